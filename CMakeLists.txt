@@ -25,6 +25,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 add_subdirectory(sim)
+add_subdirectory(report)
 add_subdirectory(viz)
 add_subdirectory(validate)
 add_subdirectory(frontend)

@@ -1,7 +1,7 @@
 # Fails when one of SOURCES includes a project header from outside FOLDERS.
 cmake_minimum_required(VERSION 3.25)
 foreach(source IN LISTS SOURCES)
-  file(STRINGS ${source} includes REGEX "^#include \"(sim|viz|frontend|validate)/")
+  file(STRINGS ${source} includes REGEX "^#include \"(sim|report|viz|frontend|validate)/")
   foreach(include IN LISTS includes)
     string(REGEX REPLACE "^#include \"(.*)/[^/]*\".*" "\\1" folder "${include}")
     # A component's own subfolders have no CMakeLists.txt.

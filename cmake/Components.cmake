@@ -40,12 +40,12 @@ function(warpscope_compile_options target)
                                            $<$<BOOL:${WARPSCOPE_WERROR}>:-Werror>)
 
   # Counting a mask's lanes is one instruction on every x86-64 processor since 2011.
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND target MATCHES "^warpscope_(exec|analysis|timing)$")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND target MATCHES "^warpscope_(device|exec|analysis|timing)$")
     target_compile_options(${target} PRIVATE -march=x86-64-v2)
   endif()
 
   # These are loaded into clang or beside the loader, where there is no sanitizer's runtime.
-  if(WARPSCOPE_SANITIZE AND NOT target MATCHES "^warpscope_(passes|library|redirect)$")
+  if(WARPSCOPE_SANITIZE AND NOT target MATCHES "^warpscope_(passes|math|redirect)$")
     # Compiled kernels carry no signatures for the `function` check to read.
     target_compile_options(${target} PRIVATE -fsanitize=${WARPSCOPE_SANITIZE} -fno-sanitize=function -O1 -gline-tables-only)
     target_compile_definitions(${target} PRIVATE WARPSCOPE_SANITIZE="${WARPSCOPE_SANITIZE}")

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <mutex>
 
+#include "sim/base/error.hpp"
 #include "sim/kernel_code.hpp"
 #include "sim/ptx/parser/parser.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/dim3.hpp"
 #include "sim/memory/memory.hpp"
-#include "sim/support/dim3.hpp"
 
 namespace warpscope {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "validate/identity.hpp"
 #include "validate/output.hpp"
 

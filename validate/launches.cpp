@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "validate/buffers.hpp"
 #include "validate/comparison.hpp"
 

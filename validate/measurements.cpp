@@ -6,8 +6,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "sim/base/text.hpp"
 #include "sim/device/occupancy.hpp"
-#include "sim/report/text.hpp"
 #include "validate/comparison.hpp"
 
 namespace warpscope::validation {

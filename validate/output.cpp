@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "validate/buffers.hpp"
 
 namespace warpscope::validation {

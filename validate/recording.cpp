@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "validate/recorder/format/base64.hpp"
 #include "validate/recorder/format/sample.hpp"
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "viz/page.hpp"
 #include "viz/time_text.hpp"
 

@@ -12,7 +12,7 @@
 //      |   ------------------------ allocated here             other places, underlined more lightly
 //      = fix: guard the access with `if (i < n)`               remarks
 
-#include "sim/report/advice.hpp"
+#include "report/advice.hpp"
 #include "viz/page.hpp"
 
 namespace warpscope {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "sim/base/text.hpp"
 #include "sim/report/opencl_terms.hpp"
-#include "sim/report/text.hpp"
 #include "viz/diagnostic.hpp"
 
 namespace warpscope {

@@ -8,7 +8,7 @@
 
 #include <string>
 
-#include "sim/report/diff.hpp"
+#include "report/diff.hpp"
 #include "viz/text.hpp"
 
 namespace warpscope {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "viz/page.hpp"
 
 namespace warpscope {

@@ -9,7 +9,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "viz/page.hpp"
 
 namespace warpscope {

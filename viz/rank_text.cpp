@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/report/merge.hpp"
+#include "report/merge.hpp"
 #include "viz/time_text.hpp"
 
 namespace warpscope {

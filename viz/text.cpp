@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/text.hpp"
 #include "sim/report/opencl_terms.hpp"
-#include "sim/report/text.hpp"
 #include "viz/diagnostic.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/time_text.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/report/performance.hpp"
+#include "report/performance.hpp"
 
 // How the time estimate reads:
 //

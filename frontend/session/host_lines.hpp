@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sim/base/source_location.hpp"
 #include "sim/memory/allocation.hpp"
-#include "sim/support/source_location.hpp"
 
 namespace warpscope {
 

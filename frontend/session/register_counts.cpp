@@ -5,10 +5,10 @@
 
 #include <charconv>
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/installation.hpp"
-#include "frontend/support/process.hpp"
-#include "sim/support/error.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/system/process.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/options/run_options.hpp"
+#include "frontend/session/options/run_options.hpp"
 #include "frontend/session/timeline.hpp"
 #include "sim/gpu.hpp"
 

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "frontend/session/session.hpp"
-#include "sim/report/budget.hpp"
-#include "sim/report/json.hpp"
-#include "sim/support/error.hpp"
+#include "report/budget.hpp"
+#include "report/json.hpp"
+#include "sim/base/error.hpp"
 #include "viz/text.hpp"
 
 extern "C" void warpscopeClearErrors();

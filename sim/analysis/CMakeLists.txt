@@ -1,1 +1,1 @@
-warpscope_component(analysis RECURSE USES exec library)
+warpscope_component(analysis RECURSE USES exec device math)

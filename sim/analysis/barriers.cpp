@@ -6,8 +6,8 @@
 #include "sim/analysis/block_barrier.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
+#include "sim/base/text.hpp"
 #include "sim/exec/finding_tally.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope {
 namespace {

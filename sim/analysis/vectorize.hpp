@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/support/sanitizers.hpp"
+#include "sim/base/sanitizers.hpp"
 
 // Compiles a function also for AVX2, and lets the loader choose. A sanitizer's runtime is not ready that early.
 #if defined(__x86_64__) && !defined(WARPSCOPE_SANITIZED)

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/device/timing_constants.hpp"
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope {
 namespace {

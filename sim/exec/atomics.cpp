@@ -40,7 +40,7 @@ uint64_t add(Type type, uint64_t a, uint64_t b, bool inGlobal) {
 }
 
 template <typename Word>
-Word updated(const ptx::Site& site, Word old, const jit::Request& request, bool inGlobal) {
+Word updated(const ptx::Site& site, Word old, const jit::Operands& request, bool inGlobal) {
   const Type type = site.instruction->type();
   const auto operand = static_cast<Word>(request.values[0]);
   const auto isLess = [&] {
@@ -62,7 +62,7 @@ Word updated(const ptx::Site& site, Word old, const jit::Request& request, bool 
 }
 
 template <typename Word>
-AccessEffect performAtomic(const ptx::Site& site, jit::Request& request, bool contended) {
+AccessEffect performAtomic(const ptx::Site& site, jit::Operands& request, bool contended) {
   const bool inGlobal = site.space != ptx::Space::Shared && isGlobal(request.address);
   const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(request.bytes));
   Word old = cell.load(std::memory_order_relaxed), result = updated(site, old, request, inGlobal);
@@ -85,7 +85,7 @@ bool commutes(const ptx::Site& site) {
 
 }  // namespace
 
-AccessEffect performOrderedAccess(const ptx::Site& site, jit::Request& request, bool contended) {
+AccessEffect performOrderedAccess(const ptx::Site& site, jit::Operands& request, bool contended) {
   if (site.role == ptx::Role::Load) {
     std::memcpy(request.values, request.bytes, site.bytes);
     return {};

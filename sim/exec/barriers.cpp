@@ -15,7 +15,7 @@ void Barriers::start() {
 }
 
 bool Barriers::arrive(Warp& warp) {
-  const jit::Request& request = *warp.thread(firstLane(warp.live())).request;
+  const jit::Operands& request = *warp.thread(firstLane(warp.live())).request;
   Barrier& barrier = barriers_[request.values[0] % kBarriers];
   barrier.expectedWarps = (request.values[1] + kWarpSize - 1) / kWarpSize;
   ++barrier.arrivedWarps;
@@ -70,14 +70,14 @@ void Barriers::reduce(const Barrier& barrier) const {
     }
   };
   uint32_t votes = 0, ayes = 0;
-  forEachRequest([&](const jit::Request& request) {
+  forEachRequest([&](const jit::Operands& request) {
     ++votes;
     ayes += request.values[2];
   });
   const ptx::Instruction& instruction = *barrier.arrivals.front().instruction;
   const bool carried = instruction.has("and") ? ayes == votes : ayes != 0;
   const uint32_t result = instruction.has("popc") ? ayes : carried ? 1 : 0;
-  forEachRequest([&](jit::Request& request) { request.values[0] = result; });
+  forEachRequest([&](jit::Operands& request) { request.values[0] = result; });
 }
 
 }  // namespace warpscope

@@ -31,7 +31,7 @@ Block::Block(Worker& worker, uint32_t slot)
   allThreads_.reserve(threads_.size());
   Dim3 position{0, 0, 0};
   for (uint32_t index = 0; index < threads_.size(); ++index) {
-    auto* const request = reinterpret_cast<jit::Request*>(waitingRoom_.data() + index * chunksPerThread);
+    auto* const request = reinterpret_cast<jit::Operands*>(waitingRoom_.data() + index * chunksPerThread);
     threads_[index] = {.request = request, .block = this, .index = index, .tid = position};
     allThreads_.push_back(&threads_[index]);
     if (++position.x == ntid.x)

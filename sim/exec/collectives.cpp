@@ -9,7 +9,7 @@
 namespace warpscope {
 namespace {
 
-using jit::Request;
+using jit::Operands;
 
 /// The lanes that take part, and what each handed in first. Results overwrite the requests, so this is a copy.
 class Participants {
@@ -18,7 +18,7 @@ class Participants {
     forEachLane(lanes, [&](unsigned lane) { values[lane] = request(lane).values[0]; });
   }
 
-  Request& request(unsigned lane) const { return *threads_[lane].request; }
+  Operands& request(unsigned lane) const { return *threads_[lane].request; }
 
   LaneMask holding(uint64_t value) const {
     return lanesWhere(lanes, [&](unsigned lane) { return values[lane] == value; });
@@ -60,7 +60,7 @@ void shuffle(const ptx::Segment& segment, const Participants& warp) {
   std::array<uint32_t, kWarpSize> undefinedSince{};
   for (const unsigned lane : LanesOf(warp.lanes)) undefinedSince[lane] = warp.request(lane).undefinedSince;
   for (const unsigned lane : LanesOf(warp.lanes)) {
-    Request& request = warp.request(lane);
+    Operands& request = warp.request(lane);
     const std::optional<unsigned> inRange = shuffleSource(mode, lane, request.values[1], request.values[2]);
     const unsigned source = inRange.value_or(lane);
     const bool present = hasLane(warp.lanes, source);

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <span>
 
+#include "sim/base/lanes.hpp"
 #include "sim/memory/allocation.hpp"
 #include "sim/ptx/kernel_plan.hpp"
-#include "sim/support/lanes.hpp"
 
 // What the executor tells its listeners. Every event is about a whole warp, so nothing here depends on fibers.
 //

@@ -3,8 +3,8 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 
+#include "sim/base/sanitizers.hpp"
 #include "sim/jit/abi.hpp"
-#include "sim/support/sanitizers.hpp"
 
 // The layer under boost::context::fiber, whose wrappers would add a mispredicted return to every switch.
 // Under a sanitizer, which has to be told whenever the stack changes, sanitized_fibers.cpp wraps it.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sim/support/lanes.hpp"
+#include "sim/base/lanes.hpp"
 
 namespace warpscope {
 

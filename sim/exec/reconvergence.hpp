@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "sim/base/lanes.hpp"
 #include "sim/ptx/kernel_plan.hpp"
-#include "sim/support/lanes.hpp"
 
 namespace warpscope {
 

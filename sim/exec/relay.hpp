@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/base/mapping.hpp"
 #include "sim/jit/abi.hpp"
-#include "sim/support/mapping.hpp"
 
 namespace warpscope {
 

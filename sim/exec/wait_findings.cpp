@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
 #include "sim/exec/worker.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -45,7 +45,7 @@ Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity
   LaneMask valid = 0, wrote = 0;
   bool inGlobal = false, changedMemory = false;
   for (const unsigned lane : LanesOf(path.lanes)) {
-    const jit::Request& request = *threads_[lane].request;
+    const jit::Operands& request = *threads_[lane].request;
     if (request.bytes == nullptr) continue;
     order[count++] = lane;
     valid |= laneBit(lane);
@@ -88,7 +88,7 @@ bool Warp::mustPause(const Path& path, const ptx::Site& site, bool changedMemory
   if (!changedMemory) {
     uint64_t seen = mix(site.index + 1, path.lanes), state = 0;
     for (const unsigned lane : LanesOf(path.lanes)) {
-      const jit::Request& request = *threads_[lane].request;
+      const jit::Operands& request = *threads_[lane].request;
       uint64_t value = 0;
       std::memcpy(&value, request.values, std::min<size_t>(site.bytes, sizeof value));
       seen = mix(mix(seen, request.address), value);
@@ -127,8 +127,8 @@ Warp::Step Warp::readClock(Path& path, const ptx::Segment& segment) {
   auto cycles = static_cast<uint64_t>(run.startSeconds * run.clockHz);
   for (Listener* listener : worker_->listeners().controlFlow) cycles += listener->cyclesOf(id_);
   for (const unsigned lane : LanesOf(path.lanes)) {
-    threads_[lane].request->values[jit::Request::kCycles] = cycles;
-    threads_[lane].request->values[jit::Request::kNanoseconds] = static_cast<uint64_t>(cycles * 1e9 / run.clockHz);
+    threads_[lane].request->values[jit::Operands::kCycles] = cycles;
+    threads_[lane].request->values[jit::Operands::kNanoseconds] = static_cast<uint64_t>(cycles * 1e9 / run.clockHz);
   }
   runnable_ |= path.lanes;
   path.segment = segment.next;

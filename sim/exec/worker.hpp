@@ -41,7 +41,7 @@ class Worker {
   /// Where the warps were when the launch was cancelled.
   std::vector<WarpPosition> positions;
   /// What an invalid access reads and writes instead.
-  alignas(16) std::array<std::byte, sizeof(jit::Request::values)> nowhere{};
+  alignas(16) std::array<std::byte, sizeof(jit::Operands::values)> nowhere{};
 
  private:
   void runIndependentBlocks();

@@ -6,15 +6,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "sim/base/lanes.hpp"
 #include "sim/memory/address_map.hpp"
 #include "sim/ptx/kernel_plan.hpp"
-#include "sim/support/lanes.hpp"
 
 // What a compiled kernel and the executor agree on.
 //
 // A kernel is a native function that runs one GPU thread. It runs ahead of the other lanes of its warp, and logs what
 // the warp model needs in order to follow it. It gives way when its log is full, and at an instruction that the warp
-// has to execute: there it leaves a `Request`.
+// has to execute: there it leaves a `Operands`.
 
 namespace warpscope::jit {
 
@@ -82,7 +82,7 @@ struct BlockContext {
 };
 
 /// A thread's operands for an instruction that its warp executes, and then its results.
-struct Request {
+struct Operands {
   /// Where among `values` a thread finds the time.
   static constexpr size_t kCycles = 0, kNanoseconds = 1;
 
@@ -111,7 +111,7 @@ struct Thread {
 
   void* context = nullptr;  ///< Of its fiber, while that is suspended. A parked thread has none.
   uint64_t* log = nullptr;  ///< Its next entry, across a call.
-  Request* request = nullptr;
+  Operands* request = nullptr;
   BlockContext* block = nullptr;
   uint32_t stop = kRunnable;
   uint32_t index = 0;

@@ -1,6 +1,6 @@
 #include "sim/jit/debug_info.hpp"
 
-#include "sim/support/dim3.hpp"
+#include "sim/base/dim3.hpp"
 
 namespace warpscope::jit {
 namespace {

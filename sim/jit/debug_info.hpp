@@ -2,8 +2,8 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "sim/base/source_location.hpp"
 #include "sim/jit/ir.hpp"
-#include "sim/support/source_location.hpp"
 
 namespace warpscope::jit {
 

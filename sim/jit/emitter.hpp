@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/error.hpp"
 #include "sim/jit/ir.hpp"
 #include "sim/ptx/program.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope::jit {
 

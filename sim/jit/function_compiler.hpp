@@ -20,7 +20,7 @@ struct Compilation {
   Logging logging;
   std::vector<LLVMValueRef> functions;  ///< In the plan's order.
   std::optional<DebugInfo> debugInfo;
-  uint32_t waitingBytes = sizeof(Request);  ///< As in `CompiledKernel`.
+  uint32_t waitingBytes = sizeof(Operands);  ///< As in `CompiledKernel`.
 };
 
 /// Builds one function, segment by segment. Handlers that do more than compute reach the thread's state through it.
@@ -70,7 +70,7 @@ class FunctionCompiler {
   /// Ends the current segment's log entries, with the way that the thread goes if it has a choice.
   void finishEntries(Value choice = {});
 
-  /// A field of this thread's `Request`.
+  /// A field of this thread's `Operands`.
   Value request(size_t offset) const { return ir.offset(request_, offset); }
   /// Lets the warp execute the current instruction, and goes on when it has. The thread may park in between, so no
   /// `Value` from before a barrier, a collective or an ordered access may be used after it.

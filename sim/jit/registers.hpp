@@ -25,7 +25,7 @@ class Registers {
 
   bool bitsAreSeen(uint32_t index) const { return bitsSeen_[index]; }
 
-  /// As in `Request::undefinedSince`. Nothing if the operand can never be undefined.
+  /// As in `Operands::undefinedSince`. Nothing if the operand can never be undefined.
   Value undefinedIn(const ptx::Operand& operand) const;
   /// The same for what the instruction is about to write. A shuffle's handler sees to its own.
   Value undefinedInResultOf(Emitter& e) const;

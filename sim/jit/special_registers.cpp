@@ -55,9 +55,9 @@ Value readSpecialRegister(FunctionCompiler& function, std::string_view name) {
   if (name.starts_with("%clock") || name.starts_with("%globaltimer")) {
     // The warp model has to catch up with the thread before it knows the time.
     function.stop();
-    const size_t slot = name.starts_with("%clock") ? Request::kCycles : Request::kNanoseconds;
+    const size_t slot = name.starts_with("%clock") ? Operands::kCycles : Operands::kNanoseconds;
     const Value time =
-        ir.load(ir.integerType(64), function.request(offsetof(Request, values) + slot * sizeof(uint64_t)));
+        ir.load(ir.integerType(64), function.request(offsetof(Operands, values) + slot * sizeof(uint64_t)));
     return time >> (name.ends_with("hi") ? 32 : 0);
   }
   if (name.starts_with("%envreg") || name == "%cluster_ctarank" || name == "%is_explicit_cluster") return ir.i32(0);

@@ -1,1 +1,1 @@
-warpscope_component(memory USES support)
+warpscope_component(memory USES base)

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {

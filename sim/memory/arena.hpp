@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
+#include "sim/base/mapping.hpp"
 #include "sim/memory/address_map.hpp"
-#include "sim/support/mapping.hpp"
 
 namespace warpscope {
 

@@ -7,10 +7,10 @@
 #include <map>
 #include <mutex>
 
+#include "sim/base/error.hpp"
 #include "sim/memory/arena.hpp"
 #include "sim/memory/host_capacity.hpp"
 #include "sim/memory/shadow.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope {
 namespace {

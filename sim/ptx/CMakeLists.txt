@@ -1,1 +1,1 @@
-warpscope_component(ptx RECURSE USES support library)
+warpscope_component(ptx RECURSE USES base math)

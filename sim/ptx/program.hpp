@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/dim3.hpp"
+#include "sim/base/source_location.hpp"
 #include "sim/ptx/instruction_table.hpp"
 #include "sim/ptx/types.hpp"
-#include "sim/support/dim3.hpp"
-#include "sim/support/source_location.hpp"
 
 namespace warpscope::ptx {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/support/dim3.hpp"
-#include "sim/support/lanes.hpp"
+#include "sim/base/dim3.hpp"
+#include "sim/base/lanes.hpp"
 
 namespace warpscope {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/support/dim3.hpp"
-#include "sim/support/source_location.hpp"
+#include "sim/base/dim3.hpp"
+#include "sim/base/source_location.hpp"
 
 namespace warpscope {
 

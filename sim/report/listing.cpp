@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/support/stable_sort.hpp"
+#include "sim/base/stable_sort.hpp"
 
 namespace warpscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/support/lanes.hpp"
+#include "sim/base/lanes.hpp"
 
 namespace warpscope {
 

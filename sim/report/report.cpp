@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "sim/base/text.hpp"
 #include "sim/report/library_code.hpp"
 #include "sim/report/names.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/dim3.hpp"
+#include "sim/base/lanes.hpp"
 #include "sim/report/access_sample.hpp"
 #include "sim/report/counters.hpp"
 #include "sim/report/finding.hpp"
 #include "sim/report/listing.hpp"
 #include "sim/report/occupancy.hpp"
 #include "sim/report/time_estimate.hpp"
-#include "sim/support/dim3.hpp"
-#include "sim/support/lanes.hpp"
 
 namespace warpscope {
 

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/finding_key.hpp"
 #include "sim/report/opencl_terms.hpp"
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope {
 namespace {

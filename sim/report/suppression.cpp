@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {

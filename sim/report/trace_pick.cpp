@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 namespace {

@@ -1,1 +1,1 @@
-warpscope_component(texture USES support)
+warpscope_component(texture USES base)

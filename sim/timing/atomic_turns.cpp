@@ -53,7 +53,7 @@ bool isCombinedInWarp(const ptx::Site& site, const ptx::KernelPlan& plan) {
   });
 }
 
-unsigned globalTurnsOf(const Request& request) {
+unsigned globalTurnsOf(const LaneAddresses& request) {
   std::array<uint64_t, kWarpSize> addresses;
   size_t count = 0;
   for (const unsigned lane : LanesOf(request.lanes)) addresses[count++] = request.address(lane);
@@ -73,7 +73,7 @@ unsigned globalTurnsOf(const Request& request) {
 
 bool isRetried(const ptx::Site& site) { return site.instruction->type().isFloat() || site.bytes != kBankBytes; }
 
-unsigned sharedTurnsOf(const ptx::Site& site, const Request& request) {
+unsigned sharedTurnsOf(const ptx::Site& site, const LaneAddresses& request) {
   constexpr unsigned kFewestTurns = 2;
   const unsigned ofBank = storeWavefrontsOf(request).actual, ofWord = atomicTurnsOf(request).actual;
   // Lanes that contend in one warp usually do so with the other warps too.

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 #include "sim/timing/model.hpp"
 
 namespace warpscope::timing {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/library/math_library.hpp"
+#include "sim/math/math_library.hpp"
 #include "sim/ptx/matrix_layout.hpp"
 
 namespace warpscope::timing {
@@ -109,7 +109,7 @@ Code computeCode(const Instruction& instruction) {
 
 constexpr Code kSingleSine{{.issued = 31, .fp32 = 14, .integer = 10, .special = 1}, 27, true};
 constexpr Code kDoubleSine{{.issued = 62, .fp64 = 15, .integer = 16, .special = 2}, 57, true};
-/// The functions that microbenchmarks/constants.cu times, and their twins.
+/// The functions that benchmarks/time_model/constants.cu times, and their twins.
 constexpr std::pair<std::string_view, Code> kTimedFunctions[] = {
     {"sinf", kSingleSine},
     {"cosf", kSingleSine},

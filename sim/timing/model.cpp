@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 
 namespace warpscope::timing {
 namespace {

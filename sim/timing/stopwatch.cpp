@@ -1,6 +1,6 @@
 #include "sim/timing/stopwatch.hpp"
 
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 #include "sim/timing/chain_meter.hpp"
 #include "sim/timing/model.hpp"
 
@@ -89,7 +89,7 @@ class MetersWithClock final : public Meters {
   }
 
   double wastedCycles(const Access& access) const {
-    const Request request{access.lanes, access.site.bytes, access.bases, access.site.offset};
+    const LaneAddresses request{access.lanes, access.site.bytes, access.bases, access.site.offset};
     if (access.space == ptx::Space::Shared) return loadWavefrontsOf(request).waste();
     return access.space == ptx::Space::Global ? sectorsOf(request).waste() * device_.timing->portCycles : 0;
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 #include "sim/timing/atomic_turns.hpp"
 
 namespace warpscope::timing {
@@ -59,7 +59,9 @@ struct Lines {
 
 unsigned burstsOf(unsigned sectors) { return (sectors | sectors >> 1) & 0b0101; }
 
-Request requestOf(const Access& access) { return {access.lanes, access.site.bytes, access.bases, access.site.offset}; }
+LaneAddresses requestOf(const Access& access) {
+  return {access.lanes, access.site.bytes, access.bases, access.site.offset};
+}
 
 /// One lane stands for the request, and another in each warp.
 void noteWhereAtomicGoes(const Access& access, uint64_t period, ArrayUse& array) {

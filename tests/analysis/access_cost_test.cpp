@@ -1,4 +1,4 @@
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 
 #include <doctest/doctest.h>
 
@@ -27,7 +27,7 @@ Cost costOf(CostMemo::Rule rule, uint32_t bytes, uint64_t stride, LaneMask lanes
 
 /// Mostly the same few shapes, moved about, with an odd lane now and then.
 struct RandomRequests {
-  Request next(uint32_t bytes) {
+  LaneAddresses next(uint32_t bytes) {
     if (random() % 8 == 0) shape = strided(bytes * (random() % 35));
     if (random() % 8 == 0) shape[random() % kWarpSize] = kStart + bytes * (random() % 100);
     if (random() % 8 == 0) lanes = random() % 2 == 0 ? kAllLanes : random() | 1U << 9;
@@ -65,7 +65,7 @@ TEST_CASE("only loads serve twice as many lanes when the lanes pair up") {
 TEST_CASE("the rules agree with counting every byte") {
   RandomRequests requests;
   for (unsigned trial = 0; trial < 1000; ++trial) {
-    const Request request = requests.next(1U << trial % 5);
+    const LaneAddresses request = requests.next(1U << trial % 5);
     const unsigned groupSize = std::min(kWarpSize, kWavefrontBytes / request.bytes);
     std::set<uint64_t> sectors;
     std::map<unsigned, std::array<std::set<uint64_t>, kBanks>> groups;
@@ -94,7 +94,7 @@ TEST_CASE("the fast path gives what the plain rule gives") {
     for (uint32_t bytes = 1; bytes <= 16; bytes *= 2) {
       CostMemo memo;
       for (unsigned trial = 0; trial < 2000; ++trial) {
-        const Request request = requests.next(bytes);
+        const LaneAddresses request = requests.next(bytes);
         REQUIRE(memo.costOf(request, rule, period) == rule(request));
       }
     }

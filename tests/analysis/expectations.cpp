@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::test {
 

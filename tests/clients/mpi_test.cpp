@@ -1,5 +1,5 @@
-#include "frontend/support/installation.hpp"
-#include "sim/report/json.hpp"
+#include "frontend/system/installation.hpp"
+#include "report/json.hpp"
 #include "tests/clients/checks.hpp"
 
 namespace warpscope::test {

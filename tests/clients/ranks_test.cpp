@@ -1,7 +1,7 @@
 // Ranks are told apart by their launcher's variables, so these tests need no MPI. scripts/test-clients runs a real one.
 
-#include "sim/report/json.hpp"
-#include "sim/report/merge.hpp"
+#include "report/json.hpp"
+#include "report/merge.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

@@ -32,7 +32,7 @@ TEST_CASE("event times are within 20% of the card's on average, and keep their o
 }
 
 TEST_CASE("kernels that the model was not fitted to are within 20% on average too") {
-  const std::string card = warpscope::readFile(projectFile("validate/microbenchmarks/h100/held_out.txt"));
-  const Outcome ours = runFile("validate/microbenchmarks/held_out.cu", {"--analysis", "counters"});
+  const std::string card = warpscope::readFile(projectFile("benchmarks/time_model/h100/held_out.txt"));
+  const Outcome ours = runFile("benchmarks/time_model/held_out.cu", {"--analysis", "counters"});
   CHECK(meanError(wordsOf(ours.out), wordsOf(card)) <= 0.2);
 }

@@ -2,7 +2,7 @@
 
 #include "frontend/cuda/fatbin/fat_binary.hpp"
 #include "frontend/cuda/fatbin/linkage.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "sim/base/error.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 #include "sim/ptx/parser/parser.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope::test {
 

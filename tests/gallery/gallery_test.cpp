@@ -3,8 +3,8 @@
 #include <functional>
 #include <set>
 
-#include "sim/report/advice.hpp"
-#include "sim/report/text.hpp"
+#include "report/advice.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

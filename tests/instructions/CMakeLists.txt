@@ -1,7 +1,7 @@
 # Optimised, unlike the tests themselves: millions of values pass through it.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
 add_library(warpscope_instruction_harness STATIC EXCLUDE_FROM_ALL ${harness})
-target_link_libraries(warpscope_instruction_harness PUBLIC warpscope_ptx warpscope_host)
+target_link_libraries(warpscope_instruction_harness PUBLIC warpscope_ptx warpscope_system)
 warpscope_compile_options(warpscope_instruction_harness)
 
 add_executable(record_instructions EXCLUDE_FROM_ALL recorder/main.cpp recorder/table_forms.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/process.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/process.hpp"
 #include "tests/instructions/harness/recording.hpp"
 
 namespace warpscope::test {

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include "sim/base/error.hpp"
 #include "sim/ptx/program.hpp"
-#include "sim/support/error.hpp"
 #include "tests/instructions/recorded.hpp"
 
 namespace warpscope::test {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "frontend/support/installation.hpp"
-#include "sim/report/text.hpp"
+#include "frontend/system/installation.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

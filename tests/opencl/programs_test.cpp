@@ -1,8 +1,8 @@
 #include <sstream>
 
-#include "sim/report/advice.hpp"
-#include "sim/report/json.hpp"
-#include "sim/report/text.hpp"
+#include "report/advice.hpp"
+#include "report/json.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "frontend/support/installation.hpp"
+#include "frontend/system/installation.hpp"
 #include "tests/support/project.hpp"
 
 using namespace warpscope;

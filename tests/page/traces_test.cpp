@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/report/json.hpp"
+#include "report/json.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

@@ -1,1 +1,1 @@
-warpscope_test_suite(parser warpscope_ptx warpscope_host)
+warpscope_test_suite(parser warpscope_ptx warpscope_system)

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "frontend/support/files.hpp"
+#include "frontend/system/files.hpp"
 #include "sim/ptx/parser/lexer.hpp"
 #include "tests/fuzz/ptx_input.hpp"
 

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "frontend/cuda/fatbin/linkage.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/options/run_options.hpp"
+#include "frontend/session/options/run_options.hpp"
 #include "frontend/session/timeline.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope {

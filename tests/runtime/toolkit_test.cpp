@@ -6,8 +6,8 @@
 #include <sstream>
 #include <utility>
 
-#include "frontend/support/installation.hpp"
-#include "sim/report/text.hpp"
+#include "frontend/system/installation.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "frontend/support/installation.hpp"
-#include "sim/report/json.hpp"
+#include "frontend/system/installation.hpp"
+#include "report/json.hpp"
 
 namespace warpscope::test {
 namespace {

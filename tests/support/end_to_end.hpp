@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/process.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/process.hpp"
 #include "sim/report/report.hpp"
 
 /// Runs bin/warpscope as a user would, with a cache in the build folder. NVIDIA's toolkit is hidden from it unless the

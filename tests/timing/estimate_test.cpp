@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/report/json.hpp"
-#include "sim/report/performance.hpp"
+#include "report/json.hpp"
+#include "report/performance.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "frontend/support/installation.hpp"
+#include "frontend/system/installation.hpp"
 #include "tests/validate/validated.hpp"
 
 namespace warpscope::test {

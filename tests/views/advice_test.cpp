@@ -1,8 +1,8 @@
-#include "sim/report/advice.hpp"
+#include "report/advice.hpp"
 
 #include <numeric>
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 #include "tests/views/samples.hpp"
 
 using namespace warpscope;

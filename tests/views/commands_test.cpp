@@ -2,12 +2,13 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/process.hpp"
-#include "sim/report/advice.hpp"
-#include "sim/report/json.hpp"
-#include "sim/report/text.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/process.hpp"
+#include "report/advice.hpp"
+#include "report/json.hpp"
+#include "sim/base/text.hpp"
 #include "tests/views/samples.hpp"
+#include "viz/sarif.hpp"
 
 using namespace warpscope;
 using namespace samples;

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "tests/views/samples.hpp"
 
 using namespace warpscope;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/report/advice.hpp"
-#include "sim/report/text.hpp"
+#include "report/advice.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/end_to_end.hpp"
 #include "tests/views/samples.hpp"
 

@@ -1,11 +1,11 @@
 #include <random>
 #include <thread>
 
-#include "sim/report/budget.hpp"
-#include "sim/report/diff.hpp"
-#include "sim/report/json.hpp"
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
+#include "report/budget.hpp"
+#include "report/diff.hpp"
+#include "report/json.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "tests/views/samples.hpp"
 #include "viz/progress.hpp"
 #include "viz/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "frontend/support/files.hpp"
-#include "sim/report/json.hpp"
+#include "frontend/system/files.hpp"
+#include "report/json.hpp"
 
 namespace warpscope::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "viz/html/allowance.hpp"
 
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 

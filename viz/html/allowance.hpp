@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/report/json_writer.hpp"
+#include "report/json_writer.hpp"
 
 namespace warpscope {
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "sim/report/diff.hpp"
+#include "report/diff.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpscope {

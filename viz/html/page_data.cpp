@@ -1,13 +1,13 @@
 #include "viz/html/page_data.hpp"
 
+#include "report/performance.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/opencl_terms.hpp"
-#include "sim/report/performance.hpp"
-#include "sim/report/text.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/text.hpp"
 #include "viz/time_text.hpp"
 
-#include "sim/support/stable_sort.hpp"
+#include "sim/base/stable_sort.hpp"
 
 namespace warpscope {
 namespace {

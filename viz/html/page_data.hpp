@@ -2,7 +2,7 @@
 
 // The data in a page. page/types.d.ts declares its shape for the page's code.
 
-#include "sim/report/diff.hpp"
+#include "report/diff.hpp"
 #include "viz/html/allowance.hpp"
 
 namespace warpscope {

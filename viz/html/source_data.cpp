@@ -3,7 +3,7 @@
 
 #include "viz/html/page_data.hpp"
 
-#include "sim/support/stable_sort.hpp"
+#include "sim/base/stable_sort.hpp"
 
 namespace warpscope {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "frontend/cuda/clients/run_time_compiler.hpp"
-#include "frontend/support/files.hpp"
-#include "frontend/support/installation.hpp"
-#include "frontend/support/process.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/system/process.hpp"
 
 namespace warpscope::nvrtc {
 namespace {

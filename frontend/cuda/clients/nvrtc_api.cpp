@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "frontend/cuda/clients/run_time_compiler.hpp"
-#include "frontend/support/embedded_source.hpp"
+#include "frontend/system/embedded_source.hpp"
 
 namespace warpscope::nvrtc {
 namespace {

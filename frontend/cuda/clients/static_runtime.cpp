@@ -11,9 +11,9 @@
 #include <cstring>
 
 #include "frontend/cuda/clients/cuda12.hpp"
-#include "frontend/support/elf_file.hpp"
-#include "frontend/support/installation.hpp"
-#include "frontend/support/process.hpp"
+#include "frontend/system/elf_file.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/system/process.hpp"
 
 namespace warpscope::cuda {
 namespace {

@@ -8,8 +8,8 @@
 #include "frontend/cuda/driver/source_strings.hpp"
 #include "frontend/cuda/fatbin/fat_binary.hpp"
 #include "frontend/cuda/runtime/binaries.hpp"
-#include "frontend/support/files.hpp"
-#include "sim/support/error.hpp"
+#include "frontend/system/files.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope::cuda {
 namespace {

@@ -6,10 +6,10 @@
 #include "frontend/cuda/runtime/state.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "frontend/session/python_frames.hpp"
-#include "frontend/support/embedded_source.hpp"
-#include "frontend/support/files.hpp"
+#include "frontend/system/embedded_source.hpp"
+#include "frontend/system/files.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/library_code.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope::cuda {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {

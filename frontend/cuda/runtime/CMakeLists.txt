@@ -1,4 +1,4 @@
-warpscope_component(cuda_runtime RECURSE USES session fatbin texture library)
+warpscope_component(cuda_runtime RECURSE USES session fatbin texture math)
 cmake_path(SET headers NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../include)
 target_include_directories(warpscope_cuda_runtime SYSTEM PUBLIC ${headers})
 target_compile_definitions(warpscope_cuda_runtime PUBLIC WARPSCOPE_BUILDING_RUNTIME)

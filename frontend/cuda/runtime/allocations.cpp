@@ -5,7 +5,7 @@
 
 #include "frontend/cuda/runtime/arrays.hpp"
 #include "frontend/session/host_lines.hpp"
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/cuda/runtime/state.hpp"
-#include "frontend/support/descriptor.hpp"
+#include "frontend/system/descriptor.hpp"
 
 namespace warpscope::cuda {
 

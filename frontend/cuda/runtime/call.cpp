@@ -7,7 +7,7 @@
 
 #include "frontend/cuda/runtime/state.hpp"
 #include "frontend/session/python_frames.hpp"
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/arrays.hpp"
 #include "frontend/cuda/runtime/operations.hpp"
-#include "sim/report/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::cuda {
 namespace {

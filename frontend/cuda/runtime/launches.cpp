@@ -3,8 +3,8 @@
 
 #include "frontend/cuda/runtime/device_runtime.hpp"
 #include "frontend/cuda/runtime/operations.hpp"
+#include "sim/base/text.hpp"
 #include "sim/device/occupancy.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope::cuda {
 namespace {

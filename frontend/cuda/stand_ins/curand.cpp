@@ -21,7 +21,7 @@ struct Engine {
   size_t stateBytes;
   Order order;  ///< For draws of one number each.
   void (*start)(void* states, unsigned lane, uint64_t seed, uint64_t skipped);
-  void (*draw)(void* states, unsigned lane, const Request& request, void* output);
+  void (*draw)(void* states, unsigned lane, const Generation& request, void* output);
 };
 
 template <typename State>
@@ -30,7 +30,7 @@ constexpr Engine engineOf(const char* name, Order order) {
           [](void* states, unsigned lane, uint64_t seed, uint64_t skipped) {
             curand_init(seed, lane, skipped, static_cast<State*>(states) + lane);
           },
-          [](void* states, unsigned lane, const Request& request, void* output) {
+          [](void* states, unsigned lane, const Generation& request, void* output) {
             drawInLane(lane, static_cast<State*>(states)[lane], request, output);
           }};
 }
@@ -89,7 +89,7 @@ class Generator {
     // A sequence's run holds fewer pairs than numbers.
     const unsigned step = std::min(numbers, engine_.order.run);
     const Order order{engine_.order.lanes, engine_.order.run / step};
-    const Request request{distribution, order, (position_ + step - 1) / step, draws, mean, stddev};
+    const Generation request{distribution, order, (position_ + step - 1) / step, draws, mean, stddev};
     position_ = (request.position + draws) * step;
     const unsigned firstLane = request.position / order.run % order.lanes;
     const unsigned lanes = std::min<uint64_t>(draws / order.run + 2, order.lanes);

@@ -1,9 +1,9 @@
 #include "frontend/cuda/stand_ins/stand_in_library.hpp"
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/installation.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "sim/base/text.hpp"
 #include "sim/ptx/program.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope::cuda {
 

@@ -23,7 +23,7 @@ struct Account {
   uint64_t Counters::* ideal;
 };
 
-Cost noCost(const Request& /*request*/) { return {}; }
+Cost noCost(const LaneAddresses& /*request*/) { return {}; }
 
 Account accountOf(Space space, Role role) {
   using C = Counters;
@@ -76,8 +76,8 @@ class AccessCounter final : public Listener {
   void accessed(const Access& access) override {
     const ptx::Site& site = access.site;
     const bool asOnCard = access.space == Space::Shared && site.role != Role::Atomic;
-    const Request request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
-                          asOnCard ? site.cardOffset : site.offset};
+    const LaneAddresses request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
+                                asOnCard ? site.cardOffset : site.offset};
     if (access.space == Space::Parameter || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site)))
       return;
 

@@ -13,7 +13,7 @@ WARPSCOPE_VECTORIZED bool allLanesLieAt(const uint64_t* distances, const uint64_
 
 }  // namespace
 
-bool CostMemo::hasSameShape(const Request& request, uint64_t first) const {
+bool CostMemo::hasSameShape(const LaneAddresses& request, uint64_t first) const {
   if (request.lanes == kAllLanes) return allLanesLieAt(distances_.data(), request.bases, first);
   uint64_t differences = 0;
   for (const unsigned lane : LanesOf(request.lanes)) differences |= (request.bases[lane] - first) ^ distances_[lane];

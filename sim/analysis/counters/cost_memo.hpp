@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sim/analysis/counters/access_cost.hpp"
+#include "sim/device/access_cost.hpp"
 
 namespace warpscope {
 
@@ -10,10 +10,10 @@ namespace warpscope {
 /// and an instruction's next request is nearly always its last one moved: uniform, strided or tiled alike.
 class CostMemo {
  public:
-  using Rule = Cost (*)(const Request&);
+  using Rule = Cost (*)(const LaneAddresses&);
 
   /// The rule, the period (a power of two) and the request's size must be the same in every call.
-  Cost costOf(const Request& request, Rule rule, unsigned period) {
+  Cost costOf(const LaneAddresses& request, Rule rule, unsigned period) {
     const uint64_t first = request.bases[firstLane(request.lanes)];
     const uint32_t phase = (first + request.offset) & (period - 1);
     if (request.lanes != lanes_ || phase != phase_ || !hasSameShape(request, first)) {
@@ -26,7 +26,7 @@ class CostMemo {
   }
 
  private:
-  bool hasSameShape(const Request& request, uint64_t first) const;
+  bool hasSameShape(const LaneAddresses& request, uint64_t first) const;
 
   LaneMask lanes_ = 0;
   uint32_t phase_ = 0;

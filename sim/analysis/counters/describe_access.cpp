@@ -4,7 +4,8 @@
 
 namespace warpscope {
 
-AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Space space, const Request& request) {
+AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Space space,
+                            const LaneAddresses& request) {
   const DeviceAddress first = request.address(firstLane(request.lanes));
   const ArrayView array = findArray(launch, site, space, first)
                               .value_or(ArrayView{.start = first - first % kWavefrontBytes, .elementBytes = 0});

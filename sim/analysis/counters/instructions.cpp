@@ -4,7 +4,7 @@
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
-#include "sim/library/math_library.hpp"
+#include "sim/math/math_library.hpp"
 
 namespace warpscope {
 namespace {

@@ -9,9 +9,9 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
 #include "sim/analysis/wording.hpp"
+#include "sim/base/text.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
-#include "sim/report/text.hpp"
 
 namespace warpscope {
 namespace {

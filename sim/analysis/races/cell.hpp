@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "sim/base/lanes.hpp"
 #include "sim/ptx/kernel_plan.hpp"
-#include "sim/support/lanes.hpp"
 
 namespace warpscope::races {
 

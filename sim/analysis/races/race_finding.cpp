@@ -3,8 +3,8 @@
 #include <tuple>
 
 #include "sim/analysis/wording.hpp"
+#include "sim/base/lanes.hpp"
 #include "sim/exec/array_view.hpp"
-#include "sim/support/lanes.hpp"
 
 namespace warpscope::races {
 namespace {

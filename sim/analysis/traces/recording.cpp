@@ -41,7 +41,7 @@ void addTracedAccess(WarpTrace& trace, uint32_t step, uint32_t instruction, cons
 
 }  // namespace
 
-KeptRequest::KeptRequest(const Access& access, const Request& request, Cost itsCost)
+KeptRequest::KeptRequest(const Access& access, const LaneAddresses& request, Cost itsCost)
     : site(&access.site), space(access.space), lanes(request.lanes), bytes(request.bytes), cost(itsCost) {
   forEachLane(lanes, [&](unsigned lane) { addresses[lane] = request.address(lane); });
 }
@@ -84,7 +84,7 @@ void WarpRecording::diverged(const Execution& execution, LaneMask taken) {
   if (!execution.segment.last().synthetic && keepStep(execution.warp, kMostSteps)) steps_.back().taken = taken;
 }
 
-void WarpRecording::accessed(const Access& access, const Request& request, Cost cost) {
+void WarpRecording::accessed(const Access& access, const LaneAddresses& request, Cost cost) {
   int& worst = worstWaste_[access.site.index];
   const bool isNews = std::cmp_greater(cost.waste(), worst);
   if (isNews) worst = static_cast<int>(cost.waste());

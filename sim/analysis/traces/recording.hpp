@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "sim/analysis/counters/access_cost.hpp"
 #include "sim/analysis/traces/code_map.hpp"
+#include "sim/device/access_cost.hpp"
 #include "sim/exec/events.hpp"
 #include "sim/exec/launch.hpp"
 
@@ -20,7 +20,7 @@ struct KeptRequest {
   std::array<DeviceAddress, kWarpSize> addresses{};
 
   KeptRequest() = default;
-  KeptRequest(const Access& access, const Request& request, Cost itsCost);
+  KeptRequest(const Access& access, const LaneAddresses& request, Cost itsCost);
 
   AccessSample describe(const Launch& launch) const;
 };
@@ -42,7 +42,7 @@ class WarpRecording {
 
   void executed(const Execution& execution, const CodeMap& map);
   void diverged(const Execution& execution, LaneMask taken);
-  void accessed(const Access& access, const Request& request, Cost cost);
+  void accessed(const Access& access, const LaneAddresses& request, Cost cost);
 
   /// All but the launch's number and the reasons.
   WarpTrace toTrace(const Launch& launch, const CodeMap& map) const;

@@ -89,8 +89,8 @@ class WarpTracer final : public Listener {
   void accessed(const Access& access) override {
     const ptx::Site& site = access.site;
     const bool asOnCard = access.space == ptx::Space::Shared && site.role != ptx::Role::Atomic;
-    const Request request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
-                          asOnCard ? site.cardOffset : site.offset};
+    const LaneAddresses request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
+                                asOnCard ? site.cardOffset : site.offset};
     const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local;
     if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return;
 

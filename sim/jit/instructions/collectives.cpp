@@ -8,7 +8,7 @@ namespace {
 using ptx::Operand;
 
 void handIn(Emitter& e, size_t slot, Value value) {
-  e.ir.store(value.resized(64), e.function().request(offsetof(Request, values) + slot * sizeof(uint64_t)));
+  e.ir.store(value.resized(64), e.function().request(offsetof(Operands, values) + slot * sizeof(uint64_t)));
 }
 
 /// Hands in the operands from 1 on as `types`, and then the member mask. Forms older than Volta have none.
@@ -21,7 +21,7 @@ void execute(Emitter& e, std::initializer_list<ptx::Type> types) {
     ++slot;
   }
   if (hasMask) {
-    e.ir.store(e.read(e.instruction.operands.back(), ptx::kB32), e.function().request(offsetof(Request, members)));
+    e.ir.store(e.read(e.instruction.operands.back(), ptx::kB32), e.function().request(offsetof(Operands, members)));
   }
   e.function().stop();
 }
@@ -31,8 +31,8 @@ void takeResult(Emitter& e) {
   const Operand& destination = e.operand(0);
   const auto field = [&](size_t offset) { return e.ir.load(e.ir.integerType(32), e.function().request(offset)); };
   const bool isPair = destination.is(Operand::Pair);
-  e.write(isPair ? destination.parts[0] : destination, field(offsetof(Request, values)), ptx::kB32);
-  if (isPair) e.write(destination.parts[1], field(offsetof(Request, predicate)), ptx::kB32);
+  e.write(isPair ? destination.parts[0] : destination, field(offsetof(Operands, values)), ptx::kB32);
+  if (isPair) e.write(destination.parts[1], field(offsetof(Operands, predicate)), ptx::kB32);
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ void lowerWarpSync(Emitter& e) { execute(e, {}); }
 
 void lowerShfl(Emitter& e) {
   const Registers& registers = e.function().registers();
-  const auto mark = [&] { return e.function().request(offsetof(Request, undefinedSince)); };
+  const auto mark = [&] { return e.function().request(offsetof(Operands, undefinedSince)); };
   const Value since = registers.undefinedIn(e.operand(1));
   e.ir.store(since ? since : e.ir.i32(0), mark());
   execute(e, {ptx::kB32, ptx::kB32, ptx::kB32});

@@ -1,5 +1,5 @@
 #include "sim/jit/function_compiler.hpp"
-#include "sim/library/math_library.hpp"
+#include "sim/math/math_library.hpp"
 
 namespace warpscope::jit {
 namespace {
@@ -79,7 +79,7 @@ void callSystem(Emitter& e, const CallFrame& frame) {
     e.ir.store(i < first ? arguments : frame.bytes[i - first], e.ir.offset(argument, offsetof(Argument, bytes)));
     e.ir.store(e.ir.i64(i < first ? 0 : frame.sizes[i - first]), e.ir.offset(argument, offsetof(Argument, size)));
   }
-  e.ir.store(arguments, e.function().request(offsetof(Request, bytes)));
+  e.ir.store(arguments, e.function().request(offsetof(Operands, bytes)));
   e.function().stop();
 }
 

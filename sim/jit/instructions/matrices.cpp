@@ -158,8 +158,8 @@ void lowerMma(Emitter& e) {
       e.ir.store(e.read(e.operand(operand).parts[i], word), place(operand, i));
     }
   }
-  e.ir.store(bytes, e.function().request(offsetof(Request, bytes)));
-  e.ir.store(e.ir.i32(-1), e.function().request(offsetof(Request, members)));
+  e.ir.store(bytes, e.function().request(offsetof(Operands, bytes)));
+  e.ir.store(e.ir.i32(-1), e.function().request(offsetof(Operands, members)));
   e.function().stop();
   for (size_t i = 0; i < product->d.registers(); ++i) {
     e.write(e.operand(0).parts[i], e.ir.load(e.ir.typeOf(word), place(0, i)), word);

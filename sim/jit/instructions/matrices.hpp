@@ -3,12 +3,12 @@
 #include <array>
 #include <cstddef>
 
+#include "sim/base/lanes.hpp"
 #include "sim/ptx/program.hpp"
-#include "sim/support/lanes.hpp"
 
 namespace warpscope::jit {
 
-/// Executes `mma` or `wmma.mma` for a warp, given each lane's `Request::bytes`. A lane that is absent has null.
+/// Executes `mma` or `wmma.mma` for a warp, given each lane's `Operands::bytes`. A lane that is absent has null.
 void multiplyMatrices(const ptx::Instruction& instruction, const std::array<std::byte*, kWarpSize>& lanes);
 
 }  // namespace warpscope::jit

@@ -9,11 +9,11 @@ namespace {
 using ptx::Operand;
 using ptx::Space;
 
-constexpr size_t kValues = offsetof(Request, values);
+constexpr size_t kValues = offsetof(Operands, values);
 
 std::span<const Operand> elementsOf(const Emitter& e, const Operand& data) {
   const std::span<const Operand> elements = data.is(Operand::Vector) ? data.parts : std::span(&data, 1);
-  if (elements.size() != e.instruction.vectorSize() || elements.size() * e.type().bytes() > sizeof(Request::values)) {
+  if (elements.size() != e.instruction.vectorSize() || elements.size() * e.type().bytes() > sizeof(Operands::values)) {
     throw UnsupportedForm{};
   }
   return elements;
@@ -55,9 +55,9 @@ Value bytesOfAccess(Emitter& e) {
     function.logBase(site, base);
     return checkedBytes(function, site, address);
   }
-  e.ir.store(address, function.request(offsetof(Request, address)));
-  e.ir.store(checkedBytes(function, site, address), function.request(offsetof(Request, bytes)));
-  if (site.mayWait) e.ir.store(function.loopState(), function.request(offsetof(Request, loopState)));
+  e.ir.store(address, function.request(offsetof(Operands, address)));
+  e.ir.store(checkedBytes(function, site, address), function.request(offsetof(Operands, bytes)));
+  if (site.mayWait) e.ir.store(function.loopState(), function.request(offsetof(Operands, loopState)));
   return function.request(kValues);
 }
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/error.hpp"
 #include "sim/ptx/composites/composites.hpp"
 #include "sim/ptx/parser/constants.hpp"
 #include "sim/ptx/parser/operand_checks.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope::ptx {
 namespace {

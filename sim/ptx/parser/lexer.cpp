@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/error.hpp"
 #include "sim/ptx/parser/constants.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope::ptx {
 namespace {

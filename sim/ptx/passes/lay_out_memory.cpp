@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/base/error.hpp"
 #include "sim/ptx/passes/passes.hpp"
-#include "sim/support/error.hpp"
 
 namespace warpscope::ptx {
 namespace {

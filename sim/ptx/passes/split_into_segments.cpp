@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/library/math_library.hpp"
+#include "sim/math/math_library.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::ptx {

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "sim/support/error.hpp"
+#include "sim/base/error.hpp"
 #include "tests/instructions/harness/inputs.hpp"
 
 namespace warpscope::test {

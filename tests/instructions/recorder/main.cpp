@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "frontend/support/files.hpp"
-#include "frontend/support/process.hpp"
-#include "sim/support/error.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/process.hpp"
+#include "sim/base/error.hpp"
 #include "tests/instructions/harness/batch.hpp"
 #include "tests/instructions/harness/inputs.hpp"
 #include "tests/instructions/harness/recording.hpp"

@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "report/json.hpp"
 #include "sim/device/occupancy.hpp"
-#include "sim/report/json.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpscope;

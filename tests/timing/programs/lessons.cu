@@ -1,5 +1,5 @@
 // Pairs of experiments whose outcome on any recent card is well known. Prints "name value"; times are in microseconds.
-#include "../../../validate/microbenchmarks/measure.cuh"
+#include "../../../benchmarks/time_model/measure.cuh"
 
 __global__ void chain(float* out, int steps) {
   float value = threadIdx.x;

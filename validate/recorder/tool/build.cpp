@@ -10,8 +10,8 @@
 namespace warpscope::recorder {
 namespace {
 
-bool hasFlag(const Request& request, const std::string& start) {
-  return std::any_of(request.compilerFlags.begin(), request.compilerFlags.end(),
+bool hasFlag(const Options& options, const std::string& start) {
+  return std::any_of(options.compilerFlags.begin(), options.compilerFlags.end(),
                      [&](const std::string& flag) { return flag.rfind(start, 0) == 0; });
 }
 
@@ -36,19 +36,19 @@ std::string libraryFolder(const std::string& home) {
   return home + (std::filesystem::exists(home + "/lib64") ? "/lib64" : "/lib");
 }
 
-Words nvccCommand(const Request& request) {
+Words nvccCommand(const Options& options) {
   const auto nvcc = findToolkitProgram("nvcc");
   if (!nvcc) throw std::runtime_error("nvcc was not found; put it on PATH, or set CUDA_HOME");
   // The interposer cannot see into a runtime that is linked statically.
   Words command{*nvcc, "-cudart=shared", "-Xlinker=-rpath=" + libraryFolder(toolkitHome(*nvcc))};
-  if (!hasFlag(request, "-arch") && !hasFlag(request, "-gencode") && !hasFlag(request, "--gpu-architecture")) {
+  if (!hasFlag(options, "-arch") && !hasFlag(options, "-gencode") && !hasFlag(options, "--gpu-architecture")) {
     command.emplace_back("-arch=native");
   }
   return command;
 }
 
-Words hostCommand(const Request& request) {
-  const bool isC = std::none_of(request.files.begin(), request.files.end(), [](const std::string& file) {
+Words hostCommand(const Options& options) {
+  const bool isC = std::none_of(options.files.begin(), options.files.end(), [](const std::string& file) {
     return isSourceFile(file) && std::filesystem::path(file).extension() != ".c";
   });
   const char* chosen = std::getenv(isC ? "CC" : "CXX");
@@ -74,11 +74,11 @@ std::string whyNoCudaDevice() {
   return error == 0 ? "" : "NVIDIA's driver finds no GPU that it can use (cuInit gave " + std::to_string(error) + ")";
 }
 
-std::string buildForDevice(const Request& request, const std::string& program) {
-  const bool isCuda = request.hasCudaSource();
-  Words command = isCuda ? nvccCommand(request) : hostCommand(request);
-  command.insert(command.end(), request.files.begin(), request.files.end());
-  command.insert(command.end(), request.compilerFlags.begin(), request.compilerFlags.end());
+std::string buildForDevice(const Options& options, const std::string& program) {
+  const bool isCuda = options.hasCudaSource();
+  Words command = isCuda ? nvccCommand(options) : hostCommand(options);
+  command.insert(command.end(), options.files.begin(), options.files.end());
+  command.insert(command.end(), options.compilerFlags.begin(), options.compilerFlags.end());
   if (!isCuda) command.insert(command.end(), {"-pthread", "-lOpenCL", "-lm"});
   command.insert(command.end(), {"-o", program});
   if (const JobResult result = runJob({command}); result.status != 0) {

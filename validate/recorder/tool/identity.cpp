@@ -59,9 +59,9 @@ Words filesAmong(const Words& arguments) {
   return files;
 }
 
-JsonObject headerRecord(const Request& request, const Words& inputs) {
-  SourceCollector collector(request.compilerFlags);
-  for (const std::string& file : request.files) {
+JsonObject headerRecord(const Options& options, const Words& inputs) {
+  SourceCollector collector(options.compilerFlags);
+  for (const std::string& file : options.files) {
     if (isSourceFile(file)) collector.add(file);
   }
   std::vector<JsonObject> files;
@@ -69,15 +69,15 @@ JsonObject headerRecord(const Request& request, const Words& inputs) {
     files.push_back(JsonObject().text("name", name).text("digest", digestOf(readWhole(path))));
   };
   for (const std::string& file : inputs) addFile(file, file);
-  if (!request.inputFile.empty()) addFile("stdin", request.inputFile);
+  if (!options.inputFile.empty()) addFile("stdin", options.inputFile);
 
   JsonObject header = JsonObject().number(kFormatKey, kFormat);
-  header.text("program", fs::path(request.files[0]).filename().string());
-  if (request.isBuilt()) header.text("executable", digestOf(readWhole(request.files[0])));
+  header.text("program", fs::path(options.files[0]).filename().string());
+  if (options.isBuilt()) header.text("executable", digestOf(readWhole(options.files[0])));
   header.list("sources", collector.sources).list("inputs", files);
-  header.list("flags", request.compilerFlags).list("arguments", request.arguments);
-  header.number("buffer_bytes", request.detail.bufferBytes);
-  return header.number("launches_per_kernel", request.detail.launchesPerKernel);
+  header.list("flags", options.compilerFlags).list("arguments", options.arguments);
+  header.number("buffer_bytes", options.detail.bufferBytes);
+  return header.number("launches_per_kernel", options.detail.launchesPerKernel);
 }
 
 }  // namespace warpscope::recorder

@@ -34,16 +34,16 @@ fs::path interposerPath() {
 /// Recorders that run at the same time build side by side, and then take turns, so that their times are undisturbed.
 void awaitTurnOnDevice() { flock(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), LOCK_EX); }
 
-Job withInterposer(Job job, const Request& request, const ScratchFolder& scratch, const std::string& trace) {
+Job withInterposer(Job job, const Options& options, const ScratchFolder& scratch, const std::string& trace) {
   // LD_PRELOAD cannot hold a path with a space.
   const std::string link = scratch.file(kInterposerFile);
   if (!fs::exists(link)) fs::create_symlink(interposerPath(), link);
   const char* preloaded = std::getenv("LD_PRELOAD");
   job.environment["LD_PRELOAD"] = preloaded != nullptr ? link + ':' + preloaded : link;
   if (!trace.empty()) job.environment[variable::kTrace] = trace;
-  if (!request.platform.empty()) job.environment[variable::kPlatform] = request.platform;
-  job.environment[variable::kBufferBytes] = std::to_string(request.detail.bufferBytes);
-  job.environment[variable::kLaunchesPerKernel] = std::to_string(request.detail.launchesPerKernel);
+  if (!options.platform.empty()) job.environment[variable::kPlatform] = options.platform;
+  job.environment[variable::kBufferBytes] = std::to_string(options.detail.bufferBytes);
+  job.environment[variable::kLaunchesPerKernel] = std::to_string(options.detail.launchesPerKernel);
   return job;
 }
 
@@ -77,18 +77,18 @@ std::string outputRecord(const JobResult& run) {
   return record("output").number("status", run.status).text("stdout", run.out).line();
 }
 
-void requirePlaceFor(const Request& request) {
+void requirePlaceFor(const Options& options) {
   std::error_code ignored;
-  const fs::path output = fs::absolute(request.output);
+  const fs::path output = fs::absolute(options.output);
   const auto isOutput = [&](const std::string& file) { return fs::equivalent(file, output, ignored); };
-  if (isSourceFile(output) || isReadBySource(request.output) || isOutput(request.inputFile) ||
-      std::any_of(request.files.begin(), request.files.end(), isOutput) ||
-      std::any_of(request.arguments.begin(), request.arguments.end(), isOutput)) {
-    throw std::runtime_error("the recording would overwrite '" + request.output + "'");
+  if (isSourceFile(output) || isReadBySource(options.output) || isOutput(options.inputFile) ||
+      std::any_of(options.files.begin(), options.files.end(), isOutput) ||
+      std::any_of(options.arguments.begin(), options.arguments.end(), isOutput)) {
+    throw std::runtime_error("the recording would overwrite '" + options.output + "'");
   }
   errno = EISDIR;
   if (fs::is_directory(output, ignored) || access(output.parent_path().c_str(), W_OK | X_OK) != 0) {
-    throw std::runtime_error("cannot write '" + request.output + "': " + std::strerror(errno));
+    throw std::runtime_error("cannot write '" + options.output + "': " + std::strerror(errno));
   }
 }
 
@@ -105,44 +105,44 @@ void save(const std::string& path, const std::string& head, const std::string& t
   throw std::runtime_error("cannot write '" + path + "': " + cause);
 }
 
-void makeRecording(const Request& request) {
-  requirePlaceFor(request);
-  if (const std::string reason = request.hasCudaSource() ? whyNoCudaDevice() : ""; !reason.empty()) {
+void makeRecording(const Options& options) {
+  requirePlaceFor(options);
+  if (const std::string reason = options.hasCudaSource() ? whyNoCudaDevice() : ""; !reason.empty()) {
     throw std::runtime_error(
         "there is no GPU to run on: " + reason +
         ".\nUse `warpscope record` where the GPU is, and `warpscope validate --against RECORDING` here.");
   }
   const ScratchFolder scratch;
-  Job program{{request.isBuilt() ? request.files[0] : scratch.file(fs::path(request.files[0]).stem())}};
-  const std::string toolchain = request.isBuilt() ? "" : buildForDevice(request, program.arguments[0]);
-  program.arguments.insert(program.arguments.end(), request.arguments.begin(), request.arguments.end());
-  program.inputFile = request.inputFile;
+  Job program{{options.isBuilt() ? options.files[0] : scratch.file(fs::path(options.files[0]).stem())}};
+  const std::string toolchain = options.isBuilt() ? "" : buildForDevice(options, program.arguments[0]);
+  program.arguments.insert(program.arguments.end(), options.arguments.begin(), options.arguments.end());
+  program.inputFile = options.inputFile;
   std::map<std::string, fs::file_time_type> changeTimes;
-  for (const std::string& file : filesAmong(request.arguments)) changeTimes[file] = fs::last_write_time(file);
+  for (const std::string& file : filesAmong(options.arguments)) changeTimes[file] = fs::last_write_time(file);
 
   awaitTurnOnDevice();
-  const JobResult watched = runJob(withInterposer(program, request, scratch, scratch.file("trace")));
+  const JobResult watched = runJob(withInterposer(program, options, scratch, scratch.file("trace")));
   std::string trace = isRegularFile(scratch.file("trace")) ? readWhole(scratch.file("trace")) : "";
   trace.resize(trace.rfind('\n') + 1);
   requireRealDevice(trace, watched);
   // OpenCL needs the interposer to reach the same device. With no trace to write, it leaves the launches alone.
   const bool isCuda = firstText(trace, "api") == "cuda";
-  const JobResult plain = runJob(isCuda ? program : withInterposer(program, request, scratch, ""));
+  const JobResult plain = runJob(isCuda ? program : withInterposer(program, options, scratch, ""));
   const std::string counters = !isCuda ? gapRecord("counters", "Nsight Compute does not profile OpenCL").line()
-                               : !request.counters ? gapRecord("counters", "--no-counters was given").line()
-                                                   : counterRecords(program, request.detail.launchesPerKernel);
+                               : !options.counters ? gapRecord("counters", "--no-counters was given").line()
+                                                   : counterRecords(program, options.detail.launchesPerKernel);
 
   Words inputs;
   for (const auto& [file, changed] : changeTimes) {
     if (isRegularFile(file) && fs::last_write_time(file) == changed) inputs.push_back(file);
   }
-  const std::string header = headerRecord(request, inputs).text("toolchain", toolchain).line();
-  save(request.output, header + outputRecord(plain) + outputRecord(watched) + counters, trace);
-  if (const std::string reason = firstText(counters, "reason"); isCuda && request.counters && !reason.empty()) {
+  const std::string header = headerRecord(options, inputs).text("toolchain", toolchain).line();
+  save(options.output, header + outputRecord(plain) + outputRecord(watched) + counters, trace);
+  if (const std::string reason = firstText(counters, "reason"); isCuda && options.counters && !reason.empty()) {
     std::fprintf(stderr, "warpscope: note: the recording has no counters or times: %s\n", reason.c_str());
   }
   if (plain.status != 0) std::fprintf(stderr, "warpscope: note: the program ended with status %d\n", plain.status);
-  std::printf("recorded %s on %s\n", request.output.c_str(), firstText(trace, "name").c_str());
+  std::printf("recorded %s on %s\n", options.output.c_str(), firstText(trace, "name").c_str());
 }
 
 }  // namespace
@@ -151,12 +151,12 @@ void makeRecording(const Request& request) {
 int main(int argc, char** argv) {
   using namespace warpscope::recorder;
   try {
-    const Request request = parseRequest({argv + 1, argv + argc});
-    switch (request.goal) {
-      case Request::Goal::Record: makeRecording(request); break;
-      case Request::Goal::Help: std::fputs(helpText().c_str(), stdout); break;
-      case Request::Goal::Describe:
-        std::fputs(headerRecord(request, filesAmong(request.arguments)).line().c_str(), stdout);
+    const Options options = parseOptions({argv + 1, argv + argc});
+    switch (options.goal) {
+      case Options::Goal::Record: makeRecording(options); break;
+      case Options::Goal::Help: std::fputs(helpText().c_str(), stdout); break;
+      case Options::Goal::Describe:
+        std::fputs(headerRecord(options, filesAmong(options.arguments)).line().c_str(), stdout);
         break;
     }
     return 0;

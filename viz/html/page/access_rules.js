@@ -1,4 +1,4 @@
-// How memory serves one request. These are the rules of sim/analysis/counters/access_cost.cpp, in enough detail to draw.
+// How memory serves one request. These are the rules of sim/device/access_cost.cpp, in enough detail to draw.
 
 import {WARP_SIZE, hasLane, lanesOf} from './lanes.js';
 

@@ -1,7 +1,7 @@
 // The math library on the device.
 //
 // What the card does in an instruction or a few stays PTX. The rest calls __nv_NAME, which the simulator computes on
-// the host (sim/library/math_library.cpp).
+// the host (sim/math/math_library.cpp).
 #pragma once
 
 #include "conversions.h"

@@ -1,7 +1,7 @@
 // warpscope's own additions to the runtime, for its headers and for tests that run inside the program.
 
 #include "frontend/cuda/runtime/state.hpp"
-#include "sim/report/json.hpp"
+#include "report/json.hpp"
 
 namespace warpscope::cuda {
 extern "C" {

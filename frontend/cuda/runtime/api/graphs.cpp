@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "frontend/cuda/runtime/graph.hpp"
-#include "frontend/support/files.hpp"
-#include "sim/report/text.hpp"
-#include "sim/support/error.hpp"
+#include "frontend/system/files.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::cuda {
 namespace {

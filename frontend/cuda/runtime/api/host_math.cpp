@@ -1,6 +1,6 @@
 #include <cassert>
 
-#include "sim/library/math_library.hpp"
+#include "sim/math/math_library.hpp"
 
 /// For warpscope/host_math.h: CUDA's own math functions give host code what they give a kernel.
 extern "C" double warpscopeMath(const char* name, double x) {

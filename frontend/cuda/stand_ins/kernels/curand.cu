@@ -12,14 +12,14 @@ __global__ void start(State* states, unsigned long long seed, Order order, unsig
 
 /// `firstLane` is the one whose turn it is, so that a short request needs few threads.
 template <typename State>
-__global__ void generate(State* states, unsigned firstLane, Request request, void* output) {
+__global__ void generate(State* states, unsigned firstLane, Generation request, void* output) {
   const unsigned lane = (firstLane + blockIdx.x * blockDim.x + threadIdx.x) % request.order.lanes;
   drawInLane(lane, states[lane], request, output);
 }
 
 #define INSTANTIATE(State)                                                               \
   template __global__ void start(State*, unsigned long long, Order, unsigned long long); \
-  template __global__ void generate(State*, unsigned, Request, void*);
+  template __global__ void generate(State*, unsigned, Generation, void*);
 INSTANTIATE(curandStateXORWOW)
 INSTANTIATE(curandStatePhilox4_32_10)
 INSTANTIATE(curandStateMRG32k3a)

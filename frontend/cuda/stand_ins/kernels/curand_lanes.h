@@ -18,7 +18,7 @@ struct Order {
   }
 };
 
-struct Request {
+struct Generation {
   Distribution distribution;
   Order order;
   unsigned long long position, draws;  ///< A draw of a normal distribution is a pair.
@@ -26,7 +26,7 @@ struct Request {
 };
 
 template <typename Real, typename Pair>
-__host__ __device__ void storePair(Pair pair, const Request& request, bool isLog, Real* output) {
+__host__ __device__ void storePair(Pair pair, const Generation& request, bool isLog, Real* output) {
   const Real x = (Real)request.mean + (Real)request.stddev * pair.x,
              y = (Real)request.mean + (Real)request.stddev * pair.y;
   output[0] = isLog ? exp(x) : x;
@@ -34,7 +34,7 @@ __host__ __device__ void storePair(Pair pair, const Request& request, bool isLog
 }
 
 template <typename State>
-__host__ __device__ void draw(State& state, const Request& request, void* output, unsigned long long i) {
+__host__ __device__ void draw(State& state, const Generation& request, void* output, unsigned long long i) {
   const Distribution which = request.distribution;
   if (which == Distribution::Bits) ((unsigned*)output)[i] = curand(&state);
   if (which == Distribution::Uniform) ((float*)output)[i] = curand_uniform(&state);
@@ -47,7 +47,7 @@ __host__ __device__ void draw(State& state, const Request& request, void* output
 }
 
 template <typename State>
-__host__ __device__ void drawInLane(unsigned lane, State& saved, const Request& request, void* output) {
+__host__ __device__ void drawInLane(unsigned lane, State& saved, const Generation& request, void* output) {
   const Order order = request.order;
   const unsigned long long first = order.drawsOf(lane, request.position);
   const unsigned long long end = order.drawsOf(lane, request.position + request.draws);

@@ -1,0 +1,117 @@
+#include "frontend/command/learn/attempt.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "frontend/session/options/run_options.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/toolchain/cuda/cached_program.hpp"
+#include "report/json.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+
+namespace warpscope::learn {
+namespace {
+
+constexpr double kLeastBuildSeconds = 60;
+constexpr uintmax_t kMaxAnswerBytes = 1 << 20;
+
+std::string problemWithFile(const std::string& path) {
+  std::error_code error;
+  const uintmax_t bytes = std::filesystem::file_size(path, error);
+  if (error) return fmt::format("it cannot be read: {}", error.message());
+  return bytes > kMaxAnswerBytes ? fmt::format("it is larger than {}", byteSize(kMaxAnswerBytes)) : "";
+}
+
+/// The compiler's first complaint, without the folder.
+std::string firstError(const ContainedResult& step) {
+  if (step.timedOut) return "the compiler did not finish in time";
+  const std::vector<std::string> lines = splitLines(step.err);
+  for (const std::string& line : lines) {
+    const size_t error = line.find("error");
+    if (error != std::string::npos) return line.substr(line.rfind('/', line.find(": ")) + 1);
+  }
+  return lines.empty() ? fmt::format("the compiler ended with status {}", step.status) : lines.front();
+}
+
+/// The names in the output of `nm -P` that have this type.
+Words symbolsOfType(const std::string& listing, char type) {
+  Words names;
+  for (const std::string& line : splitLines(listing)) {
+    const size_t space = line.find(' ');
+    if (space != std::string::npos && line[space + 1] == type) names.push_back(line.substr(0, space));
+  }
+  return names;
+}
+
+/// An answer that ends abruptly may leave anything here.
+std::optional<Report> tryLoadReport(const std::string& path) {
+  try {
+    if (std::filesystem::is_regular_file(path)) return loadReport(path);
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Examiner::Examiner(const Lesson& lesson, uint32_t seed)
+    : lesson_(lesson), seed_(seed), harnessObject_(readFile(cachedObject({lesson.file("harness.cu")}, {}))) {
+  // The user's own settings must not reach the run. An empty variable counts as unset.
+  RunOptions checked;
+  for (const RunOption& option : runOptionTable()) {
+    environment_[option.variable()] = "";
+    if (option.flag == "device") option.apply(checked, lesson.device, lesson.file("lesson.json") + ": \"device\"");
+  }
+  environment_["NVCC_PREPEND_FLAGS"] = environment_["NVCC_APPEND_FLAGS"] = environment_["WARPSCOPE_COMPILER"] = "";
+  environment_["WARPSCOPE_TOOLKIT"] = "none";  // Register counts would depend on whether ptxas is installed.
+  environment_["WARPSCOPE_CACHE"] = installation::cacheFolder();
+}
+
+Attempt Examiner::examine(const std::string& answerFile) const {
+  Attempt attempt{.buildProblem = problemWithFile(answerFile)};
+  if (!attempt.buildProblem.empty()) return attempt;
+
+  const TemporaryFolder scratch;
+  const auto warpscope = [&](Words arguments, double seconds, const std::string& folder = {}) {
+    arguments.insert(arguments.begin(), installation::program());
+    attempt.lastStep = runContained({std::move(arguments), environment_, folder}, seconds);
+    return attempt.lastStep.succeeded();
+  };
+  const auto failed = [&](std::string problem) {
+    attempt.buildProblem = std::move(problem);
+    return attempt;
+  };
+
+  const double buildSeconds = std::max(kLeastBuildSeconds, lesson_.timeLimitSeconds);
+  const std::string object = scratch.file("answer.o"), program = scratch.file(lesson_.name + ".exe");
+  const std::string source = answerFile.starts_with('-') ? "./" + answerFile : answerFile;
+  if (!warpscope({"cc", "-x", "cu", "-c", source, "-o", object}, buildSeconds)) {
+    return failed(firstError(attempt.lastStep));
+  }
+  const std::string symbols = runProcess({.arguments = {"nm", "-P", object}}).out;
+  attempt.imports = symbolsOfType(symbols, 'U');
+  if (std::ranges::count(symbolsOfType(symbols, 'T'), "main") != 0) {
+    return failed("it has a main function, and only the harness may");
+  }
+  writeFileAtomically(scratch.file("harness.o"), harnessObject_);
+  if (!warpscope({"cc", object, scratch.file("harness.o"), "-o", program}, buildSeconds)) {
+    return failed("it does not link with the harness; keep the names and parameters of the starter's functions");
+  }
+
+  // One job, so that even a racy answer gives the same result for the same seed.
+  // A kernel that hangs is stopped before the program is, so that the report can say where.
+  const std::string seed = std::to_string(seed_), log = scratch.file("log"), json = scratch.file("report.json");
+  warpscope({"run", "--quiet", "--jobs", "1", "--device", lesson_.device, "--seed", seed, "--timeout",
+             fmt::format("{}", lesson_.timeLimitSeconds / 2), "--json", json, program, "--", seed, log},
+            lesson_.timeLimitSeconds, scratch.path());
+  if (std::filesystem::is_regular_file(log)) attempt.log = parseHarnessLog(tryReadFile(log).value_or(""));
+  attempt.report = tryLoadReport(json);
+  return attempt;
+}
+
+}  // namespace warpscope::learn

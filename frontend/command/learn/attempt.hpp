@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/command/learn/contained_run.hpp"
+#include "frontend/command/learn/harness_log.hpp"
+#include "frontend/command/learn/lesson.hpp"
+#include "sim/report/report.hpp"
+
+namespace warpscope::learn {
+
+/// What happened when an answer was built and run.
+struct Attempt {
+  std::string buildProblem;          ///< Empty if it built.
+  ContainedResult lastStep;          ///< The run, or the step of the build that failed.
+  std::vector<std::string> imports;  ///< The symbols that the answer takes from elsewhere.
+  HarnessLog log;
+  std::optional<Report> report;
+};
+
+/// Builds answers with the lesson's own harness, and runs them in the same conditions on every machine.
+class Examiner {
+ public:
+  /// Throws InputError if the lesson itself is at fault.
+  Examiner(const Lesson& lesson, uint32_t seed);
+
+  Attempt examine(const std::string& answerFile) const;
+
+ private:
+  const Lesson& lesson_;
+  uint32_t seed_;
+  std::string harnessObject_;  ///< Its bytes, since the cache may drop the file during a long grading.
+  std::map<std::string, std::string> environment_;
+};
+
+}  // namespace warpscope::learn

@@ -1,0 +1,60 @@
+#include "frontend/command/learn/gradebook.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "viz/page.hpp"
+
+namespace warpscope::learn {
+namespace {
+
+/// An apostrophe keeps a spreadsheet from reading a formula. Some split a line at semicolons, whatever the quotes say,
+/// so a formula can also start after one of those.
+std::string csvCell(std::string_view text) {
+  std::string cell;
+  bool atStart = true;
+  for (const char c : printable(text)) {
+    if (atStart && std::string_view("=+-@").find(c) != std::string_view::npos) {
+      cell.insert(cell.rfind(';') + 1, 1, '\'');
+    }
+    atStart = c == ';' || (atStart && (c == ' ' || c == '"'));
+    cell.append(c == '"' ? 2 : 1, c);
+  }
+  return cell.find_first_of(",;\"") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+}  // namespace
+
+Gradebook::Gradebook(const Lesson& lesson, uint32_t seed) : lesson_(lesson), seed_(seed) {
+  std::vector<std::string> header{"submission", "lesson", "result", "checks_passed", "checks", "reason", "seed"};
+  for (const Goal& goal : lesson.goals) header.push_back(goal.per.empty() ? goal.name : goal.name + " per " + goal.per);
+  addRow(header);
+}
+
+void Gradebook::add(const std::string& submission, const Assessment& assessment) {
+  std::vector<std::string> row{submission,
+                               lesson_.name,
+                               std::string(nameOf(assessment.grade)),
+                               std::to_string(assessment.passed()),
+                               std::to_string(checkCount(lesson_)),
+                               assessment.reason(),
+                               std::to_string(seed_)};
+  for (const Goal& goal : lesson_.goals) {
+    const auto check = std::ranges::find(assessment.checks, goal.name, &Check::name);
+    row.push_back(check != assessment.checks.end() && check->value ? figure(*check->value) : "");
+  }
+  addRow(row);
+}
+
+void Gradebook::addRow(const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) rows_ += csvCell(cells[i]) + (i + 1 < cells.size() ? "," : "\r\n");
+}
+
+std::string Gradebook::csv() const {
+  // Excel takes a file for UTF-8 only if it starts with this mark.
+  const bool isAscii = std::ranges::all_of(rows_, [](unsigned char c) { return c < 0x80; });
+  return isAscii ? rows_ : "\xEF\xBB\xBF" + rows_;
+}
+
+}  // namespace warpscope::learn

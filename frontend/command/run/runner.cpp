@@ -1,0 +1,174 @@
+#include "frontend/command/run/runner.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "frontend/command/run/environment.hpp"
+#include "frontend/command/run/executable.hpp"
+#include "frontend/session/options/run_options.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/system/process.hpp"
+#include "frontend/toolchain/cuda/cached_program.hpp"
+#include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
+#include "report/json.hpp"
+#include "report/merge.hpp"
+#include "sim/base/error.hpp"
+#include "viz/html/html.hpp"
+#include "viz/sarif.hpp"
+
+namespace warpscope {
+namespace {
+
+/// Checks the options, and leaves them in the environment, where the library inside the program will read them.
+RunOptions exportOptions(const RunRequest& request) {
+  for (const RunOption& option : runOptionTable()) {
+    const auto given = request.options.find(option.flag);
+    if (given == request.options.end()) continue;
+    RunOptions checked;
+    option.apply(checked, given->second, "--" + option.flag);
+    setenv(option.variable().c_str(), given->second.c_str(), 1);
+  }
+  return runOptionsFromEnvironment();
+}
+
+/// An earlier run's report must not pass for this one's, even if the build fails.
+void prepareReportFile(const std::string& path, const Words& inputs) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) return;
+  const bool isInput = std::ranges::any_of(inputs, [&](const std::string& input) { return isSameFile(path, input); });
+  if (isInput || languageOf(path)) throw InputError(fmt::format("the report would overwrite '{}'", path));
+  if (S_ISREG(status.st_mode)) unlink(path.c_str());
+}
+
+bool isPythonScript(const std::string& name) { return name.ends_with(".py") && !findProgram(absolutePath(name)); }
+
+std::string builtProgram(const std::string& name) {
+  if (isPythonScript(name) && tryReadFile(name)) return name;
+  const bool hasFolder = name.find('/') != std::string::npos;
+  if (auto found = findProgram(hasFolder || !fileExists(name) ? name : "./" + name)) return *found;
+  readFile(name);  // Says why, if it is missing or a folder.
+  throw InputError(fmt::format("'{}' is neither a source (.cu, .cpp, .c, .py) nor a program that can be run", name));
+}
+
+std::string programOf(const NvccCommandLine& build, const Words& files) {
+  const auto isForBuild = [&](const std::string& file) { return build.languageOfInput(file) || isLinkInput(file); };
+  if (files.size() == 1 && !isForBuild(files[0])) return builtProgram(files[0]);
+  for (const std::string& file : files) {
+    if (!isForBuild(file)) {
+      const std::string& stray = file == files[0] ? files[1] : file;
+      throw InputError(fmt::format("did not expect '{}'; arguments for the program go after --", stray));
+    }
+    readFile(file);  // A missing file is named before any other is compiled.
+  }
+  std::vector<Source> sources;
+  Words linkInputs;
+  for (const std::string& input : build.inputs) {
+    if (const auto language = build.languageOfInput(input)) {
+      sources.push_back({input, *language});
+    } else {
+      linkInputs.push_back(input);
+    }
+  }
+  printNotes(build);
+  return cachedProgram(sources, linkInputs, build.options);
+}
+
+/// Points the program at warpscope's library, whichever CUDA runtime it was linked with.
+Command simulatedCommand(const std::string& program, const RunRequest& request) {
+  Command command{.arguments = {program}, .environment = simulatorEnvironment(program), .captureOutput = false};
+  if (isPythonScript(program)) command.arguments.insert(command.arguments.begin(), "python3");
+  append(command.arguments, request.arguments);
+  if (request.build.options.compiler == CudaCompiler::Nvcc) command.environment["WARPSCOPE_COMPILER"] = "nvcc";
+  return command;
+}
+
+std::atomic<int> runningProgram = 0, earlySignal = 0;
+
+void forwardSignal(int signal, siginfo_t* info, void* /*context*/) {
+  if (runningProgram == 0) {
+    earlySignal = signal;
+  } else if (info->si_code != SI_KERNEL) {  // The terminal sends its signals to the program as well.
+    kill(runningProgram, signal);
+  }
+}
+
+ProcessResult runForwardingSignals(const Command& command) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // As under nohup, which the program should inherit.
+    action.sa_sigaction = forwardSignal;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
+  Process process(command);
+  runningProgram = process.id();
+  if (earlySignal != 0) kill(process.id(), earlySignal);
+  ProcessResult result = process.wait();
+  runningProgram = 0;
+  return result;
+}
+
+/// Says why the program left no report, and writes one that holds just that.
+void reportSilence(const std::string& program, const ProcessResult& result, const RunOptions& options) {
+  Finding note{.kind = FindingKind::NoLaunch,
+               .severity = Severity::Note,
+               .message = "the program left no report: it never used the GPU, or it ended with _exit"};
+  if (result.signal != 0) {
+    note.kind = FindingKind::ProgramEnded;
+    note.message = fmt::format("the program was ended by signal {} ({}) and left no report", result.signal,
+                               strsignal(result.signal));
+  } else if (inspectExecutable(program).hasOffloadedLoops) {
+    note.message = "the program never used the GPU: its OpenACC or OpenMP loops ran on the host";
+    note.fix = "build it with -foffload=nvptx-none, and install libgomp-plugin-nvptx1";
+  }
+  fmt::print(stderr, "warpscope: note: {}{}{}\n", note.message, note.fix.empty() ? "" : "; ", note.fix);
+  Report report{.program = program, .analysis = options.analysis, .findings = {note}};
+  report.device = options.devices.at(0).summary();
+  if (options.mpi) setRank(report, options.mpi->rank, options.mpi->worldSize);
+  if (!options.jsonFile.empty()) writeFileAtomically(options.jsonFile, toJson(report));
+  if (!options.sarifFile.empty()) writeFileAtomically(options.sarifFile, toSarif(report));
+  if (!options.htmlFile.empty()) writeFileAtomically(options.htmlFile, renderHtml(report));
+}
+
+Words filesOf(const RunRequest& request) {
+  Words files = request.build.inputs;
+  std::erase_if(files, [](const std::string& input) { return input.starts_with('-'); });
+  if (files.empty()) throw InputError("name a source or a program to run; see `warpscope run --help`");
+  return files;
+}
+
+}  // namespace
+
+Command simulatorCommand(const RunRequest& request) {
+  exportOptions(request);
+  return simulatedCommand(programOf(request.build, filesOf(request)), request);
+}
+
+int runProgram(const RunRequest& request) {
+  const RunOptions options = exportOptions(request);
+  const Words files = filesOf(request);
+  requireSeparateFiles({options.jsonFile, options.sarifFile, options.htmlFile});
+  for (const std::string& file : {options.jsonFile, options.sarifFile, options.htmlFile})
+    prepareReportFile(file, files);
+
+  Command command = simulatedCommand(programOf(request.build, files), request);
+  const TemporaryFolder scratch;
+  command.environment["WARPSCOPE_STATUS_FILE"] = scratch.file("status");
+  const ProcessResult result = runForwardingSignals(command);
+
+  const auto status = tryReadFile(scratch.file("status"));
+  if (!status) reportSilence(files[0], result, options);
+  const bool foundErrors = status && status->find("errors") != std::string::npos;
+  return result.succeeded() && foundErrors ? 1 : result.status;
+}
+
+}  // namespace warpscope

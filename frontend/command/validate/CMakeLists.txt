@@ -1,0 +1,1 @@
+warpscope_component(validate_command USES run_command validate)

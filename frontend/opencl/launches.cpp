@@ -1,0 +1,134 @@
+#include <image_layout.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "frontend/opencl/commands.hpp"
+#include "frontend/opencl/ranges.hpp"
+#include "sim/base/text.hpp"
+
+namespace warpscope::opencl {
+namespace {
+
+using MemoryObjects = std::vector<std::shared_ptr<MemoryObject>>;
+
+void requireArguments(const KernelObject& kernel, cl_device_id device) {
+  const DeviceProfile& card = profileOf(device);
+  for (size_t i = 0; i < kernel.arguments.size(); ++i) {
+    const Parameter& parameter = kernel.signature.parameters[i];
+    require(kernel.arguments[i].isSet, CL_INVALID_KERNEL_ARGS, "argument {} of `{}`, `{}`, has not been set", i,
+            kernel.signature.name, parameter.name);
+  }
+  const size_t localBytes = kernel.localBytes(device);
+  require(localBytes <= card.maxSharedBytesPerBlock, CL_OUT_OF_RESOURCES,
+          "`{}` needs {} bytes of local memory, and the {} gives a work-group {}", kernel.signature.name,
+          grouped(localBytes), card.name, grouped(card.maxSharedBytesPerBlock));
+}
+
+void reportOutsideImage(SystemCall& call) {
+  ImageLayout image{};
+  if (!call.read(std::as_writable_bytes(std::span(&image, 1)), call.argument<DeviceAddress>(0))) return;
+  const bool isWrite = call.argument<int>(4) != 0;
+  call.report({.kind = FindingKind::OutOfBounds,
+               .message = fmt::format("{} of texel ({}, {}, {}), outside an image of {}x{}x{}",
+                                      isWrite ? "write" : "read", call.argument<int>(1), call.argument<int>(2),
+                                      call.argument<int>(3), image.width, image.height, image.slices),
+               .fix = isWrite ? "Guard the write: the global size is often larger than the image."
+                              : "Guard the read, or use a sampler that clamps, such as CLK_ADDRESS_CLAMP_TO_EDGE."});
+}
+
+/// A kernel with the arguments that it had when it was enqueued.
+class BoundKernel {
+ public:
+  BoundKernel(const KernelObject& kernel, cl_device_id device, const Range& range)
+      : executable_(kernel.program->builds[device].executable),
+        kernel_(kernel.load(device)),
+        device_(indexOf(device)),
+        grid_(range.grid()),
+        block_(range.block()),
+        parameters_(kernel_.parameterBytes) {
+    MemoryObjects objects;
+    for (const KernelObject::Argument& argument : kernel.arguments) {
+      const auto& object = objects.emplace_back(argument.memory.lock());
+      if (object && std::ranges::count(objects_, object) == 0) objects_.push_back(object);
+    }
+    std::ranges::copy_if(objects_, std::back_inserter(staged_), [&](const auto& object) { return isStaged(*object); });
+    size_t index = 0;
+    for (; index < objects.size(); ++index) {
+      const auto& object = objects[index];
+      set(index, kernel.arguments[index].bytes);
+      if (object && !object->image && !isStaged(*object)) setWord(index, object->address());
+    }
+    for (const size_t offset : range.offset) setWord(index++, offset);
+    setWord(index, range.dimensions);
+  }
+
+  double operator()(double start) const {
+    Session& session = Session::instance();
+    session.gpu(device_).addSystemCall("__warpscope_outside_image", reportOutsideImage);
+    bool copied = true;
+    for (const auto& part : staged_) copied &= session.memory().copy(part->proxy->base, part->address(), part->size);
+    const LaunchOutcome outcome = session.launch(device_, kernel_, {grid_, block_, 0, parameters_});
+    for (const auto& part : staged_) {
+      // The program's own memory may be constant.
+      if (part->hostPointer != nullptr && std::memcmp(part->bytes(), part->proxy->bytes, part->size) == 0) continue;
+      copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
+    }
+    // The program may not be one that flushes C's streams.
+    if (executable_->prints) std::fflush(stdout);
+    if (outcome.fault != LaunchFault::None || !copied) throw Enqueue::Fault{};
+    return session.timeline().runKernel(device_, start, outcome.estimatedSeconds, grid_.count());
+  }
+
+ private:
+  void set(size_t index, std::span<const std::byte> bytes) {
+    const KernelParameter& parameter = kernel_.parameters.at(index);
+    std::copy_n(bytes.begin(), std::min<size_t>(bytes.size(), parameter.size), parameters_.begin() + parameter.offset);
+  }
+  void setWord(size_t index, uint64_t word) { set(index, std::as_bytes(std::span(&word, 1))); }
+
+  /// A kernel works on a copy of a sub-buffer, which has bounds of its own, unless another argument shares its bytes.
+  bool isStaged(const MemoryObject& part) const {
+    return part.parent && !part.image && std::ranges::none_of(objects_, [&](const auto& other) {
+             return other.get() != &part && other->address() < part.address() + part.size &&
+                    part.address() < other->address() + other->size;
+           });
+  }
+
+  std::shared_ptr<Executable> executable_;
+  const Kernel& kernel_;
+  size_t device_;
+  Dim3 grid_, block_;
+  std::vector<std::byte> parameters_;
+  MemoryObjects objects_, staged_;
+};
+
+void enqueueKernel(Enqueue command, cl_command_type type, cl_kernel handle, Range range, const size_t* local) {
+  const auto kernel = KernelObject::from(handle);
+  cl_device_id device = command.queue().device;
+  command.queue().context->requireOwns(*kernel);
+  requireArguments(*kernel, device);
+  setLocalSize(range, local, *kernel, device);
+  command.submit(type, BoundKernel(*kernel, device, range));
+}
+
+}  // namespace
+}  // namespace warpscope::opencl
+
+using namespace warpscope::opencl;
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* global, const size_t* local, cl_uint waitCount, const cl_event* waits,
+                              cl_event* event) {
+  return call([&] {
+    enqueueKernel({queue, waitCount, waits, event}, CL_COMMAND_NDRANGE_KERNEL, kernel,
+                  rangeFrom(dimensions, offset, global), local);
+  });
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount, const cl_event* waits,
+                     cl_event* event) {
+  const size_t one = 1;
+  return call([&] { enqueueKernel({queue, waitCount, waits, event}, CL_COMMAND_TASK, kernel, {}, &one); });
+}

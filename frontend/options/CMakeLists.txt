@@ -1,1 +1,0 @@
-warpscope_component(options USES host device)

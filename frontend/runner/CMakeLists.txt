@@ -1,1 +1,0 @@
-warpscope_component(runner USES compiler options html)

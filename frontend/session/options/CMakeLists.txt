@@ -1,0 +1,1 @@
+warpscope_component(options USES system report)

@@ -1,0 +1,148 @@
+#include "frontend/session/options/run_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/system/process.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpscope {
+namespace {
+
+constexpr unsigned kMaxJobs = 1024;
+constexpr double kMaxTimeoutSeconds = 1e6;
+
+template <typename Number>
+Number parseNumber(const std::string& text, Number largest) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool inRange = number >= 0 && number <= largest;
+  if (error != std::errc{} || end != text.data() + text.size() || !inRange) {
+    throw InputError(fmt::format("'{}' is not a {} from 0 to {}", text,
+                                 std::is_integral_v<Number> ? "whole number" : "number", largest));
+  }
+  return number;
+}
+
+void addDevice(RunOptions& options, const std::string& name) {
+  if (options.devices.size() == RunOptions::kMaxDevices)
+    throw InputError(fmt::format("at most {} devices can be given", RunOptions::kMaxDevices));
+  options.devices.push_back(loadDevice(name, installation::dataFolder() + "/devices"));
+}
+
+AnalysisLevel parseAnalysis(const std::string& text) {
+  if (text == "all") return AnalysisLevel::All;
+  if (text == "counters") return AnalysisLevel::Counters;
+  if (text == "off") return AnalysisLevel::Off;
+  throw InputError(fmt::format("'{}' is not one of all, counters and off", text));
+}
+
+bool parseSwitch(const std::string& text) {
+  if (text == "1" || text == "true") return true;
+  if (text == "0" || text == "false") return false;
+  throw InputError(fmt::format("'{}' is neither 1 nor 0", text));
+}
+
+/// Absolute, since the program may change its folder before the report is written.
+std::string outputFile(const std::string& path) {
+  if (path == "-") return "/dev/stdout";
+  const std::optional<MpiRank> mpi = mpiRankFromEnvironment();
+  const std::string own = mpi && !path.starts_with("/dev/") ? mpi->ownFile(path) : path;
+  requireWritable(own);
+  return absolutePath(own);
+}
+
+void addTrace(RunOptions& options, const std::string& text) {
+  if (!options.traces) options.traces.emplace();
+  if (text == "auto") return;
+  if (options.traces->size() == TracePick::kMost)
+    throw InputError(fmt::format("at most {} can be given", TracePick::kMost));
+  options.traces->push_back(parseTracePick(text));
+}
+
+std::vector<RunOption> makeTable() {
+  using Form = RunOption::Form;
+  using Text = const std::string&;
+  std::vector<RunOption> table{
+      {"device", "NAME", "The GPU to simulate, by name or profile file (default: h100); repeat it for several GPUs",
+       Form::List, addDevice},
+      {"analysis", "LEVEL",
+       "off: results and bounds checks; counters: also statistics; all: also every check (default)", Form::Single,
+       [](RunOptions& options, Text text) { options.analysis = parseAnalysis(text); }},
+      {"json", "FILE", "Also write the report as JSON", Form::Single,
+       [](RunOptions& options, Text text) { options.jsonFile = outputFile(text); }},
+      {"html", "FILE", "Also write the report as an interactive page, with traces of some warps", Form::Single,
+       [](RunOptions& options, Text text) {
+         options.htmlFile = outputFile(text);
+         addTrace(options, "auto");
+       }},
+      {"sarif", "FILE", "Also write the findings as SARIF", Form::Single,
+       [](RunOptions& options, Text text) { options.sarifFile = outputFile(text); }},
+      {"trace", "WARP", "Also trace [KERNEL[#LAUNCH]@]BLOCK[/WARP]; may be repeated. auto: only the usual warps",
+       Form::List, addTrace},
+      {"jobs", "N", "Host threads to simulate on (default: one for each core)", Form::Single,
+       [](RunOptions& options, Text text) { options.jobs = parseNumber(text, kMaxJobs); }},
+      {"seed", "N", "Reorder lanes, warps and blocks, the same way for the same number", Form::Single,
+       [](RunOptions& options, Text text) { options.seed = parseNumber(text, UINT64_MAX); }},
+      {"timeout", "SECONDS", "Stop a launch that runs longer, and say where its warps were", Form::Single,
+       [](RunOptions& options, Text text) { options.timeoutSeconds = parseNumber(text, kMaxTimeoutSeconds); }},
+      {"suppress", "WHAT", "Leave out the findings that match KIND, FILE:LINE or KIND@FILE[:LINE]; may be repeated",
+       Form::List, [](RunOptions& options, Text text) { options.suppressions.push_back(parseSuppression(text)); }},
+      {"quiet", "", "Print only errors: no summary, advice, warnings or progress", Form::Switch,
+       [](RunOptions& options, Text text) { options.quiet = parseSwitch(text); }},
+  };
+  for (const BudgetLimit& limit : kBudgetLimits) {
+    table.push_back({std::string(limit.flag), "N", std::string(limit.help), Form::Single,
+                     [&limit](RunOptions& options, Text text) { setBudgetLimit(options.budget, limit, text); }});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string RunOption::variable() const {
+  std::string name = "WARPSCOPE_";
+  for (const char letter : flag) name += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return name;
+}
+
+void RunOption::apply(RunOptions& options, const std::string& text, std::string_view origin) const {
+  try {
+    size_t start = 0;
+    for (size_t end = 0; form == Form::List && (end = text.find(kListSeparator, start)) != std::string::npos;
+         start = end + 1) {
+      parse(options, text.substr(start, end - start));
+    }
+    parse(options, text.substr(start));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+const std::vector<RunOption>& runOptionTable() {
+  static const std::vector<RunOption> table = makeTable();
+  return table;
+}
+
+RunOptions runOptionsFromEnvironment() {
+  RunOptions options;
+  for (const RunOption& option : runOptionTable()) {
+    const std::string variable = option.variable();
+    if (const auto text = environmentVariable(variable.c_str())) option.apply(options, *text, variable);
+  }
+  if (options.devices.empty()) addDevice(options, std::string(kDefaultDevice));
+  options.mpi = mpiRankFromEnvironment();
+  // Programs choose their device by their rank on the host, so there must be one for each.
+  if (options.mpi && options.devices.size() == 1) {
+    const DeviceProfile device = options.devices.front();
+    options.devices.resize(std::clamp<size_t>(options.mpi->ranksOnHost, 1, RunOptions::kMaxDevices), device);
+  }
+  return options;
+}
+
+}  // namespace warpscope

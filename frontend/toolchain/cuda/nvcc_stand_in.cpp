@@ -1,0 +1,249 @@
+#include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "frontend/system/embedded_source.hpp"
+#include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "frontend/toolchain/cuda/includes.hpp"
+#include "frontend/toolchain/cuda/toolchain.hpp"
+#include "sim/base/error.hpp"
+
+namespace warpscope {
+namespace {
+
+using Goal = NvccCommandLine::Goal;
+
+constexpr std::string_view kHelp = R"(Usage: warpscope cc [NVCC-FLAGS] FILE...
+
+Stands in for nvcc. What it builds runs on the simulator by itself, and takes its options from WARPSCOPE_* variables.
+
+  -o FILE  -c  -dc  -dlink  -lib  -shared  -ptx  -E  -run      what to make
+  -I DIR  -D NAME  -U NAME  -include FILE  -std=c++17  -x cu    how to read the sources
+  -O3  -g  -Xcompiler FLAGS  -ccbin PROGRAM                     host code
+  -arch=sm_70  -gencode ...  -G  -rdc=true  -maxrregcount N     device code
+  --use_fast_math  --fmad=false  --ftz=true                     arithmetic
+  -l NAME  -L DIR  -Xlinker FLAGS                               linking
+  -M  -MM  -MD  -MMD  -MP  -MF FILE  -MT TARGET                 dependency rules
+  --compiler clang|nvcc                                         what compiles the CUDA sources
+)";
+
+/// Build systems know nvcc by the second line, and read its version from the third.
+void printVersion() {
+  fmt::print("warpscope {}, standing in for\nnvcc: NVIDIA (R) Cuda compiler driver\n", installation::version());
+  fmt::print("Cuda compilation tools, release {0}.{1}, V{0}.{1}.{2}\n", kCudaMajorVersion, kCudaMinorVersion,
+             kCudaBuildNumber);
+}
+
+/// CMake reads the toolkit's place, the default architecture and how to link from the output of `nvcc -v`.
+void describeToolkit(const NvccCommandLine& line) {
+  const std::string toolkit = installation::standInToolkit();
+  fmt::print(stderr,
+             "#$ TOP={0}\n#$ NVVMIR_LIBRARY_DIR={0}/nvvm/libdevice\n#$ INCLUDES=\"-I{0}/include\"\n"
+             "#$ LIBRARIES=\"-L{0}/lib64\"\n#$ warpscope cc -arch compute_{1}\n#$ {2} \"-L{0}/lib64\" -lcudart\n",
+             toolkit, line.options.architecture, line.options.hostCompiler.empty() ? "g++" : line.options.hostCompiler);
+}
+
+class StandIn {
+ public:
+  explicit StandIn(NvccCommandLine line) : line_(std::move(line)) {
+    line_.options.colorDiagnostics = wantsColor();
+    for (const std::string& input : line_.inputs) {
+      if (const auto language = line_.languageOfInput(input)) sources_.push_back({input, *language});
+    }
+  }
+
+  int run() {
+    checkInputs();
+    const bool usesLinkerOrAr = line_.goal == Goal::Program || line_.goal == Goal::Archive;
+    if (!usesLinkerOrAr || !isStream(line_.output)) return reachGoal();
+
+    // Those would put their file in the place of /dev/null or /dev/stdout.
+    const std::string stream = std::exchange(line_.output, scratch_.file("product"));
+    const int status = reachGoal();
+    writeFileAtomically(stream, readFile(line_.output));
+    return status;
+  }
+
+ private:
+  int reachGoal() const {
+    switch (line_.goal) {
+      case Goal::Program: return makeProgram();
+      case Goal::Archive: makeArchive(); break;
+      case Goal::DeviceLink: makeEmptyObject(); break;
+      default:
+        for (const Source& source : sources_) translate(source);
+    }
+    return 0;
+  }
+
+  void checkInputs() const {
+    const auto isFile = [](const std::string& input) { return !input.starts_with('-'); };
+    if (std::ranges::none_of(line_.inputs, isFile)) throw InputError("no input files; see `warpscope cc --help`");
+    for (const std::string& input : line_.inputs) {
+      if (!isFile(input)) continue;
+      if (!fileExists(input)) readFile(input);  // Says why.
+      if (!line_.languageOfInput(input) && !isLinkInput(input)) {
+        throw InputError(fmt::format("'{}' is not a source, an object or a library; -x cu compiles it as CUDA", input));
+      }
+      if (isSameFile(input, line_.output)) throw InputError(fmt::format("the output would overwrite '{}'", input));
+    }
+    const bool makesOneFile =
+        line_.goal == Goal::Program || line_.goal == Goal::Archive || line_.goal == Goal::DeviceLink;
+    if (!makesOneFile && !line_.output.empty() && sources_.size() > 1) {
+      throw InputError("-o names one file, but there are several sources, and each would make its own");
+    }
+  }
+
+  std::string outputOr(const std::string& name) const {
+    if (!line_.output.empty()) return line_.output;
+    return line_.outputFolder.empty() ? name : fmt::format("{}/{}", line_.outputFolder, name);
+  }
+
+  Words build(const Source& source, Product product, const std::string& output) const {
+    const BuildResult result = compile(source, product, output, line_.options);
+    std::fputs(result.warnings.c_str(), stderr);
+    return result.dependencies;
+  }
+
+  void writeRule(Words files, const std::string& target, const std::string& path) const {
+    const auto isSystemHeader = [](const std::string& file) {
+      return file.starts_with("/usr/") || file.starts_with("/lib/") || file.starts_with(installation::includeFolder());
+    };
+    const auto& rule = line_.dependencies;
+    if (!rule.systemHeaders) files.erase(std::remove_if(files.begin() + 1, files.end(), isSystemHeader), files.end());
+    writeFileAtomically(rule.file.empty() ? path : rule.file,
+                        formatDependencyRule(rule.target.empty() ? target : rule.target, files, rule.phonyHeaders));
+  }
+
+  void buildWithRule(const Source& source, Product product, const std::string& output,
+                     const std::string& target) const {
+    const Words files = build(source, product, output);
+    const std::string folder = target.substr(0, target.rfind('/') + 1);
+    if (line_.dependencies.alongside) writeRule(files, target, folder + fileStem(target) + ".d");
+  }
+
+  void translate(const Source& source) const {
+    const std::string stem = fileStem(source.path);
+    if (line_.goal == Goal::Objects || line_.goal == Goal::Ptx) {
+      const bool isPtx = line_.goal == Goal::Ptx;
+      if (isPtx && source.language != Language::Cuda) {
+        throw InputError(fmt::format("'{}' is not a CUDA source, so it has no PTX", source.path));
+      }
+      const std::string output = outputOr(fmt::format("{}.{}", stem, isPtx ? line_.ptxExtension : "o"));
+      buildWithRule(source, isPtx ? Product::Ptx : Product::Object, output, output);
+      // Clients that compile at run time ask for these, and then delete the source.
+      if (isPtx && line_.ptxExtension != "ptx" && !output.starts_with("/dev/"))
+        writeFileAtomically(output, withSource(readFile(output), source.path, readFile(source.path)));
+      return;
+    }
+    const std::string text = scratch_.file("text"), output = line_.output.empty() ? "/dev/stdout" : line_.output;
+    const Words files = build(source, Product::PreprocessedSource, text);
+    if (line_.goal == Goal::Preprocess) return writeFileAtomically(output, readFile(text));
+    if (line_.goal == Goal::PreprocessToFile) {
+      return writeFileAtomically(outputOr(source.path.substr(source.path.rfind('/') + 1) + ".cpp.ii"), readFile(text));
+    }
+    writeRule(files, (line_.outputFolder.empty() ? "" : line_.outputFolder + '/') + stem + ".o", output);
+  }
+
+  /// The inputs, with an object in place of each source.
+  Words compiledInputs(const std::string& target) const {
+    Words inputs = line_.inputs;
+    unsigned count = 0;
+    for (std::string& input : inputs) {
+      const auto language = line_.languageOfInput(input);
+      if (!language) continue;
+      const Source source{input, *language};
+      input = scratch_.file(fmt::format("{}-{}.o", fileStem(source.path), ++count));
+      buildWithRule(source, Product::Object, input, target);
+    }
+    return inputs;
+  }
+
+  int makeProgram() const {
+    const std::string output = outputOr("a.out");
+    std::fputs(link(compiledInputs(output), output, line_.options).warnings.c_str(), stderr);
+    if (!line_.runs) return 0;
+    Words command{absolutePath(output)};
+    append(command, line_.runArguments);
+    return runProcess({.arguments = command, .captureOutput = false}).status;
+  }
+
+  void makeArchive() const {
+    const std::string output = outputOr("a.a");
+    Words command{"ar", "rcs", absolutePath(output)};
+    std::ranges::copy_if(compiledInputs(output), std::back_inserter(command),
+                         [](auto& input) { return input[0] != '-'; });
+    unlink(output.c_str());
+    const ProcessResult result = runProcess({.arguments = command});
+    if (!result.succeeded()) failBuild(result.err, fmt::format("'{}' could not be made", output));
+  }
+
+  /// The runtime links relocatable device code when the program starts, so this step has nothing to add.
+  void makeEmptyObject() const {
+    writeFileAtomically(scratch_.file("empty.c"), "typedef int empty;\n");
+    compile({scratch_.file("empty.c"), Language::C}, Product::Object, outputOr("a_dlink.o"), {});
+  }
+
+  NvccCommandLine line_;
+  std::vector<Source> sources_;
+  TemporaryFolder scratch_;
+};
+
+}  // namespace
+
+void printNotes(const NvccCommandLine& line) {
+  const auto isCuda = [&](const std::string& input) { return line.languageOfInput(input) == Language::Cuda; };
+  if (std::ranges::none_of(line.inputs, isCuda) || line.goal == Goal::Dependencies) return;
+  if (line.oldestArchitecture != 0 && line.oldestArchitecture < kOldestToolkitArchitecture &&
+      !line.quietAboutArchitecture) {
+    fmt::print(stderr, "warpscope: note: sm_{} works here, but CUDA {} refuses anything older than sm_{}\n",
+               line.oldestArchitecture, kCudaMajorVersion, kOldestToolkitArchitecture);
+  }
+  if (line.wantsResourceUsage) {
+    fmt::print(stderr, "warpscope: note: each kernel's registers and shared memory are in the report of its run\n");
+  }
+}
+
+int runAsNvcc(const Words& arguments) {
+  NvccCommandLine line = parseNvccCommandLine(arguments);
+  if (line.verbose) describeToolkit(line);
+  if (line.goal == Goal::Version) {
+    printVersion();
+  } else if (line.goal == Goal::Help) {
+    fmt::print("{}", kHelp);
+  } else if (line.goal == Goal::Architectures) {
+    for (const unsigned number : {50, 52, 60, 61, 70, 75, 80, 86, 89, 90}) fmt::print("compute_{}\n", number);
+  } else {
+    printNotes(line);
+    return StandIn(std::move(line)).run();
+  }
+  return 0;
+}
+
+std::string standInEnvironment() {
+  const std::string toolkit = installation::standInToolkit();
+  std::string commands;
+  const auto set = [&](const char* variable, const std::string& value) {
+    commands += fmt::format("export {}={}\n", variable, shellQuoted(value));
+  };
+  const auto prepend = [&](const char* variable, const std::string& folder) {
+    commands += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", variable, shellQuoted(folder));
+  };
+  prepend("PATH", toolkit + "/bin");
+  prepend("CPATH", toolkit + "/include");
+  prepend("LIBRARY_PATH", toolkit + "/lib64");
+  prepend("LD_LIBRARY_PATH", installation::libraryFolder());
+  set("OCL_ICD_VENDORS", installation::libraryFolder() + "/vendors/");
+  prepend("CMAKE_PREFIX_PATH", installation::root());
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"})
+    set(variable, toolkit);
+  set("CUDACXX", toolkit + "/bin/nvcc");
+  return commands;
+}
+
+}  // namespace warpscope

@@ -1,0 +1,31 @@
+#include "frontend/toolchain/cuda/ptx_finishing.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace warpscope {
+
+std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
+  std::string result;
+  bool needsLimit = false;
+  while (!ptx.empty()) {
+    std::string line(ptx.substr(0, std::min(ptx.find('\n'), ptx.size() - 1) + 1));
+    ptx.remove_prefix(line.size());
+    if (line.find(".entry ") != std::string::npos) needsLimit = options.maxRegisters != 0;
+    // __launch_bounds__ overrides the limit, as with nvcc.
+    if (line.starts_with(".maxntid") || line.starts_with(".maxnreg") || line.starts_with(";")) needsLimit = false;
+    if (line.starts_with('{') && std::exchange(needsLimit, false)) {
+      result += fmt::format(".maxnreg {}\n", options.maxRegisters);
+    }
+    // One file must have one name, however it was included.
+    for (size_t dot = 0; line.starts_with("\t.file") && (dot = line.find("/./")) != std::string::npos;) {
+      line.erase(dot, 2);
+    }
+    result += line;
+  }
+  if (options.relocatable) result += "//@warpscope relocatable\n";
+  return result;
+}
+
+}  // namespace warpscope

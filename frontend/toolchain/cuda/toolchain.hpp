@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "frontend/system/process.hpp"
+#include "frontend/toolchain/cuda/compile_options.hpp"
+
+/// The steps of a build. When a tool fails, its own words go to stderr and the step throws InputError.
+namespace warpscope {
+
+struct BuildResult {
+  std::string warnings;  ///< For the caller to show.
+  Words dependencies;    ///< The files that were read.
+};
+
+enum class Product { Object, Ptx, PreprocessedSource };
+
+BuildResult compile(const Source& source, Product product, const std::string& output, const CompileOptions& options);
+
+/// `inputs` are objects, archives and -l and -L flags, in order. warpscope's library is added.
+BuildResult link(const Words& inputs, const std::string& output, const CompileOptions& options);
+
+/// The command that `link` runs.
+Words linkCommand(const Words& inputs, const std::string& output, const CompileOptions& options);
+
+/// Changes when the options or the tools change, and so may what `compile` makes of the same files.
+std::string toolchainIdentity(const Source& source, const CompileOptions& options);
+
+/// Shows a failed tool's words, and throws InputError with `what` and any advice that they suggest.
+[[noreturn]] void failBuild(const std::string& diagnostics, const std::string& what);
+
+}  // namespace warpscope

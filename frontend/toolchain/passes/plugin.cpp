@@ -1,0 +1,81 @@
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
+
+#include "frontend/toolchain/passes/passes.hpp"
+
+namespace warpscope::passes {
+namespace {
+
+using namespace llvm;
+
+cl::opt<bool> relocatable("warpscope-relocatable", cl::desc("Device code may be linked with that of other files"));
+
+bool isDeviceCode(const Module& module) { return StringRef(module.getTargetTriple()).starts_with("nvptx"); }
+
+void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses) {
+  if (!isDeviceCode(module)) {
+    if (relocatable) exportDeviceVariables(module);
+    redirectManagedVariables(module);
+    markUncheckedLaunches(module);
+    return;
+  }
+  markManagedVariables(module);
+  inlineLibraryCode(module);
+  protectBugs(module);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
+    analyses.invalidate(function, PromotePass().run(function, analyses));
+    keepVectorCopiesWhole(function);
+    noteLines(function);
+    keepStrayAccesses(function, analyses.getResult<ScalarEvolutionAnalysis>(function),
+                      analyses.getResult<DominatorTreeAnalysis>(function));
+  }
+  describeNames(module);
+}
+
+void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/) {
+  if (!isDeviceCode(module)) return;
+  releaseVariables(module);
+  separateLocalArrays(module);
+  for (Function& function : module) {
+    callMathLibrary(function);
+    copyLargeStructsByWords(function);
+    exposeEndlessLoops(function);
+    attributeToUserLines(function);
+    fitVectorLoads(function);
+  }
+}
+
+struct Stage : PassInfoMixin<Stage> {
+  void (*work)(Module&, FunctionAnalysisManager&);
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) const {
+    work(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+void registerStages(PassBuilder& builder) {
+  // These make one store of the stores on the two sides of a branch, which nvcc leaves apart.
+  builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback([](StringRef pass, const Any&) {
+    return pass != "MergedLoadStoreMotionPass" && pass != "SpeculativeExecutionPass";
+  });
+  builder.registerPipelineStartEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(Stage{{}, beforeOptimisation}); });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(Stage{{}, afterOptimisation}); });
+}
+
+}  // namespace
+}  // namespace warpscope::passes
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "warpscope", "1", warpscope::passes::registerStages};
+}

@@ -1,1 +1,0 @@
-warpscope_component(validation USES runner validate)

@@ -1,0 +1,145 @@
+#include "report/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/base/error.hpp"
+#include "sim/report/finding_key.hpp"
+
+namespace warpscope {
+namespace {
+
+void requireOneRun(const std::vector<Report>& reports) {
+  const Report& first = reports.front();
+  for (const Report& report : reports) {
+    if (report.ranks.size() != 1) {
+      throw InputError(fmt::format(
+          "only reports of single MPI ranks can be merged, and that of '{}' is {}", report.program,
+          report.ranks.empty() ? "not from an MPI run; `warpscope diff` compares two runs" : "merged already"));
+    }
+  }
+  for (const Report& report : reports) {
+    const auto refuse = [&](const char* what, const auto& mine, const auto& firsts) {
+      if (mine == firsts) return;
+      throw InputError(fmt::format("the reports are of different runs: the {} is {} for rank {}, and {} for rank {}",
+                                   what, firsts, first.ranks[0].rank, mine, report.ranks[0].rank));
+    };
+    refuse("number of ranks", report.ranks[0].worldSize, first.ranks[0].worldSize);
+    refuse("device", report.device.name, first.device.name);
+    refuse("analysis", nameOf(report.analysis), nameOf(first.analysis));
+  }
+}
+
+void addKernel(std::vector<KernelReport>& kernels, const KernelReport& added) {
+  const auto sum = std::ranges::find(kernels, added.kernel, &KernelReport::kernel);
+  if (sum == kernels.end()) return kernels.push_back(added);
+  KernelReport merged = added.largestLaunchInstructions > sum->largestLaunchInstructions ? added : *sum;
+  const KernelReport& smaller = added.largestLaunchInstructions > sum->largestLaunchInstructions ? *sum : added;
+  merged.shapesVary |= smaller.shapesVary || smaller.grid != merged.grid || smaller.block != merged.block;
+  merged.launches += smaller.launches;
+  merged.addWork(smaller.counters, smaller.lines, smaller.estimatedSeconds, smaller.time);
+  *sum = std::move(merged);
+}
+
+void addTransfers(Transfers& sum, const Transfers& added) {
+  for (const auto way : {&Transfers::hostToDevice, &Transfers::deviceToHost, &Transfers::deviceToDevice}) {
+    (sum.*way).copies += (added.*way).copies;
+    (sum.*way).bytes += (added.*way).bytes;
+    (sum.*way).estimatedSeconds += (added.*way).estimatedSeconds;
+  }
+}
+
+/// Each rank's devices get numbers of their own. This must come before `addLaunches`.
+void addTimeline(Report& sum, const Report& added) {
+  uint32_t firstDevice = 0;
+  for (const TimelineSpan& span : sum.timeline) firstDevice = std::max(firstDevice, span.device + 1);
+  sum.timelineOmitted += added.timelineOmitted;
+  for (TimelineSpan span : added.timeline) {
+    const bool isLaunch = span.kind == TimelineSpan::Kind::Launch;
+    span.device += firstDevice;
+    if (isLaunch) span.subject += sum.launches.size();
+    if (sum.timeline.size() == Report::kMaxTimelineSpans || (isLaunch && span.subject >= Report::kMaxLaunches)) {
+      ++sum.timelineOmitted;
+    } else {
+      sum.timeline.push_back(span);
+    }
+  }
+}
+
+/// A kernel's PTX and traces are those of the lowest rank that ran it. This must come before `addKernel`.
+void addListings(Report& sum, Report& added) {
+  for (Listing& listing : added.listings) {
+    if (std::ranges::count(sum.kernels, listing.kernel, &KernelReport::kernel) == 0)
+      sum.listings.push_back(std::move(listing));
+  }
+}
+
+void addLaunches(Report& sum, Report& added) {
+  // Once some are left out, so are all later ones, and the ranks' counts still tell whose each launch is.
+  const size_t room = sum.launchesOmitted == 0 ? Report::kMaxLaunches - sum.launches.size() : 0;
+  const size_t taken = std::min(room, added.launches.size());
+  std::move(added.launches.begin(), added.launches.begin() + taken, std::back_inserter(sum.launches));
+  sum.launchesOmitted += added.launchesOmitted + added.launches.size() - taken;
+}
+
+std::vector<Finding> mergeFindings(const std::vector<Report>& reports) {
+  std::vector<Finding> findings;
+  std::vector<std::vector<uint32_t>> ranks;
+  std::map<FindingKey, size_t> indices;
+  for (const Report& report : reports) {
+    for (const Finding& finding : report.findings) {
+      const auto [entry, isNew] = indices.try_emplace(keyOf(finding), findings.size());
+      if (isNew) {
+        findings.push_back(finding);
+        ranks.emplace_back();
+      } else {
+        findings[entry->second].count += finding.count;
+      }
+      ranks[entry->second].push_back(report.ranks[0].rank);
+    }
+  }
+  for (size_t i = 0; i < findings.size(); ++i) findings[i].notes.push_back("on " + rankList(ranks[i]));
+  return findings;
+}
+
+}  // namespace
+
+Report mergeRanks(std::vector<Report> reports) {
+  requireOneRun(reports);
+  const auto rankOf = [](const Report& report) { return report.ranks[0].rank; };
+  std::ranges::sort(reports, {}, rankOf);
+  if (const auto twice = std::ranges::adjacent_find(reports, {}, rankOf); twice != reports.end())
+    throw InputError(fmt::format("two of the reports are of rank {}", rankOf(*twice)));
+
+  Report sum{.program = reports[0].program, .device = reports[0].device, .analysis = reports[0].analysis};
+  sum.findings = mergeFindings(reports);
+  for (Report& report : reports) {
+    sum.ranks.push_back(report.ranks[0]);
+    addListings(sum, report);
+    addTimeline(sum, report);
+    for (const KernelReport& kernel : report.kernels) addKernel(sum.kernels, kernel);
+    addLaunches(sum, report);
+    addTransfers(sum.transfers, report.transfers);
+    sum.findingsSuppressed += report.findingsSuppressed;
+    sum.sources.merge(report.sources);
+  }
+  return sum;
+}
+
+void setRank(Report& report, uint32_t rank, uint32_t worldSize) {
+  report.ranks = {{rank, worldSize, report.launches.size() + report.launchesOmitted}};
+  for (const KernelReport& kernel : report.kernels) report.ranks[0].kernelSeconds += kernel.estimatedSeconds;
+}
+
+std::string rankList(const std::vector<uint32_t>& ranks) {
+  std::string text = ranks.size() == 1 ? "rank" : "ranks";
+  for (size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
+    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
+    text += fmt::format("{} {}", first == 0 ? "" : ",", ranks[first]);
+    if (last > first) text += fmt::format("-{}", ranks[last]);
+  }
+  return text;
+}
+
+}  // namespace warpscope

@@ -1,1 +1,0 @@
-warpscope_component(library USES support)

@@ -1,0 +1,1 @@
+warpscope_component(math USES base)

@@ -1,0 +1,175 @@
+#include "sim/math/math_library.hpp"
+
+#include <bit>
+#include <cmath>
+#include <map>
+#include <string>
+#include <type_traits>
+
+#include "sim/math/special_functions.hpp"
+
+namespace warpscope {
+namespace {
+
+double logGamma(double x) {
+  int sign = 0;  // Plain lgamma stores it in a global, and blocks run on several threads.
+  return lgamma_r(x, &sign);
+}
+
+// A long double has the range for the square of any double.
+double norm4(double x, double y, double z, double w) {
+  if (std::isinf(x) || std::isinf(y) || std::isinf(z) || std::isinf(w)) return HUGE_VAL;
+  const auto square = [](long double value) { return value * value; };
+  return static_cast<double>(std::sqrt(square(x) + square(y) + square(z) + square(w)));
+}
+double norm3(double x, double y, double z) { return norm4(x, y, z, 0); }
+double reciprocalNorm4(double x, double y, double z, double w) { return 1 / norm4(x, y, z, w); }
+double reciprocalNorm3(double x, double y, double z) { return 1 / norm3(x, y, z); }
+double reciprocalNorm2(double x, double y) { return 1 / std::hypot(x, y); }
+double reciprocalCubeRoot(double x) { return static_cast<double>(1 / std::cbrt(static_cast<long double>(x))); }
+float reciprocalSquareRoot(float x) { return static_cast<float>(1 / std::sqrt(static_cast<double>(x))); }
+
+int remquoQuotient(double x, double y) {
+  int quotient = 0;
+  std::remquo(x, y, &quotient);
+  return quotient % 8;
+}
+
+/// The card has one single-precision NaN, and it is positive.
+template <typename T>
+T asOnTheCard(T result) {
+  if constexpr (std::is_same_v<T, float>) return std::isnan(result) ? std::bit_cast<float>(0x7fffffff) : result;
+  return result;
+}
+
+template <typename T>
+constexpr char kTypeLetter = std::is_same_v<T, float>    ? 'f'
+                             : std::is_same_v<T, double> ? 'd'
+                                                         : 'i';
+template <typename... Types>
+constexpr char kSignature[] = {kTypeLetter<Types>..., '\0'};
+
+template <typename T>
+using Narrowed = std::conditional_t<std::is_same_v<T, double>, float, T>;
+
+/// What a call costs on the card.
+struct Cost {
+  uint16_t instructions, flops;
+};
+
+class MathTable {
+ public:
+  // Each row gives the cost for float and then for double: what one call of NVIDIA's version executes. They are the
+  // counters of a one-thread kernel under `--compiler nvcc` (13.0), less its loads and stores, with the arguments
+  // 0.7, 1.3, 2.1, 0.4 and n = 3, or 3.3 and 1.25 for acosh, the gamma functions and the remainders.
+  MathTable() {
+    addPair<::acosf, ::acos>("acos", {38, 26}, {64, 42});
+    addPair<::acoshf, ::acosh>("acosh", {56, 38}, {103, 65});
+    addPair<::asinf, ::asin>("asin", {34, 24}, {63, 47});
+    addPair<::asinhf, ::asinh>("asinh", {54, 36}, {105, 70});
+    addPair<::atanf, ::atan>("atan", {27, 19}, {49, 41});
+    addPair<::atan2f, ::atan2>("atan2", {41, 20}, {66, 44});
+    addPair<::atanhf, ::atanh>("atanh", {50, 31}, {84, 50});
+    addPair<::cbrtf, ::cbrt>("cbrt", {17, 11}, {48, 20});
+    addPair<::cosf, ::cos>("cos", {34, 18}, {42, 24});
+    addPair<::coshf, ::cosh>("cosh", {24, 12}, {54, 39});
+    addPair<::erff, ::erf>("erf", {22, 15}, {91, 80});
+    addPair<::erfcf, ::erfc>("erfc", {71, 57}, {136, 114});
+    addPair<::expf, ::exp>("exp", {18, 11}, {42, 29});
+    addPair<::exp10f, ::exp10>("exp10", {18, 11}, {45, 32});
+    addPair<::exp2f, ::exp2>("exp2", {1, 1}, {41, 28});
+    addPair<::expm1f, ::expm1>("expm1", {36, 23}, {59, 34});
+    addPair<::fdimf, ::fdim>("fdim", {3, 1}, {3, 1});
+    addPair<::fmodf, ::fmod>("fmod", {21, 6}, {93, 1});
+    addPair<::hypotf, ::hypot>("hypot", {24, 7}, {41, 16});
+    addPair<::ilogbf, ::ilogb>("ilogb", {12, 0}, {18, 0});
+    addPair<::j0f, ::j0>("j0", {43, 35}, {41, 35});
+    addPair<::j1f, ::j1>("j1", {45, 31}, {43, 32});
+    addPair<::jnf, ::jn>("jn", {214, 75}, {290, 89});
+    addPair<::ldexpf, ::ldexp>("ldexp", {18, 4}, {19, 4});
+    addPair<::logf, ::log>("log", {38, 25}, {64, 45});
+    addPair<::log10f, ::log10>("log10", {39, 26}, {67, 48});
+    addPair<::log1pf, ::log1p>("log1p", {40, 26}, {77, 46});
+    addPair<::log2f, ::log2>("log2", {41, 27}, {67, 48});
+    addPair<::logbf, ::logb>("logb", {11, 1}, {17, 0});
+    addPair<::nextafterf, ::nextafter>("nextafter", {34, 0}, {34, 0});
+    addPair<::powf, ::pow>("pow", {109, 62}, {190, 122});
+    addPair<::remainderf, ::remainder>("remainder", {26, 8}, {104, 3});
+    addPair<::scalbnf, ::scalbn>("scalbn", {18, 4}, {19, 4});
+    addPair<::sinf, ::sin>("sin", {30, 16}, {39, 22});
+    addPair<::sinhf, ::sinh>("sinh", {37, 22}, {24, 16});
+    addPair<::tanf, ::tan>("tan", {36, 22}, {54, 39});
+    addPair<::tanhf, ::tanh>("tanh", {24, 17}, {54, 39});
+    addPair<::tgammaf, ::tgamma>("tgamma", {125, 90}, {59, 39});
+    addPair<::y0f, ::y0>("y0", {40, 27}, {135, 103});
+    addPair<::y1f, ::y1>("y1", {109, 72}, {140, 98});
+    addPair<::ynf, ::yn>("yn", {187, 106}, {324, 208});
+
+    addRounded<special::cospi>("cospi", {37, 23}, {43, 22});
+    addRounded<special::besselI0>("cyl_bessel_i0", {28, 21}, {42, 35});
+    addRounded<special::besselI1>("cyl_bessel_i1", {27, 21}, {41, 35});
+    addRounded<special::erfcinv>("erfcinv", {31, 23}, {109, 91});
+    addRounded<special::erfcx>("erfcx", {46, 41}, {85, 77});
+    addRounded<special::erfinv>("erfinv", {27, 22}, {111, 90});
+    addRounded<logGamma>("lgamma", {29, 19}, {52, 30});
+    addRounded<norm3>("norm3d", {28, 12}, {43, 21});
+    addRounded<norm4>("norm4d", {34, 16}, {49, 25});
+    addRounded<special::normcdf>("normcdf", {86, 64}, {152, 121});
+    addRounded<special::normcdfinv>("normcdfinv", {35, 26}, {115, 96});
+    addRounded<reciprocalCubeRoot>("rcbrt", {20, 11}, {49, 22});
+    addRounded<reciprocalNorm2>("rhypot", {20, 7}, {34, 15});
+    addRounded<reciprocalNorm3>("rnorm3d", {27, 12}, {37, 21});
+    addRounded<reciprocalNorm4>("rnorm4d", {33, 16}, {43, 25});
+    addRounded<special::sinpi>("sinpi", {36, 23}, {41, 22});
+
+    add("frsqrt_rn", {32, 14}, reciprocalSquareRoot);
+    // The quotient falls out of the remainder, for which the header makes a second call.
+    add("remquo_quotient", {1, 0}, remquoQuotient);
+  }
+
+  const MathFunction* find(std::string_view name) const {
+    const auto found = functions_.find(name);
+    return found == functions_.end() ? nullptr : &found->second;
+  }
+
+ private:
+  template <typename Result, typename... Parameters>
+  void add(const std::string& name, Cost cost, Result (*function)(Parameters...)) {
+    auto& [key, entry] = *functions_.try_emplace("__nv_" + name).first;
+    entry = {key, kSignature<Result, Parameters...>, reinterpret_cast<void (*)()>(function), cost.instructions,
+             cost.flops};
+  }
+
+  /// Adds `function` with each of its doubles made a float.
+  template <auto function, typename Result, typename... Parameters>
+  void addAsFloat(const std::string& name, Cost cost, Result (* /*typeOfFunction*/)(Parameters...)) {
+    add(
+        name + "f", cost, +[](Narrowed<Parameters>... arguments) {
+          return asOnTheCard(static_cast<Narrowed<Result>>(function(arguments...)));
+        });
+  }
+
+  /// A function that the host has in both precisions.
+  template <auto ofFloat, auto ofDouble>
+  void addPair(const std::string& name, Cost floatCost, Cost doubleCost) {
+    addAsFloat<ofFloat>(name, floatCost, ofFloat);
+    add(name, doubleCost, ofDouble);
+  }
+
+  /// One whose float form rounds the double's result.
+  template <auto ofDouble>
+  void addRounded(const std::string& name, Cost floatCost, Cost doubleCost) {
+    addPair<ofDouble, ofDouble>(name, floatCost, doubleCost);
+  }
+
+  std::map<std::string, MathFunction, std::less<>> functions_;
+};
+
+}  // namespace
+
+const MathFunction* findMathFunction(std::string_view name) {
+  static const MathTable table;
+  return table.find(name);
+}
+
+}  // namespace warpscope

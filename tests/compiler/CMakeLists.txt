@@ -1,1 +1,0 @@
-warpscope_test_suite(compiler warpscope_test_support warpscope_runner)

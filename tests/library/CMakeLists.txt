@@ -1,1 +1,0 @@
-warpscope_test_suite(library warpscope_library)

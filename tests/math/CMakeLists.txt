@@ -1,0 +1,1 @@
+warpscope_test_suite(math warpscope_math)

@@ -1,0 +1,1 @@
+warpscope_test_suite(toolchain warpscope_test_support warpscope_run_command)
