@@ -47,7 +47,7 @@ jit::Logging loggingFor(const ptx::KernelPlan& plan, AnalysisLevel level) {
 
 /// As `BlockContext::argumentRegions`. A block of the heap is left out, since a kernel may free it.
 std::vector<Region> regionsOfArguments(const Memory& memory, std::span<const std::byte> parameters) {
-  constexpr size_t kWidestAccess = sizeof(jit::Request::values);
+  constexpr size_t kWidestAccess = sizeof(jit::Operands::values);
   std::vector<Region> regions(parameters.size() / sizeof(DeviceAddress));
   for (size_t word = 0; word < regions.size(); ++word) {
     DeviceAddress pointer = 0;

@@ -14,7 +14,7 @@
 //
 // A kernel is a native function that runs one GPU thread. It runs ahead of the other lanes of its warp, and logs what
 // the warp model needs in order to follow it. It gives way when its log is full, and at an instruction that the warp
-// has to execute: there it leaves a `Operands`.
+// has to execute: there it leaves its `Operands`.
 
 namespace warpscope::jit {
 
