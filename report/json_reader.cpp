@@ -6,7 +6,7 @@
 #include "report/json.hpp"
 #include "report/json_fields.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/report/names.hpp"
 
 namespace warpscope {

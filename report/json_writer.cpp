@@ -8,7 +8,7 @@
 #include "report/advice.hpp"
 #include "report/json.hpp"
 #include "report/performance.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope {
 namespace json {

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "validate/identity.hpp"
 #include "validate/output.hpp"
 

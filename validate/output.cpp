@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "validate/buffers.hpp"
 
 namespace warpscope::validation {

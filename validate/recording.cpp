@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "validate/recorder/format/base64.hpp"
 #include "validate/recorder/format/sample.hpp"
 

@@ -9,7 +9,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope {
 namespace {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "viz/page.hpp"
 
 namespace warpscope {

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "frontend/command/commands.hpp"
+#include "frontend/session/options/report_files.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
@@ -27,7 +28,6 @@
 #include "viz/html/html.hpp"
 #include "viz/occupancy_chart.hpp"
 #include "viz/page.hpp"
-#include "viz/sarif.hpp"
 
 namespace warpscope {
 namespace {
@@ -42,21 +42,12 @@ void print(std::string_view text) {
   }
 }
 
-void save(const std::string& path, std::string_view text) {
-  path == kStandardStream ? print(text) : writeFileAtomically(path, text);
-}
-
 Report load(const std::string& path) { return loadReport(path == kStandardStream ? "/dev/stdin" : path); }
 
 Report loadMerged(const std::vector<std::string>& paths) {
   std::vector<Report> reports(paths.size());
   std::ranges::transform(paths, reports.begin(), load);
   return reports.size() == 1 ? std::move(reports[0]) : mergeRanks(std::move(reports));
-}
-
-/// A page or SARIF cannot be read back, so it must not take the place of a report.
-void keepFrom(const std::string& report, std::string_view flag, const std::string& output) {
-  if (isSameFile(report, output)) throw InputError(fmt::format("{} would overwrite '{}'", flag, report));
 }
 
 /// CLI11 alone would read "-1" as a huge number and "010" as eight.
@@ -79,12 +70,14 @@ struct OccupancyRequest {
 };
 
 void showOccupancy(const OccupancyRequest& request) {
+  const OutputFile json(request.json, kindOpeningWith("an occupancy's JSON", R"({"format": 1, "device": {)"));
+  json.discardEarlier();
   if (request.block.threads == 0) throw InputError("--threads must be at least 1");
   const DeviceProfile device = loadDevice(request.device, deviceFolder());
   const Occupancy occupancy = computeOccupancy(device, request.block, request.blocks);
   const std::string reason = whyBlockCannotRun(device, request.block);
-  if (!request.json.empty()) save(request.json, toJson(device.summary(), occupancy, reason));
-  if (request.json == kStandardStream) return;
+  json.write(toJson(device.summary(), occupancy, reason));
+  if (json.isStandardOutput()) return;
   print(renderOccupancy(device.summary(), occupancy, reason, occupancyByBlockSize(device, request.block),
                         textOptionsFor(STDOUT_FILENO)));
 }
@@ -108,15 +101,22 @@ struct ReportRequest {
   Budget budget;
 };
 
-int showReport(const ReportRequest& request) {
-  const auto toStandardOutput =
-      std::ranges::count(std::array{request.json, request.sarif, request.html}, kStandardStream);
-  if (toStandardOutput > 1) throw InputError("only one of --json, --sarif and --html can go to standard output");
-  requireSeparateFiles({request.json, request.sarif, request.html});
-  for (const std::string& file : request.files) {
-    keepFrom(file, "--html", request.html);
-    keepFrom(file, "--sarif", request.sarif);
+/// One report may be written back over itself, as when budgets are added to it. It may also be what feeds a pipe.
+void prepare(ReportFiles outputs, const std::vector<std::string>& inputs) {
+  if (std::ranges::count_if(outputs.all(), &OutputFile::isStandardOutput) > 1) {
+    throw InputError("only one of --json, --sarif and --html can go to standard output");
   }
+  requireSeparateFiles(outputs.all());
+  const std::string& first = inputs.at(0);
+  if (inputs.size() == 1 && (first == kStandardStream || isStream(first) || isSameFile(first, outputs.json.path()))) {
+    outputs.json = {};
+  }
+  outputs.prepare(inputs);
+}
+
+int showReport(const ReportRequest& request) {
+  const ReportFiles outputs{jsonReportAt(request.json), sarifReportAt(request.sarif), htmlReportAt(request.html)};
+  prepare(outputs, request.files);
   Report report = loadMerged(request.files);
   std::vector<Finding> overBudget = checkBudget(report, request.budget);
   std::erase_if(overBudget, [&](const Finding& finding) { return commentIgnores(report, finding); });
@@ -126,10 +126,8 @@ int showReport(const ReportRequest& request) {
   }
   TextOptions options = textOptionsFor(STDOUT_FILENO);
   options.showAll = request.all;
-  if (!request.json.empty()) save(request.json, toJson(report));
-  if (!request.sarif.empty()) save(request.sarif, toSarif(report, options.directory));
-  if (!request.html.empty()) save(request.html, renderHtml(report));
-  if (toStandardOutput == 0) print(renderText(report, options));
+  outputs.write(report);
+  if (std::ranges::none_of(outputs.all(), &OutputFile::isStandardOutput)) print(renderText(report, options));
   return !overBudget.empty() || (request.failOnError && report.hasErrors()) ? kExitFailure : 0;
 }
 
@@ -141,15 +139,17 @@ struct DiffRequest {
 
 int showDiff(const DiffRequest& request) {
   if (!(request.tolerancePercent >= 0)) throw InputError("--tolerance takes a percentage from 0 up");
-  for (const std::string& file : {request.before, request.after}) keepFrom(file, "--html", request.html);
+  const OutputFile page = htmlReportAt(request.html);
+  page.requireNotAmong({request.before, request.after});
+  page.discardEarlier();
   const Report before = load(request.before), after = load(request.after);
   if (request.failOnRegression && before.analysis != AnalysisLevel::Off && after.analysis == AnalysisLevel::Off) {
     throw InputError(request.after +
                      " was made with --analysis off, so it has no counters in which to find a regression");
   }
   const ReportDiff diff = diffReports(before, after, request.tolerancePercent / 100);
-  if (!request.html.empty()) save(request.html, renderDiffHtml(diff, before, after));
-  if (request.html != kStandardStream) print(renderDiff(diff, after, textOptionsFor(STDOUT_FILENO)));
+  if (page) page.write(renderDiffHtml(diff, before, after));
+  if (!page.isStandardOutput()) print(renderDiff(diff, after, textOptionsFor(STDOUT_FILENO)));
   return request.failOnRegression && diff.regressions() > 0 ? kExitFailure : 0;
 }
 

@@ -1,7 +1,7 @@
 #include "frontend/opencl/known_findings.hpp"
 
 #include "frontend/session/session.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::opencl {
 namespace {

@@ -14,12 +14,9 @@
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
-#include "report/json.hpp"
 #include "report/merge.hpp"
 #include "sim/base/error.hpp"
-#include "viz/html/html.hpp"
 #include "viz/progress.hpp"
-#include "viz/sarif.hpp"
 #include "viz/text.hpp"
 
 namespace warpscope {
@@ -54,9 +51,9 @@ std::string renderErrors(const Report& report, const TextOptions& options) {
   return text;
 }
 
-bool tryToWrite(const std::string& path, std::string_view content) {
+bool tryToWrite(const ReportFiles& files, const Report& report) {
   try {
-    writeFileAtomically(path, content);
+    files.write(report);
     return true;
   } catch (const InputError& error) {
     printError(error);
@@ -210,11 +207,8 @@ Report Session::takeReport() {
 int Session::writeReport(bool programEnded) {
   const Report report = completeReport(programEnded);
   const TextOptions text = textOptionsFor(STDERR_FILENO);
-  bool written = true;
   // The files come first: they must not depend on someone reading stderr.
-  if (!options_.jsonFile.empty()) written &= tryToWrite(options_.jsonFile, toJson(report));
-  if (!options_.sarifFile.empty()) written &= tryToWrite(options_.sarifFile, toSarif(report, text.directory));
-  if (!options_.htmlFile.empty()) written &= tryToWrite(options_.htmlFile, renderHtml(report));
+  const bool written = tryToWrite(options_.files, report);
   appendStatus(report);
   progressLine().erase();
   printToStderr(options_.quiet ? renderErrors(report, text) : renderText(report, text));

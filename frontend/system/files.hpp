@@ -1,25 +1,25 @@
 #pragma once
 
-#include <initializer_list>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace warpscope {
 
-/// Throws InputError, naming the file and the cause.
+inline constexpr uint64_t kMaxSourceFileBytes = uint64_t{64} << 20, kMaxFileBytes = uint64_t{2} << 30;
+
+/// Throws InputError, naming the file and the cause. A pipe or a device may give as much as a source may hold.
 std::string readFile(const std::string& path);
 std::optional<std::string> tryReadFile(const std::string& path);
 
-/// Readers see the old content or the new, never a part. Links are followed, and a device or a pipe is written in
-/// place. Throws InputError, naming the file and the cause.
-void writeFileAtomically(const std::string& path, std::string_view content);
+/// For a file that a compiler will read more than once. Reads nothing, and throws InputError unless it is a plain file
+/// of at most `maxBytes` that may be read.
+void requireReadable(const std::string& path, uint64_t maxBytes = kMaxFileBytes);
 
-/// Throws what writeFileAtomically would, so that a long run does not end with nowhere to put its result.
-void requireWritable(const std::string& path);
-
-/// Throws InputError if two of these outputs are one file, which would keep only the last. Empty ones do not count.
-void requireSeparateFiles(std::initializer_list<std::string> paths);
+/// Readers see the old content or the new, never a part. Links are followed, and a stream is written through. Throws
+/// InputError, naming the file and the cause. It replaces anything: a path that the user gave needs an `OutputFile`.
+void writeFileAtomically(const std::string& path, std::string_view content, bool executable = false);
 
 /// Whether it is a device, a pipe or the file behind /dev/stdout, which a rename would replace instead of writing to.
 bool isStream(const std::string& path);

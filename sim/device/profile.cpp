@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/device/timing_constants.hpp"
 
 namespace warpscope {

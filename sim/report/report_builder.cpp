@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/report/finding_key.hpp"
 #include "sim/report/opencl_terms.hpp"
 

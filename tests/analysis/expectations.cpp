@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::test {
 

@@ -6,6 +6,7 @@
 
 #include "frontend/system/installation.hpp"
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "sim/base/text_file.hpp"
 #include "tests/learn/classroom.hpp"
 
 namespace warpscope::test {

@@ -2,7 +2,7 @@
 
 #include "report/advice.hpp"
 #include "report/json.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/project.hpp"
 
 namespace warpscope::test {

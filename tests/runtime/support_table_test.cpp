@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "frontend/system/installation.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "frontend/system/installation.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

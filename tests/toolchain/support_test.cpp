@@ -39,6 +39,4 @@ TEST_CASE("a write goes through a link, and a failed one names its file") {
   writeFileAtomically(project.path("link"), "new");
   CHECK(readFile(project.path("target")) == "new");
   CHECK_THROWS_WITH(writeFileAtomically("/dev/full", "x"), "cannot write '/dev/full': No space left on device");
-  CHECK_THROWS_AS(requireWritable(project.folder()), InputError);
-  CHECK_THROWS_AS(requireWritable(project.path("target/below")), InputError);
 }

@@ -6,7 +6,7 @@
 #include "frontend/system/process.hpp"
 #include "report/advice.hpp"
 #include "report/json.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/views/samples.hpp"
 #include "viz/sarif.hpp"
 

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/views/samples.hpp"
 
 using namespace warpscope;

@@ -5,7 +5,7 @@
 #include "report/diff.hpp"
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/views/samples.hpp"
 #include "viz/progress.hpp"
 #include "viz/text.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "viz/diagnostic.hpp"
 
 namespace warpscope::learn {

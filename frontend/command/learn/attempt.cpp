@@ -12,6 +12,7 @@
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::learn {
 namespace {

@@ -26,6 +26,8 @@ std::string csvCell(std::string_view text) {
 
 }  // namespace
 
+OutputKind Gradebook::kind() { return kindOpeningWith("a table of grades", "submission,lesson,result,checks_passed,"); }
+
 Gradebook::Gradebook(const Lesson& lesson, uint32_t seed) : lesson_(lesson), seed_(seed) {
   std::vector<std::string> header{"submission", "lesson", "result", "checks_passed", "checks", "reason", "seed"};
   for (const Goal& goal : lesson.goals) header.push_back(goal.per.empty() ? goal.name : goal.name + " per " + goal.per);

@@ -5,12 +5,15 @@
 #include <vector>
 
 #include "frontend/command/learn/assessment.hpp"
+#include "frontend/system/output_file.hpp"
 
 namespace warpscope::learn {
 
 /// A table with a row for each submission, in CSV that a spreadsheet can open without running any of it.
 class Gradebook {
  public:
+  static OutputKind kind();
+
   Gradebook(const Lesson& lesson, uint32_t seed);
 
   void add(const std::string& submission, const Assessment& assessment);

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::learn {
 namespace {

@@ -10,7 +10,7 @@
 #include "frontend/command/learn/measures.hpp"
 #include "frontend/system/files.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::learn {
 namespace {

@@ -8,8 +8,6 @@
 #include "frontend/command/learn/gradebook.hpp"
 #include "frontend/command/learn/options.hpp"
 #include "frontend/command/learn/submissions.hpp"
-#include "frontend/system/files.hpp"
-#include "frontend/toolchain/cuda/compile_options.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
@@ -65,11 +63,10 @@ bool verifyLesson(const Lesson& lesson, uint32_t seed) {
 
 void grade(const Options& options) {
   const Lesson lesson = lessonOf(options);
+  const OutputFile table(options.csv.empty() ? "-" : options.csv, Gradebook::kind());
   const std::vector<Submission> submissions = findSubmissions(lesson, options.path);
-  const bool toFile = !options.csv.empty() && options.csv != "-";
-  if (toFile && languageOf(options.csv)) throw InputError(fmt::format("the grades would overwrite '{}'", options.csv));
-  if (toFile) requireWritable(options.csv);
 
+  table.discardEarlier();
   const uint32_t seed = seedOf(options);
   const Examiner examiner(lesson, seed);
   Gradebook gradebook(lesson, seed);
@@ -81,7 +78,7 @@ void grade(const Options& options) {
     fmt::print(stderr, "[{}/{}] {}: {}\n", ++done, submissions.size(), printable(submission.name),
                nameOf(assessment.grade));
   }
-  toFile ? writeFileAtomically(options.csv, gradebook.csv()) : print(gradebook.csv());
+  table.write(gradebook.csv());
   fmt::print(stderr, "{} of {} passed\n", passed, counted(submissions.size(), "submission"));
 }
 

@@ -1,7 +1,6 @@
 #include "frontend/command/run/runner.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
@@ -18,11 +17,8 @@
 #include "frontend/system/process.hpp"
 #include "frontend/toolchain/cuda/cached_program.hpp"
 #include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
-#include "report/json.hpp"
 #include "report/merge.hpp"
 #include "sim/base/error.hpp"
-#include "viz/html/html.hpp"
-#include "viz/sarif.hpp"
 
 namespace warpscope {
 namespace {
@@ -39,22 +35,13 @@ RunOptions exportOptions(const RunRequest& request) {
   return runOptionsFromEnvironment();
 }
 
-/// An earlier run's report must not pass for this one's, even if the build fails.
-void prepareReportFile(const std::string& path, const Words& inputs) {
-  struct stat status{};
-  if (lstat(path.c_str(), &status) != 0) return;
-  const bool isInput = std::ranges::any_of(inputs, [&](const std::string& input) { return isSameFile(path, input); });
-  if (isInput || languageOf(path)) throw InputError(fmt::format("the report would overwrite '{}'", path));
-  if (S_ISREG(status.st_mode)) unlink(path.c_str());
-}
-
 bool isPythonScript(const std::string& name) { return name.ends_with(".py") && !findProgram(absolutePath(name)); }
 
 std::string builtProgram(const std::string& name) {
-  if (isPythonScript(name) && tryReadFile(name)) return name;
+  if (isPythonScript(name) && access(name.c_str(), R_OK) == 0) return name;
   const bool hasFolder = name.find('/') != std::string::npos;
   if (auto found = findProgram(hasFolder || !fileExists(name) ? name : "./" + name)) return *found;
-  readFile(name);  // Says why, if it is missing or a folder.
+  requireReadable(name);  // Says why, if it is missing or a folder.
   throw InputError(fmt::format("'{}' is neither a source (.cu, .cpp, .c, .py) nor a program that can be run", name));
 }
 
@@ -66,7 +53,8 @@ std::string programOf(const NvccCommandLine& build, const Words& files) {
       const std::string& stray = file == files[0] ? files[1] : file;
       throw InputError(fmt::format("did not expect '{}'; arguments for the program go after --", stray));
     }
-    readFile(file);  // A missing file is named before any other is compiled.
+    // A file that is missing or huge is named before any other is compiled.
+    requireReadable(file, build.languageOfInput(file) ? kMaxSourceFileBytes : UINT64_MAX);
   }
   std::vector<Source> sources;
   Words linkInputs;
@@ -134,9 +122,7 @@ void reportSilence(const std::string& program, const ProcessResult& result, cons
   Report report{.program = program, .analysis = options.analysis, .findings = {note}};
   report.device = options.devices.at(0).summary();
   if (options.mpi) setRank(report, options.mpi->rank, options.mpi->worldSize);
-  if (!options.jsonFile.empty()) writeFileAtomically(options.jsonFile, toJson(report));
-  if (!options.sarifFile.empty()) writeFileAtomically(options.sarifFile, toSarif(report));
-  if (!options.htmlFile.empty()) writeFileAtomically(options.htmlFile, renderHtml(report));
+  options.files.write(report);
 }
 
 Words filesOf(const RunRequest& request) {
@@ -156,9 +142,9 @@ Command simulatorCommand(const RunRequest& request) {
 int runProgram(const RunRequest& request) {
   const RunOptions options = exportOptions(request);
   const Words files = filesOf(request);
-  requireSeparateFiles({options.jsonFile, options.sarifFile, options.htmlFile});
-  for (const std::string& file : {options.jsonFile, options.sarifFile, options.htmlFile})
-    prepareReportFile(file, files);
+  Words inputs = files;
+  append(inputs, request.arguments);
+  options.files.prepare(inputs);
 
   Command command = simulatedCommand(programOf(request.build, files), request);
   const TemporaryFolder scratch;

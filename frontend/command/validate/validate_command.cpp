@@ -9,11 +9,11 @@
 #include "frontend/session/options/run_options.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
+#include "frontend/system/output_file.hpp"
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "validate/comparison.hpp"
-#include "validate/recorder/format/sources.hpp"
 #include "validate/text.hpp"
 
 namespace warpscope {
@@ -102,19 +102,14 @@ Recording recordingFor(const ValidateRequest& request) {
   return recording;
 }
 
-/// An earlier result must not pass for this one.
-void prepareJsonFile(const ValidateRequest& request) {
-  const std::string& path = request.jsonFile;
-  if (path.empty() || path == "-") return;
+OutputFile preparedJsonFile(const ValidateRequest& request) {
+  OutputFile file(request.jsonFile, kindOpeningWith("a validation's JSON", R"({"format": 1, "result":)"));
   Words inputs = request.run.build.inputs;
   append(inputs, {request.recordingFile, request.inputFile});
   append(inputs, request.run.arguments);
-  if (languageOf(path) || recorder::isReadBySource(path) ||
-      std::ranges::any_of(inputs, [&](const std::string& input) { return isSameFile(path, input); })) {
-    throw InputError(fmt::format("the JSON would overwrite '{}'", path));
-  }
-  requireWritable(path);
-  if (fileExists(path)) writeFileAtomically(path, "");
+  file.requireNotAmong(inputs);
+  file.discardEarlier();
+  return file;
 }
 
 }  // namespace
@@ -125,7 +120,7 @@ int runValidateCommand(const Words& words) {
     fmt::print("{}", validateHelp());
     return 0;
   }
-  prepareJsonFile(*request);
+  const OutputFile json = preparedJsonFile(*request);
   const ProgramIdentity program = parseRecording(runRecorder({"--describe"}, request->recorderWords), "").program;
   const Recording recording = recordingFor(*request);
   if (const auto profile = recording.device ? profileFor(*recording.device) : std::nullopt;
@@ -139,8 +134,8 @@ int runValidateCommand(const Words& words) {
 
   TextOptions text = textOptionsFor(STDOUT_FILENO);
   text.showAll = request->showAll;
-  fmt::print("{}", request->jsonFile == "-" ? toJson(result) : renderValidation(result, text));
-  if (!request->jsonFile.empty() && request->jsonFile != "-") writeFileAtomically(request->jsonFile, toJson(result));
+  json.write(toJson(result));
+  if (!json.isStandardOutput()) fmt::print("{}", renderValidation(result, text));
   switch (result.result()) {
     case Validation::Result::Agrees: return 0;
     case Validation::Result::Differs: return kExitDiffers;

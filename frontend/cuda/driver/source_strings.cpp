@@ -8,7 +8,7 @@
 #include "frontend/session/python_frames.hpp"
 #include "frontend/system/embedded_source.hpp"
 #include "frontend/system/files.hpp"
-#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/report/library_code.hpp"
 
 namespace warpscope::cuda {

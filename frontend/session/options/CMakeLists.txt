@@ -1,1 +1,1 @@
-warpscope_component(options USES system report)
+warpscope_component(options USES system html)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <filesystem>
 
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
@@ -48,13 +49,12 @@ bool parseSwitch(const std::string& text) {
   throw InputError(fmt::format("'{}' is neither 1 nor 0", text));
 }
 
-/// Absolute, since the program may change its folder before the report is written.
-std::string outputFile(const std::string& path) {
-  if (path == "-") return "/dev/stdout";
+/// Each MPI rank has a file of its own, but they share a stream.
+std::string ownPath(const std::string& path) {
   const std::optional<MpiRank> mpi = mpiRankFromEnvironment();
-  const std::string own = mpi && !path.starts_with("/dev/") ? mpi->ownFile(path) : path;
-  requireWritable(own);
-  return absolutePath(own);
+  std::error_code ignored;
+  const bool isShared = path == "-" || (isStream(path) && !std::filesystem::is_directory(path, ignored));
+  return mpi && !isShared && !path.ends_with('/') ? mpi->ownFile(path) : path;
 }
 
 void addTrace(RunOptions& options, const std::string& text) {
@@ -75,14 +75,14 @@ std::vector<RunOption> makeTable() {
        "off: results and bounds checks; counters: also statistics; all: also every check (default)", Form::Single,
        [](RunOptions& options, Text text) { options.analysis = parseAnalysis(text); }},
       {"json", "FILE", "Also write the report as JSON", Form::Single,
-       [](RunOptions& options, Text text) { options.jsonFile = outputFile(text); }},
+       [](RunOptions& options, Text text) { options.files.json = jsonReportAt(ownPath(text)); }},
       {"html", "FILE", "Also write the report as an interactive page, with traces of some warps", Form::Single,
        [](RunOptions& options, Text text) {
-         options.htmlFile = outputFile(text);
+         options.files.html = htmlReportAt(ownPath(text));
          addTrace(options, "auto");
        }},
       {"sarif", "FILE", "Also write the findings as SARIF", Form::Single,
-       [](RunOptions& options, Text text) { options.sarifFile = outputFile(text); }},
+       [](RunOptions& options, Text text) { options.files.sarif = sarifReportAt(ownPath(text)); }},
       {"trace", "WARP", "Also trace [KERNEL[#LAUNCH]@]BLOCK[/WARP]; may be repeated. auto: only the usual warps",
        Form::List, addTrace},
       {"jobs", "N", "Host threads to simulate on (default: one for each core)", Form::Single,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frontend/session/options/mpi_rank.hpp"
+#include "frontend/session/options/report_files.hpp"
 #include "report/budget.hpp"
 #include "sim/device/profile.hpp"
 #include "sim/report/suppression.hpp"
@@ -21,8 +22,8 @@ struct RunOptions {
 
   std::vector<DeviceProfile> devices;  ///< One for each GPU that the program sees.
   AnalysisLevel analysis = AnalysisLevel::All;
-  std::string jsonFile, sarifFile, htmlFile;  ///< Absolute; empty for none.
-  unsigned jobs = 0;                          ///< 0 means one for each core.
+  ReportFiles files;
+  unsigned jobs = 0;  ///< 0 means one for each core.
   std::optional<uint64_t> seed;
   double timeoutSeconds = 0;  ///< For each launch; 0 means none.
   std::vector<Suppression> suppressions;
@@ -32,7 +33,7 @@ struct RunOptions {
   std::optional<std::vector<TracePick>> traces;  ///< If any are kept: the warps to trace besides the usual ones.
 
   /// PTX and the timeline show only in files, so a run that writes none does not collect them.
-  bool keepsDetails() const { return !jsonFile.empty() || !htmlFile.empty(); }
+  bool keepsDetails() const { return files.json || files.html; }
 };
 
 /// One option, which is both a flag of `warpscope run` and a variable for programs that are started directly.
