@@ -94,7 +94,7 @@ struct Gpu::State {
     const std::lock_guard lock(codeMutex);
     const jit::Logging logging = loggingFor(code.plan, options.analysis);
     if (code.compiled.entry != nullptr && code.logging == logging) return;
-    code.compiled = jit::compileKernel(code.plan, threadServices(), {logging, debugged, options.cacheFolder});
+    code.compiled = jit::compileKernel(code.plan, threadServices(), {logging, debugged, options.codeCache});
     code.logging = logging;
     if (options.analysis != AnalysisLevel::Off || timing::readsClock(code.plan)) {
       code.costs = timing::costSegments(code.plan, profile);

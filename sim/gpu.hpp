@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "sim/base/code_cache.hpp"
 #include "sim/device/profile.hpp"
 #include "sim/exec/launch_fault.hpp"
 #include "sim/exec/system_call.hpp"
@@ -21,7 +22,7 @@ struct GpuOptions {
   unsigned jobs = 0;                             ///< Host threads; 0 means one for each core.
   std::optional<uint64_t> seed;                  ///< Shuffles the order of lanes, warps and blocks.
   std::chrono::duration<double> timeout{0};      ///< For each launch; 0 means none.
-  std::string cacheFolder;                       ///< Where compiled kernels are kept; empty for nowhere.
+  CodeCache codeCache;                           ///< Keeps compiled kernels between runs, if it is set.
   bool listsCode = false;                        ///< The report gets each kernel's PTX,
   std::optional<std::vector<TracePick>> traces;  ///< and with this traces too: the usual ones, and those picked.
 

@@ -1,13 +1,13 @@
 #include "frontend/session/register_counts.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <charconv>
 
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpscope {
@@ -40,17 +40,7 @@ std::string assemble(const std::string& ptxas, const std::string& ptx, const std
 }
 
 std::string cachedLog(const std::string& ptxas, const std::string& ptx, const std::string& architecture) {
-  struct stat tool{};
-  stat(ptxas.c_str(), &tool);
-  const std::string key =
-      fmt::format("{} {} {} {} {}", ptxas, tool.st_size, tool.st_mtime, architecture, contentHash(ptx));
-  const std::string folder = installation::cacheFolder() + "/registers";
-  const std::string path = folder + '/' + contentHash(key);
-  if (auto log = tryReadFile(path)) return *log;
-  std::string log = assemble(ptxas, ptx, architecture);
-  mkdir(folder.c_str(), 0700);
-  writeFileAtomically(path, log);
-  return log;
+  return BuildCache().bytes(toolStamp(ptxas) + architecture + ptx, [&] { return assemble(ptxas, ptx, architecture); });
 }
 
 std::optional<uint32_t> registersInLog(std::string_view log, const std::string& symbol) {

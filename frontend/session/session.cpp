@@ -12,8 +12,8 @@
 #include "frontend/session/process_end.hpp"
 #include "frontend/session/register_counts.hpp"
 #include "frontend/system/files.hpp"
-#include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 #include "report/merge.hpp"
 #include "sim/base/error.hpp"
 #include "viz/progress.hpp"
@@ -114,7 +114,7 @@ GpuOptions Session::gpuOptions(const DeviceProfile& device) {
   options.jobs = options_.jobs;
   options.seed = options_.seed;
   options.timeout = std::chrono::duration<double>(options_.timeoutSeconds);
-  options.cacheFolder = installation::cacheFolder() + "/kernels";
+  options.codeCache = std::bind_front(&BuildCache::bytes, BuildCache());
   options.listsCode = options_.keepsDetails();
   options.traces = options_.traces;
   options.locateHostSite = locateHostSite;

@@ -1,3 +1,4 @@
+add_subdirectory(cache)
 add_subdirectory(passes)
 add_subdirectory(cuda)
 add_subdirectory(opencl_builtins)

@@ -42,7 +42,7 @@ CompiledKernel compileKernel(const ptx::KernelPlan& plan, const Services& servic
   compilation.debugInfo.reset();
 
   const bool quickly = options.forDebugger || instructions > kHugeKernel;
-  void* const entry = loadNativeCode(ir, compilation.functions.front(), !quickly, options.cacheFolder);
+  void* const entry = loadNativeCode(ir, compilation.functions.front(), !quickly, options.cache);
   const bool stops = std::ranges::any_of(plan.segments, &ptx::Segment::stops);
   return {reinterpret_cast<KernelEntry>(entry), stops ? compilation.waitingBytes : 0};
 }

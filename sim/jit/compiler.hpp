@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-
+#include "sim/base/code_cache.hpp"
 #include "sim/jit/abi.hpp"
 
 namespace warpscope::jit {
@@ -9,7 +8,7 @@ namespace warpscope::jit {
 struct CompileOptions {
   Logging logging = Logging::None;
   bool forDebugger = false;  ///< With source lines, and hardly optimised.
-  std::string cacheFolder;   ///< Empty for no cache.
+  CodeCache cache;           ///< Empty for no cache.
 };
 
 struct CompiledKernel {

@@ -8,11 +8,12 @@
 #include <llvm-c/LLJITUtils.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <boost/uuid/name_generator_sha1.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <map>
 #include <mutex>
 #include <set>
 #include <stdexcept>
-
-#include "sim/jit/object_cache.hpp"
 
 namespace warpscope::jit {
 namespace {
@@ -22,6 +23,10 @@ constexpr const char* kPasses =
     "function(sroa,early-cse),cgscc(inline),function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
     "lower-expect,simplifycfg,loop-mssa(licm),adce),globaldce";
 constexpr const char* kFewestPasses = "function(sroa,lower-expect)";
+
+std::string digestOf(std::string_view bytes) {
+  return to_string(boost::uuids::name_generator_sha1(boost::uuids::uuid{})(bytes.data(), bytes.size()));
+}
 
 std::string takeText(char* text) {
   std::string copy = text;
@@ -52,22 +57,21 @@ class Backend {
     dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL);
   }
 
-  void* load(Ir& ir, LLVMValueRef entry, bool optimize, const std::string& cacheFolder) {
+  void* load(Ir& ir, LLVMValueRef entry, bool optimize, const CodeCache& cache) {
     const std::lock_guard lock(mutex_);
     const std::string bitcode = takeBytes(LLVMWriteBitcodeToMemoryBuffer(ir.module()));
     const std::string key = digestOf(cpu_ + features_ + (optimize ? kPasses : kFewestPasses) + bitcode);
     if (const auto known = entries_.find(key); known != entries_.end()) return known->second;
 
     const std::string symbol = "kernel." + key;
-    std::optional<std::string> object = findObject(cacheFolder, key);
-    if (!object) {
+    const auto compileNamed = [&] {
       LLVMSetValueName2(entry, symbol.data(), symbol.size());
-      object = compile(ir.module(), optimize);
-      keepObject(cacheFolder, key, *object);
-    }
+      return compile(ir.module(), optimize);
+    };
+    const std::string object = cache ? cache(symbol, compileNamed) : compileNamed();
     for (const auto& [name, address] : ir.hostSymbols()) define(name, address);
     check(LLVMOrcLLJITAddObjectFile(jit_, LLVMOrcLLJITGetMainJITDylib(jit_),
-                                    LLVMCreateMemoryBufferWithMemoryRangeCopy(object->data(), object->size(), "")));
+                                    LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "")));
     LLVMOrcExecutorAddress address = 0;
     check(LLVMOrcLLJITLookup(jit_, &address, symbol.c_str()));
     return entries_[key] = reinterpret_cast<void*>(address);
@@ -115,10 +119,10 @@ class Backend {
 
 }  // namespace
 
-void* loadNativeCode(Ir& ir, LLVMValueRef entry, bool optimize, const std::string& cacheFolder) {
+void* loadNativeCode(Ir& ir, LLVMValueRef entry, bool optimize, const CodeCache& cache) {
   // Never destroyed: a program's static destructors may still launch kernels.
   static auto* const backend = new Backend;
-  return backend->load(ir, entry, optimize, cacheFolder);
+  return backend->load(ir, entry, optimize, cache);
 }
 
 }  // namespace warpscope::jit

@@ -1,4 +1,4 @@
-#include "frontend/toolchain/cuda/build_cache.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 
 #include <doctest/doctest.h>
 
@@ -61,6 +61,27 @@ TEST_CASE_FIXTURE(CacheFixture, "builds of one key at the same time all get a wh
     for (std::string& product : products) threads.emplace_back([&] { product = readFile(get("a").path); });
   }
   for (const std::string& product : products) CHECK(product == "onea");
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "a file that is saved during a build is built again") {
+  cache.get("a", "name", [&](const std::string& output) {
+    writeFileAtomically(output, readFile(project.path("header")));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Files are dated by a coarse clock.
+    project.write("header", "two");
+    return BuildResult{.dependencies = {project.path("header")}};
+  });
+  CHECK(readFile(get("a").path) == "twoa");
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "bytes are made once, and again if their file is damaged or cannot be written") {
+  const auto make = [&] { return std::to_string(++builds); };
+  CHECK(cache.bytes("kernel", make) == "1");
+  CHECK(cache.bytes("kernel", make) == "1");
+  for (const auto& file : fs::recursive_directory_iterator(project.path("cache"))) {
+    if (file.is_regular_file()) fs::resize_file(file, file.file_size() + 1);
+  }
+  CHECK(cache.bytes("kernel", make) == "2");
+  CHECK(BuildCache(project.path("header")).bytes("kernel", make) == "3");
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "old entries make room for new ones") {

@@ -38,6 +38,17 @@ TEST_CASE("lists are split, and values that merely hold commas are not") {
   CHECK(line.inputs == Words{"-Wl,-rpath,/x", "a.o", "-lm", "-lz", "-Wl,-z", "-Wl,now"});
 }
 
+TEST_CASE("--default-stream per-thread defines nvcc's macro for CUDA and host sources, and the last one counts") {
+  const test::Project project;
+  for (const char* name : {"a.cu", "a.c"}) {
+    project.write(name, "mode CUDA_API_PER_THREAD_DEFAULT_STREAM");
+    const ProcessResult result = project.warpscope({"cc", "-E", "--default-stream", "per-thread", name});
+    CHECK(test::contains(test::succeed(result), "mode 1"));
+  }
+  CHECK(!optionsOf({"--default-stream=per-thread", "-default-stream", "legacy"}).perThreadDefaultStream);
+  CHECK_THROWS_AS(optionsOf({"--default-stream=mine"}), InputError);
+}
+
 TEST_CASE("an options file is read in place") {
   const test::Project project;
   project.write("flags", "-I\"a b\"\n-DX");

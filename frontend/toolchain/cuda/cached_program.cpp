@@ -3,9 +3,8 @@
 #include <cstdio>
 
 #include "frontend/system/files.hpp"
-#include "frontend/system/installation.hpp"
-#include "frontend/toolchain/cuda/build_cache.hpp"
 #include "frontend/toolchain/cuda/includes.hpp"
+#include "frontend/toolchain/cuda/toolchain.hpp"
 
 namespace warpscope {
 namespace {
@@ -19,8 +18,6 @@ std::string objectKey(const Source& source, const CompileOptions& options) {
   return key;
 }
 
-BuildCache buildCache() { return BuildCache(installation::cacheFolder() + "/builds"); }
-
 std::string showWarnings(const BuildCache::Entry& entry) {
   std::fputs(entry.warnings.c_str(), stderr);
   return entry.path;
@@ -30,7 +27,7 @@ std::string showWarnings(const BuildCache::Entry& entry) {
 
 std::string cachedObject(const Source& source, const CompileOptions& options) {
   const auto build = [&](const std::string& output) { return compile(source, Product::Object, output, options); };
-  return showWarnings(buildCache().get(objectKey(source, options), fileStem(source.path) + ".o", build));
+  return showWarnings(BuildCache().get(objectKey(source, options), fileStem(source.path) + ".o", build));
 }
 
 std::string cachedProgram(const std::vector<Source>& sources, const Words& linkInputs, const CompileOptions& options) {
@@ -42,7 +39,7 @@ std::string cachedProgram(const std::vector<Source>& sources, const Words& linkI
   std::string key;
   for (const std::string& word : linkCommand(inputs, "", options)) key += word + '\0';
   const auto build = [&](const std::string& output) { return link(inputs, output, options); };
-  return showWarnings(buildCache().get(key, sources.empty() ? "program" : fileStem(sources[0].path), build));
+  return showWarnings(BuildCache().get(key, sources.empty() ? "program" : fileStem(sources[0].path), build));
 }
 
 }  // namespace warpscope

@@ -137,13 +137,6 @@ class Compilation {
   TemporaryFolder scratch_;
 };
 
-/// Programs are too large to hash at every start.
-std::string stampOf(const std::string& path) {
-  struct stat status{};
-  stat(path.c_str(), &status);
-  return fmt::format("{} {}.{}\n", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
 }  // namespace
 
 BuildResult compile(const Source& source, Product product, const std::string& output, const CompileOptions& options) {
@@ -174,7 +167,7 @@ std::string toolchainIdentity(const Source& source, const CompileOptions& option
        {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
     words.push_back(environmentVariable(variable).value_or(""));
   }
-  std::string identity = stampOf(words[0]) + stampOf(passPlugin()) + stampOf(installation::program());
+  std::string identity = toolStamp(words[0]) + toolStamp(passPlugin()) + toolStamp(installation::program());
   for (const std::string& word : words) identity += word + '\0';
   return identity;
 }

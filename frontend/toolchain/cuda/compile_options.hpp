@@ -49,6 +49,7 @@ struct CompileOptions {
   bool fastMath = false, flushDenormals = false, preciseDivision = true, preciseSquareRoot = true,
        fuseMultiplyAdd = true;
   bool relocatable = false;
+  bool perThreadDefaultStream = false;
   bool colorDiagnostics = false;
 };
 

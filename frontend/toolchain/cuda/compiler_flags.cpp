@@ -28,6 +28,7 @@ bool holdsOwnHeaders(const std::string& folder) { return isSameFile(folder, inst
 
 Words preprocessorFlags(const CompileOptions& options) {
   Words flags{"-D__WARPSCOPE__"};
+  if (options.perThreadDefaultStream) flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   append(flags, options.macros);
   const auto addFolders = [&](const char* flag, const Words& folders) {
     for (const std::string& folder : folders) {

@@ -132,6 +132,12 @@ void setHostCompiler(Line line, Text value) {
   line.options.hostCompiler = findProgram(path + "/g++").value_or(path);
 }
 
+void setDefaultStream(Line line, Text kind) {
+  if (kind != "per-thread" && kind != "legacy" && kind != "null")
+    throw InputError(fmt::format("'{}' is not one of per-thread, legacy and null", kind));
+  line.options.perThreadDefaultStream = kind == "per-thread";
+}
+
 void requireWidth(Line /*line*/, Text bits) {
   if (bits != "64") throw InputError("only 64-bit programs are supported");
 }
@@ -204,6 +210,7 @@ constexpr Flag kFlags[] = {
      [](Line line, Text value) { append(line.options.systemIncludeFolders, paths(value)); }},
     {"include pre-include", Value::Required,
      [](Line line, Text value) { append(line.options.forcedIncludes, paths(value)); }},
+    {"default-stream", Value::Required, setDefaultStream},
 
     // Host code
     {"O optimize", Value::Required, [](Line line, Text level) { addHostFlag(line, "-O" + level); }},
@@ -248,7 +255,7 @@ constexpr Flag kFlags[] = {
      "use-local-env no-host-device-initializer-list no-host-device-move-forward keep-device-functions "
      "objdir-as-tempdir objtemp no-align-double",
      Value::None, ignore},
-    {"code gpu-code cudart cudadevrt default-stream keep-dir t threads Xcudafe Xnvlink nvlink-options Xfatbin "
+    {"code gpu-code cudart cudadevrt keep-dir t threads Xcudafe Xnvlink nvlink-options Xfatbin "
      "fatbin-options Xcicc Xarchive archive-options diag-suppress diag-warn diag-error Werror dopt split-compile "
      "target-dir target-directory compress-mode brief-diagnostics brief-diag static-global-template-stub "
      "device-entity-has-hidden-visibility ftemplate-backtrace-limit Ofc Ofast-compile time",

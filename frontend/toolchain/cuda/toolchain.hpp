@@ -3,15 +3,11 @@
 #include <string>
 
 #include "frontend/system/process.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 #include "frontend/toolchain/cuda/compile_options.hpp"
 
 /// The steps of a build. When a tool fails, its own words go to stderr and the step throws InputError.
 namespace warpscope {
-
-struct BuildResult {
-  std::string warnings;  ///< For the caller to show.
-  Words dependencies;    ///< The files that were read.
-};
 
 enum class Product { Object, Ptx, PreprocessedSource };
 

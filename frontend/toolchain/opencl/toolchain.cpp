@@ -7,7 +7,8 @@
 
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
-#include "frontend/toolchain/cuda/build_cache.hpp"
+#include "frontend/system/process.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 #include "frontend/toolchain/cuda/compiler_flags.hpp"
 #include "frontend/toolchain/cuda/includes.hpp"
 #include "frontend/toolchain/cuda/ptx_finishing.hpp"
@@ -23,8 +24,6 @@ namespace fs = std::filesystem;
 std::string nameOfString(std::string_view start, std::string_view text) {
   return fmt::format("{} {}>", start, contentHash(text).substr(0, 6));
 }
-
-BuildCache buildCache() { return BuildCache(installation::cacheFolder() + "/builds"); }
 
 Words clangFor(std::string_view language, std::string_view target) {
   return {installation::clang(), "-x", std::string(language), "-target", std::string(target), "-march=sm_90",
@@ -115,7 +114,7 @@ Binary compileSource(std::string_view text, const std::vector<std::string>& plac
     binary.sources.push_back({nameOfString('<' + header.name, header.text), header.text});
     key += markedHeaders.emplace_back(SourceText{header.name, withOwnLines(binary.sources.back())}).text;
   }
-  const BuildCache::Entry built = buildCache().get(
+  const BuildCache::Entry built = BuildCache().get(
       key, "opencl.bc", [&](const std::string& path) { return runFrontEnd(command, marked, markedHeaders, path); });
   log += built.warnings;
   binary.bitcode = readFile(built.path);
@@ -126,7 +125,7 @@ std::string compileToPtx(const Binary& binary) {
   const std::string key =
       fmt::format("{} {} {} {}", installation::library(), installation::clang(), binary.optimize, binary.bitcode);
   const auto build = [&](const std::string& path) { return runBackEnd(binary, path); };
-  return readFile(buildCache().get(key, "opencl.ptx", build).path);
+  return readFile(BuildCache().get(key, "opencl.ptx", build).path);
 }
 
 }  // namespace warpscope::opencl

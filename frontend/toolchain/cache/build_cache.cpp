@@ -1,21 +1,24 @@
-#include "frontend/toolchain/cuda/build_cache.hpp"
+#include "frontend/toolchain/cache/build_cache.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
 #include <filesystem>
 
 #include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
+#include "sim/base/error.hpp"
 
 namespace warpscope {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kManifestFormat = "warpscope build 1";
+constexpr std::string_view kManifestFormat = "warpscope build 2";
 /// Each is trimmed alone, so that no run has to list the whole cache.
 constexpr unsigned kShards = 16;
 /// An entry this fresh may be about to be run by another process.
@@ -34,12 +37,13 @@ std::string manifestOf(const std::string& product, const BuildResult& result) {
   const auto add = [&](const std::string& path) { manifest += path + '\0' + hashOfFile(path) + '\0'; };
   add(product);
   for (const std::string& path : result.dependencies) add(path);
+  for (const std::string& path : result.searched) add(path);
   return manifest + contentHash(manifest);
 }
 
 std::optional<BuildCache::Entry> lookUp(const std::string& manifestPath) {
   const std::string manifest = tryReadFile(manifestPath).value_or("");
-  Words fields;
+  std::vector<std::string> fields;
   size_t start = 0;
   for (size_t end = 0; (end = manifest.find('\0', start)) != std::string::npos; start = end + 1) {
     fields.push_back(manifest.substr(start, end - start));
@@ -52,6 +56,12 @@ std::optional<BuildCache::Entry> lookUp(const std::string& manifestPath) {
   markUsed(manifestPath);
   markUsed(fields[2]);
   return BuildCache::Entry{fields[2], fields[1]};
+}
+
+std::pair<time_t, long> changeTime(const std::string& path) {
+  struct stat status{};
+  stat(path.c_str(), &status);
+  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 /// Removes what was used longest ago, and the drafts of builds that were killed.
@@ -81,22 +91,60 @@ void trim(const std::string& shard, uint64_t maxBytes) {
 
 }  // namespace
 
+BuildCache::BuildCache() : BuildCache(installation::cacheFolder() + "/builds") {}
+
 BuildCache::BuildCache(std::string folder, uint64_t maxBytes) : folder_(std::move(folder)), maxBytes_(maxBytes) {}
 
+std::string BuildCache::shardOf(const std::string& keyHash) const { return fmt::format("{}/{}", folder_, keyHash[0]); }
+
 BuildCache::Entry BuildCache::get(std::string_view key, std::string_view name, const Builder& build) const {
-  const std::string keyHash = contentHash(key);
-  const std::string shard = fmt::format("{}/{}", folder_, keyHash[0]);
-  const std::string manifest = fmt::format("{}/{}.manifest", shard, keyHash);
-  if (auto entry = lookUp(manifest)) return *entry;
+  const std::string keyHash = contentHash(key), shard = shardOf(keyHash);
+  const std::string manifestPath = fmt::format("{}/{}.manifest", shard, keyHash);
+  if (auto entry = lookUp(manifestPath)) return *entry;
 
   fs::create_directories(shard);
   const TemporaryFolder draft(shard);
+  const auto start = changeTime(draft.path());
   const BuildResult result = build(draft.file("product"));
   const std::string product = fmt::format("{}/{}-{}", shard, name.substr(0, 64), hashOfFile(draft.file("product")));
   fs::rename(draft.file("product"), product);
-  writeFileAtomically(manifest, manifestOf(product, result));
+
+  const std::string manifest = manifestOf(product, result);
+  // If a file was saved during the build, the compiler may have read its earlier text.
+  const auto isNewer = [&](const std::string& path) { return !path.starts_with(folder_) && changeTime(path) > start; };
+  const bool wasEdited =
+      std::ranges::any_of(result.dependencies, isNewer) || std::ranges::any_of(result.searched, isNewer);
+  if (!result.holdsTime && !wasEdited) writeFileAtomically(manifestPath, manifest);
   trim(shard, maxBytes_ / kShards);
   return {product, result.warnings};
+}
+
+std::string BuildCache::bytes(std::string_view key, const std::function<std::string()>& make) const {
+  const std::string keyHash = contentHash(key), shard = shardOf(keyHash);
+  const std::string path = fmt::format("{}/{}.bytes", shard, keyHash);
+  // The file begins with the hash of the rest.
+  if (const std::string kept = tryReadFile(path).value_or(""); kept.size() >= keyHash.size()) {
+    std::string content = kept.substr(keyHash.size());
+    markUsed(path);
+    if (kept.starts_with(contentHash(content))) return content;
+  }
+  std::string content = make();
+  try {
+    std::error_code ignored;
+    fs::create_directories(shard, ignored);
+    writeFileAtomically(path, contentHash(content) + content);
+  } catch (const InputError&) {
+    return content;
+  }
+  // These entries are small and many, so it is enough to list the shard for one in sixteen.
+  if (keyHash[1] == '0') trim(shard, maxBytes_ / kShards);
+  return content;
+}
+
+std::string toolStamp(const std::string& path) {
+  struct stat status{};
+  stat(path.c_str(), &status);
+  return fmt::format("{} {} {}.{}\n", path, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 }  // namespace warpscope

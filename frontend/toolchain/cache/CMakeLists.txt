@@ -1,0 +1,1 @@
+warpscope_component(build_cache USES system)
