@@ -3,7 +3,7 @@ warpscope_test_suite(page warpscope_test_support)
 add_executable(page_calculator EXCLUDE_FROM_ALL calculator/main.cpp)
 set_target_properties(page_calculator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 warpscope_compile_options(page_calculator)
-target_link_libraries(page_calculator PRIVATE warpscope_device)
+target_link_libraries(page_calculator PRIVATE warpscope_report)
 add_dependencies(page_tests page_calculator)
 
 # These need Node.js, Chromium and scripts/install-page-tools, which scripts/test sees to.
