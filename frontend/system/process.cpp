@@ -18,9 +18,16 @@
 namespace warpscope {
 namespace {
 
+/// If a standard stream is closed, the next descriptor gets its number. A child's own streams would then replace it.
+Descriptor aboveStandardStreams(int number) {
+  Descriptor opened(number);
+  return opened && number <= STDERR_FILENO ? Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1))
+                                           : std::move(opened);
+}
+
 /// Unlike a pipe it never fills up, so several programs can run at once with nobody reading.
 Descriptor memoryFile(std::string_view content = {}) {
-  Descriptor file(memfd_create("warpscope", MFD_CLOEXEC));
+  Descriptor file = aboveStandardStreams(memfd_create("warpscope", MFD_CLOEXEC));
   if (!file || !file.writeAll(content)) throw InputError(fmt::format("cannot open a file: {}", std::strerror(errno)));
   lseek(file.number(), 0, SEEK_SET);
   return file;
@@ -81,8 +88,8 @@ int start(const Command& command, const std::array<int, 3>& streams) {
 Process::Process(const Command& command) {
   Descriptor in = command.input ? memoryFile(*command.input) : Descriptor();
   if (int ends[2]; command.awaitsInput && pipe2(ends, O_CLOEXEC) == 0) {
-    in = Descriptor(ends[0]);
-    in_ = Descriptor(ends[1]);
+    in = aboveStandardStreams(ends[0]);
+    in_ = aboveStandardStreams(ends[1]);
   }
   if (command.captureOutput) {
     out_ = memoryFile();

@@ -3,6 +3,9 @@
 #define _COOPERATIVE_GROUPS_H_
 
 #if defined(__cplusplus) && defined(__CUDA__)
+// Programs count on this header for `uintptr_t` and its kin.
+#include <cstdint>
+
 #include "warpscope/group_partitions.h"
 #endif
 
