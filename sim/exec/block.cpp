@@ -114,7 +114,7 @@ Block::Status Block::run(Activity& activity) {
     activity |= round;
     const bool goesOn =
         round.polled ? round.progressed && ++pollingRounds < kPollingRoundsPerTurn : round.passedBarrier;
-    if (!goesOn) return Status::Waiting;
+    if (!goesOn || round.keptPolling) return Status::Waiting;
   }
   for (Listener* listener : worker_.listeners().synchronization) listener->blockFinished(id_);
   return Status::Finished;

@@ -1,16 +1,32 @@
 #include "sim/exec/crew.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 
 namespace warpscope {
+namespace {
+
+thread_local bool inBackground = false;
+std::atomic<unsigned> backgroundThreads = 0;
+
+}  // namespace
+
+bool isBackgroundThread() noexcept { return inBackground; }
+
+unsigned backgroundThreadCount() { return backgroundThreads; }
 
 std::thread startBackgroundThread(std::function<void()> body) {
   sigset_t blocked, before;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigdelset(&blocked, fault);
   pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  std::thread thread(std::move(body));
+  ++backgroundThreads;
+  std::thread thread([body = std::move(body)] {
+    inBackground = true;
+    body();
+    --backgroundThreads;
+  });
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return thread;
 }

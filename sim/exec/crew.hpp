@@ -10,6 +10,9 @@ namespace warpscope {
 
 /// Starts a thread that takes none of the program's signals.
 std::thread startBackgroundThread(std::function<void()> body);
+/// Whether the calling thread is one of those, and how many of them there are.
+bool isBackgroundThread() noexcept;
+unsigned backgroundThreadCount();
 
 /// Host threads that help with a launch.
 class Crew {

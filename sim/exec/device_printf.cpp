@@ -103,7 +103,7 @@ void devicePrintf(SystemCall& call) {
   if (!format) return call.setResult(-1);
   Printer printer(call);
   printer.print(*format);
-  std::fwrite(printer.text.data(), 1, printer.text.size(), stdout);
+  call.print(printer.text);
   call.setResult(printer.argumentsUsed);
 }
 

@@ -4,7 +4,7 @@
 
 namespace warpscope {
 
-/// `vprintf(format, arguments)`, where each argument lies at the next multiple of its size. Writes to stdout.
+/// `vprintf(format, arguments)`, where each argument lies at the next multiple of its size.
 void devicePrintf(SystemCall& call);
 
 }  // namespace warpscope

@@ -5,6 +5,7 @@
 
 #include "sim/exec/launch.hpp"
 #include "sim/exec/launch_fault.hpp"
+#include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/system_call.hpp"
 #include "sim/exec/turns.hpp"
 #include "sim/jit/compiler.hpp"
@@ -21,6 +22,7 @@ struct GridRun {
   /// What is the same for all blocks. Its `cancelled` must point at the member below.
   jit::BlockContext context;
   const SystemCalls& systemCalls;
+  LaunchHooks hooks;
   std::optional<uint64_t> seed;
   uint64_t mostResident;  ///< The blocks that all SMs hold together.
   bool takesTurns;

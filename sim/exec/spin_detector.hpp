@@ -39,4 +39,27 @@ class SpinDetector {
   uint64_t remembered_ = 0, steps_ = 0, window_ = 1;
 };
 
+/// Notices a wait whose state never repeats, because it counts its attempts or changes other memory meanwhile.
+class PollCounter {
+ public:
+  /// True each time that one poll has seen the same `values` another 1,024 times, with few other polls between.
+  bool hasRepeatedOften(uint64_t values) {
+    constexpr uint32_t kOften = 1024, kMostBetween = 64;
+    if (values != values_) {
+      if (++between_ > kMostBetween || repeats_ == 0) *this = PollCounter(values);
+      return false;
+    }
+    between_ = 0;
+    return ++repeats_ % kOften == 0;
+  }
+
+  PollCounter() = default;
+
+ private:
+  explicit PollCounter(uint64_t values) : values_(values), repeats_(1) {}
+
+  uint64_t values_ = 0;
+  uint32_t repeats_ = 0, between_ = 0;
+};
+
 }  // namespace warpscope

@@ -45,6 +45,8 @@ class SystemCall {
   [[nodiscard]] virtual bool write(DeviceAddress to, std::span<const std::byte> from) = 0;
   std::optional<std::string> readString(DeviceAddress from) const;
 
+  virtual void print(std::string_view text) = 0;
+
   /// Reports a finding, to which the call's source line, kernel, block and thread are added.
   virtual void report(Finding finding) = 0;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "sim/exec/worker.hpp"
 
@@ -46,6 +47,11 @@ class ThreadCall final : public SystemCall {
     std::byte* bytes = block_.locate(thread_, ptx::Space::Generic, to, from.size());
     if (bytes != nullptr) std::ranges::copy(from, bytes);
     return bytes != nullptr;
+  }
+
+  void print(std::string_view text) override {
+    if (const auto& print = block_.worker().run().hooks.print) return print(text);
+    std::fwrite(text.data(), 1, text.size(), stdout);
   }
 
   void report(Finding finding) override {

@@ -27,18 +27,29 @@ void Turns::finish(uint64_t sequence) {
     finishedAhead_.insert(sequence);
     return;
   }
-  idleness_ = 0;
+  idleness_ = turnsKeptPolling_ = 0;
+  movedSinceStall_ = true;
   passOn();
 }
 
-bool Turns::yield(uint64_t idleness) {
+std::optional<Stall> Turns::yield(uint64_t idleness, bool keptPolling) {
   const std::lock_guard lock(mutex_);
   waiting_.push_back(holder_);
   const bool canStartMore = nextInSequence_ < blocks_ && waiting_.size() < mostResident_;
   idleness_ = idleness == 0 || canStartMore ? 0 : idleness_ + idleness;
-  if (idleness_ > kIdleRounds * kIdle * waiting_.size()) return false;
+  movedSinceStall_ |= idleness_ == 0;
+  if (keptPolling && !canStartMore) ++turnsKeptPolling_;
+  if (idleness_ > kIdleRounds * kIdle * waiting_.size()) return movedSinceStall_ ? Stall::Stuck : Stall::StillStuck;
+  if (turnsKeptPolling_ > kIdleRounds * waiting_.size()) return Stall::KeepsPolling;
   passOn();
-  return true;
+  return std::nullopt;
+}
+
+void Turns::goOn() {
+  const std::lock_guard lock(mutex_);
+  idleness_ = turnsKeptPolling_ = 0;
+  movedSinceStall_ = false;
+  passOn();
 }
 
 void Turns::cancel() {

@@ -8,6 +8,8 @@
 #include <optional>
 #include <set>
 
+#include "sim/exec/launch_hooks.hpp"
+
 namespace warpscope {
 
 /// Orders what blocks can see of each other, so that results and counters do not depend on the host's threads.
@@ -32,8 +34,9 @@ class Turns {
   void finish(uint64_t sequence);
 
   /// The holder waits. `idleness` is 0 if it got anywhere in this turn, and otherwise up to `kIdle`.
-  /// False if every block has been idle for so long that this is a deadlock.
-  bool yield(uint64_t idleness);
+  /// If all blocks have waited for so long that the launch has stalled, the turn stays where it is until `goOn`.
+  std::optional<Stall> yield(uint64_t idleness, bool keptPolling);
+  void goOn();
   static constexpr uint64_t kIdle = 10'000;
 
   void cancel();
@@ -52,8 +55,8 @@ class Turns {
   uint64_t nextInSequence_ = 1;  ///< The first block that has not had the turn.
   std::set<uint64_t> finishedAhead_;
   std::deque<uint64_t> waiting_;
-  uint64_t idleness_ = 0;
-  bool cancelled_ = false;
+  uint64_t idleness_ = 0, turnsKeptPolling_ = 0;
+  bool cancelled_ = false, movedSinceStall_ = true;
 };
 
 }  // namespace warpscope

@@ -31,6 +31,7 @@ void Warp::start(BlockId block) {
   finished_ = 0;
   paths_.start(live_);
   if (worker_->launch().plan.mayWait) spinDetectors_.assign(kWarpSize, {});
+  globalPolls_ = {};
 }
 
 bool Warp::run(Activity& activity) {

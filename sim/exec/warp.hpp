@@ -17,12 +17,14 @@ struct Activity {
   bool progressed = false;    ///< Memory changed, a lane exited, or a polling loop moved on.
   bool polled = false;        ///< A path was set aside in a polling loop,
   bool polledGlobal = false;  ///< and what it waits for may come from another block.
+  bool keptPolling = false;   ///< A path has read the same value from global memory for a long time.
   bool passedBarrier = false;
 
   void operator|=(const Activity& other) {
     progressed |= other.progressed;
     polled |= other.polled;
     polledGlobal |= other.polledGlobal;
+    keptPolling |= other.keptPolling;
     passedBarrier |= other.passedBarrier;
   }
 };
@@ -98,6 +100,7 @@ class Warp {
   std::vector<Path> atBarrier_, atCollective_, polling_;
   std::optional<Path> awaitingTurn_;
   std::vector<SpinDetector> spinDetectors_;  ///< By a path's first lane.
+  PollCounter globalPolls_;
   uint32_t polls_ = 0;
   bool changedSinceRelease_ = false;
 };

@@ -99,6 +99,10 @@ bool Warp::mustPause(const Path& path, const ptx::Site& site, bool changedMemory
     activity.progressed |= verdict == SpinDetector::Verdict::Advanced;
     // A wait that watches the clock, as `cuda::barrier`'s does, never repeats its state.
     if (site.space == ptx::Space::Shared && detector.isKeptWaiting(seen)) polls_ = Worker::kPollsPerSlice;
+    if (site.space != ptx::Space::Shared && globalPolls_.hasRepeatedOften(seen)) {
+      polls_ = Worker::kPollsPerSlice;
+      activity.keptPolling = true;
+    }
   }
   if (++polls_ < Worker::kPollsPerSlice) return false;
   activity.progressed = true;

@@ -40,6 +40,15 @@ uint64_t idlenessOf(const Activity& activity) {
   return activity.progressed ? 0 : activity.passedBarrier ? 1 : Turns::kIdle;
 }
 
+/// False if the launch is deadlocked.
+bool yieldTurn(GridRun& run, const Activity& activity) {
+  const std::optional<Stall> stall = run.turns.yield(idlenessOf(activity), activity.keptPolling);
+  if (!stall) return true;
+  if (!(run.hooks.stalled ? run.hooks.stalled(*stall) : *stall == Stall::KeepsPolling)) return false;
+  run.turns.goOn();
+  return true;
+}
+
 }  // namespace
 
 bool needsWarpModel(const ptx::KernelPlan& plan) {
@@ -80,7 +89,7 @@ void Worker::runIndependentBlocks() {
     const uint64_t end = std::min(first + claim, blocks);
     for (uint64_t sequence = first; sequence < end; ++sequence) {
       Block& block = startBlock(sequence);
-      if (uint64_t idleness = 0; advance(block, idleness) != Block::Status::Finished) return;
+      if (Activity activity; advance(block, activity) != Block::Status::Finished) return;
       retire(block);
     }
     run_.finishedBlocks += end - first;
@@ -97,8 +106,8 @@ void Worker::runBlocksInTurn() {
     Block& block = *resident[task->sequence];
     awaitingFirstTurn.erase(task->sequence);
 
-    uint64_t idleness = 0;
-    switch (advance(block, idleness)) {
+    Activity activity;
+    switch (advance(block, activity)) {
       case Block::Status::Finished:
         retire(block);
         resident.erase(task->sequence);
@@ -107,7 +116,7 @@ void Worker::runBlocksInTurn() {
         break;
       case Block::Status::NeedsTurn: awaitingFirstTurn.insert(task->sequence); break;
       case Block::Status::Waiting:
-        if (run_.turns.yield(idleness)) break;
+        if (yieldTurn(run_, activity)) break;
         run_.cancel(GridRun::Cancellation::Deadlock);
         return;
       case Block::Status::Cancelled: return;
@@ -115,11 +124,11 @@ void Worker::runBlocksInTurn() {
   }
 }
 
-Block::Status Worker::advance(Block& block, uint64_t& idleness) {
+Block::Status Worker::advance(Block& block, Activity& activity) {
   for (uint64_t idleAlone = 0; idleAlone <= 3 * Turns::kIdle;) {
-    Activity activity;
+    activity = {};
     const Block::Status status = block.run(activity);
-    idleness = idlenessOf(activity);
+    const uint64_t idleness = idlenessOf(activity);
     if (status != Block::Status::Waiting || activity.polledGlobal) return status;
     idleAlone = idleness == 0 ? 0 : idleAlone + idleness;
   }

@@ -47,7 +47,7 @@ class Worker {
   void runIndependentBlocks();
   void runBlocksInTurn();
   /// Runs `block` until it finishes or depends on other blocks.
-  Block::Status advance(Block& block, uint64_t& idleness);
+  Block::Status advance(Block& block, Activity& activity);
   Block& startBlock(uint64_t sequence);
   void retire(Block& block);
   uint64_t blockAt(uint64_t sequence) const;
