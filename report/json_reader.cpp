@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <utility>
 
 #include "report/json.hpp"
 #include "report/json_fields.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text_file.hpp"
+#include "sim/base/input_file.hpp"
 #include "sim/report/names.hpp"
 
 namespace warpscope {
@@ -121,11 +122,14 @@ void checkFormat(const Json& format, const std::string& origin) {
 
 /// Parses the text, but takes each launch out of the tree as soon as it is whole, which keeps the tree small.
 /// A launch of the wrong shape is only noted, to be reported once the format is known to be ours.
-Json parseTakingLaunches(std::string_view text, const std::string& origin, std::vector<LaunchReport>& launches,
+Json parseTakingLaunches(std::istream& text, const std::string& origin, std::vector<LaunchReport>& launches,
                          std::optional<Mismatch>& firstMismatch) {
   bool inLaunches = false;
   return Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
     if (depth > kMaxDepth) throw InputError(fmt::format("{} is not a warpscope report: it nests too deeply", origin));
+    if (depth == 0 && event == Json::parse_event_t::array_start) {
+      throw InputError(fmt::format("{} is not a warpscope report: it is a list", origin));
+    }
     if (depth == 1 && event == Json::parse_event_t::key) inLaunches = parsed == "launches";
     if (!inLaunches || depth != 2 || event != Json::parse_event_t::object_end) return true;
     try {
@@ -147,9 +151,9 @@ void addUpKernels(Report& report) {
   }
 }
 
-}  // namespace
-
-Report parseReport(std::string_view json, const std::string& origin) {
+/// Stops at the first byte that cannot be JSON, so a huge file of something else is not read.
+Report readReport(std::istream& json, const std::string& origin) {
+  if (json.rdbuf()->sgetc() == EOF) throw InputError(origin + " is empty");
   try {
     std::vector<LaunchReport> launches;
     std::optional<Mismatch> mismatch;
@@ -170,14 +174,24 @@ Report parseReport(std::string_view json, const std::string& origin) {
   } catch (const Mismatch& mismatch) {
     throw InputError(fmt::format("{} is not a valid report: {} {}", origin, mismatch.path.substr(1), mismatch.problem));
   } catch (const Json::parse_error& error) {
-    if (error.byte > json.size())
-      throw InputError(fmt::format("{} is {}", origin, json.empty() ? "empty" : "cut short: its JSON never ends"));
+    if (json.eof()) throw InputError(origin + " is cut short: its JSON never ends");
     throw InputError(fmt::format("{} is not a warpscope report: it is not valid JSON at byte {}", origin, error.byte));
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is not a valid report: {}", origin, error.what()));
   }
 }
 
-Report loadReport(const std::string& path) { return parseReport(readText(path, kMaxReportBytes), path); }
+}  // namespace
+
+Report parseReport(std::string_view json, const std::string& origin) {
+  std::istringstream stream{std::string(json)};
+  return readReport(stream, origin);
+}
+
+Report loadReport(const std::string& path) {
+  InputFile file(path, kMaxReportBytes);
+  std::istream stream(&file);
+  return readReport(stream, path);
+}
 
 }  // namespace warpscope

@@ -83,7 +83,7 @@ void addLaunches(Report& sum, Report& added) {
   sum.launchesOmitted += added.launchesOmitted + added.launches.size() - taken;
 }
 
-std::vector<Finding> mergeFindings(const std::vector<Report>& reports) {
+std::vector<Finding> mergeFindings(const std::vector<Report>& reports, bool namesRanks) {
   std::vector<Finding> findings;
   std::vector<std::vector<uint32_t>> ranks;
   std::map<FindingKey, size_t> indices;
@@ -96,11 +96,27 @@ std::vector<Finding> mergeFindings(const std::vector<Report>& reports) {
       } else {
         findings[entry->second].count += finding.count;
       }
-      ranks[entry->second].push_back(report.ranks[0].rank);
+      if (namesRanks) ranks[entry->second].push_back(report.ranks[0].rank);
     }
   }
-  for (size_t i = 0; i < findings.size(); ++i) findings[i].notes.push_back("on " + rankList(ranks[i]));
+  for (size_t i = 0; namesRanks && i < findings.size(); ++i) findings[i].notes.push_back("on " + rankList(ranks[i]));
   return findings;
+}
+
+Report addUp(std::vector<Report>& reports, bool areRanks) {
+  Report sum{.program = reports[0].program, .device = reports[0].device, .analysis = reports[0].analysis};
+  sum.findings = mergeFindings(reports, areRanks);
+  for (Report& report : reports) {
+    if (areRanks) sum.ranks.push_back(report.ranks[0]);
+    addListings(sum, report);
+    addTimeline(sum, report);
+    for (const KernelReport& kernel : report.kernels) addKernel(sum.kernels, kernel);
+    addLaunches(sum, report);
+    addTransfers(sum.transfers, report.transfers);
+    sum.findingsSuppressed += report.findingsSuppressed;
+    sum.sources.merge(report.sources);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -112,18 +128,18 @@ Report mergeRanks(std::vector<Report> reports) {
   if (const auto twice = std::ranges::adjacent_find(reports, {}, rankOf); twice != reports.end())
     throw InputError(fmt::format("two of the reports are of rank {}", rankOf(*twice)));
 
-  Report sum{.program = reports[0].program, .device = reports[0].device, .analysis = reports[0].analysis};
-  sum.findings = mergeFindings(reports);
-  for (Report& report : reports) {
-    sum.ranks.push_back(report.ranks[0]);
-    addListings(sum, report);
-    addTimeline(sum, report);
-    for (const KernelReport& kernel : report.kernels) addKernel(sum.kernels, kernel);
-    addLaunches(sum, report);
-    addTransfers(sum.transfers, report.transfers);
-    sum.findingsSuppressed += report.findingsSuppressed;
-    sum.sources.merge(report.sources);
+  return addUp(reports, true);
+}
+
+Report mergeProcesses(std::vector<Report> reports) {
+  // The heading is that of a process that used the GPU.
+  const auto user = std::ranges::find_if(reports, [](const Report& report) { return !report.kernels.empty(); });
+  if (user != reports.end()) std::rotate(reports.begin(), user, user + 1);
+  Report sum = addUp(reports, false);
+  if (!sum.kernels.empty()) {
+    std::erase_if(sum.findings, [](const Finding& finding) { return finding.kind == FindingKind::NoLaunch; });
   }
+  if (const auto& ranks = reports[0].ranks; !ranks.empty()) setRank(sum, ranks[0].rank, ranks[0].worldSize);
   return sum;
 }
 

@@ -10,6 +10,9 @@ namespace warpscope {
 /// one that names them. Throws `InputError` if the reports cannot be of one run.
 Report mergeRanks(std::vector<Report> reports);
 
+/// One report of several processes that ran one after another or side by side, as after a fork.
+Report mergeProcesses(std::vector<Report> reports);
+
 /// Marks a process's report as that of one rank.
 void setRank(Report& report, uint32_t rank, uint32_t worldSize);
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/base/error.hpp"
+#include "sim/base/input_file.hpp"
 #include "sim/base/text_file.hpp"
 #include "validate/recorder/format/base64.hpp"
 #include "validate/recorder/format/sample.hpp"
@@ -14,6 +15,12 @@ namespace warpscope::validation {
 namespace {
 
 using nlohmann::json;
+
+constexpr size_t kMaxRecordingBytes = size_t{1} << 30;
+
+[[noreturn]] void refuseAsNoRecording(const std::string& origin) {
+  throw InputError(fmt::format("'{}' is not a recording; `warpscope record` makes one", origin));
+}
 
 // Each reader throws if a record is unsound.
 
@@ -126,9 +133,7 @@ const RecordedBuffer* RecordedLaunch::buffer(std::string_view id) const {
 Recording parseRecording(std::string_view text, const std::string& origin) {
   const bool looksLikeOne = text.substr(0, 64).find(recorder::kFormatKey) != std::string_view::npos;
   const json header = takeLine(text);
-  if (!looksLikeOne && !header.contains(recorder::kFormatKey)) {
-    throw InputError(fmt::format("'{}' is not a recording; `warpscope record` makes one", origin));
-  }
+  if (!looksLikeOne && !header.contains(recorder::kFormatKey)) refuseAsNoRecording(origin);
   Recording recording;
   try {
     if (const uint64_t format = wholeNumber(header.at(recorder::kFormatKey)); format > recorder::kFormat) {
@@ -143,6 +148,13 @@ Recording parseRecording(std::string_view text, const std::string& origin) {
   if (!recording.damage.empty()) throw InputError(fmt::format("the recording '{}' {}", origin, recording.damage));
   readRecords(text, recording);
   return recording;
+}
+
+Recording loadRecording(const std::string& path) {
+  InputFile file(path, kMaxRecordingBytes);
+  // Its start tells whether it is a recording at all.
+  if (file.peek().find(recorder::kFormatKey) == std::string_view::npos) refuseAsNoRecording(path);
+  return parseRecording(file.readRest(), path);
 }
 
 Recording parseTrace(std::string_view text) {

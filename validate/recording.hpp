@@ -88,6 +88,7 @@ struct Recording {
 /// Reads as far as the records are sound. Throws `InputError`, naming `origin`, if the text is no recording or has a
 /// newer format.
 Recording parseRecording(std::string_view text, const std::string& origin);
+Recording loadRecording(const std::string& path);
 
 /// The interposer's own records, which have no first and no last line.
 Recording parseTrace(std::string_view text);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "frontend/session/host_lines.hpp"
+#include "frontend/system/host_limits.hpp"
 
 namespace warpscope {
 namespace {
@@ -58,6 +59,9 @@ Finding describeCrash(const Crash& crash, const Memory& memory) {
   Finding finding{.kind = FindingKind::ProgramEnded, .severity = Severity::Note};
   finding.message = fmt::format("the program was ended by SIG{} ({}), so this report covers only what ran until then",
                                 sigabbrev_np(crash.signal), sigdescr_np(crash.signal));
+  if (const std::string limits = memoryLimitsText(); crash.depth > 0 && !limits.empty()) {
+    finding.notes.push_back("it may have run out of memory: " + limits);
+  }
   addLocation(finding, locate(crash), "it ended here");
   return finding;
 }

@@ -1,64 +1,25 @@
 #include "frontend/session/session.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 
+#include "frontend/session/delivery.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "frontend/session/process_end.hpp"
 #include "frontend/session/register_counts.hpp"
-#include "frontend/system/files.hpp"
-#include "frontend/system/process.hpp"
+#include "frontend/system/host_limits.hpp"
 #include "frontend/toolchain/cache/build_cache.hpp"
 #include "report/merge.hpp"
-#include "sim/base/error.hpp"
 #include "viz/progress.hpp"
-#include "viz/text.hpp"
 
 namespace warpscope {
 namespace {
 
-constexpr int kErrorsFound = 1, kUsageError = 2;
-
-/// Not through stdio, whose lock a crashed thread may hold.
-void printToStderr(std::string_view text) { Descriptor(dup(STDERR_FILENO)).writeAll(text); }
-
-void printError(const InputError& error) { printToStderr(fmt::format("warpscope: error: {}\n", error.what())); }
-
-RunOptions optionsOrExit() {
-  try {
-    return runOptionsFromEnvironment();
-  } catch (const InputError& error) {
-    printError(error);
-    _exit(kUsageError);
-  }
-}
-
 ProgressLine& progressLine() {
   static ProgressLine line(STDERR_FILENO);
   return line;
-}
-
-std::string renderErrors(const Report& report, const TextOptions& options) {
-  std::string text;
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == Severity::Error) text += renderFinding(finding, report, options) + '\n';
-  }
-  return text;
-}
-
-bool tryToWrite(const ReportFiles& files, const Report& report) {
-  try {
-    files.write(report);
-    return true;
-  } catch (const InputError& error) {
-    printError(error);
-    return false;
-  }
 }
 
 Finding noLaunchNote() {
@@ -72,29 +33,19 @@ Finding noLaunchNote() {
   return note;
 }
 
-void noteFruitlessPicks(const RunOptions& options, const Report& report) {
-  if (!options.traces) return;
-  for (const TracePick& pick : *options.traces) {
-    if (pick.isMetBy(report.listings)) continue;
-    const char* why = !options.keepsDetails()                  ? "traces need --html or --json"
-                      : options.analysis == AnalysisLevel::Off ? "the analysis is off"
-                                                               : "no such warp ran";
-    printToStderr(fmt::format("warpscope: note: --trace {} traced nothing: {}\n", pick.text, why));
-  }
-}
-
-/// Tells `warpscope run` that there is a report, and what it holds.
-void appendStatus(const Report& report) {
-  const auto path = environmentVariable("WARPSCOPE_STATUS_FILE");
-  if (!path) return;
-  const Descriptor file(open(path->c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  if (file) file.writeAll(report.hasErrors() ? "errors\n" : "clean\n");
-}
-
 }  // namespace
 
 Session& Session::instance() {
-  static Session& session = *new Session(optionsOrExit());
+  static Session& session = []() -> Session& {
+    try {
+      requireRoomToWork();
+      return *new Session(runOptionsFromEnvironment());
+    } catch (const std::exception& error) {
+      printError(error);
+      _exit(kUsageError);
+    }
+  }();
+  noticeFork();
   return session;
 }
 
@@ -105,7 +56,8 @@ Session::Session(RunOptions options)
       gpus_(options_.devices.size()) {
   report_.describeRun(program_invocation_short_name, options_.devices.front().summary(), options_.analysis);
   for (const Suppression& suppression : options_.suppressions) report_.suppress(suppression);
-  watchForFatalSignals();
+  report_.onNewError(keepError);
+  watchForEnd(*this);
 }
 
 GpuOptions Session::gpuOptions(const DeviceProfile& device) {
@@ -156,8 +108,12 @@ LaunchOutcome Session::launch(size_t device, const Kernel& kernel, const LaunchR
     nested = running.parent != nullptr;
     if (!stopping_) outcome = target.launch(kernel, request);
   }
-  // The process is about to die by a signal, and must not go on with half a kernel's results.
-  while (stopping_ && !nested) pause();
+  if (stopping_ && !nested) {
+    // The process is about to end, and must not go on with half a kernel's results. It gets a while after its report,
+    // but not for ever: an exit handler may need the lock that this thread holds.
+    while (stopping_) sleep(1);
+    sleep(2);
+  }
   return outcome;
 }
 
@@ -201,20 +157,15 @@ Report Session::completeReport(bool programEnded) {
 Report Session::takeReport() {
   Report report = completeReport(false);
   report_.clear();
+  dropKeptErrors();
   return report;
 }
 
-int Session::writeReport(bool programEnded) {
-  const Report report = completeReport(programEnded);
-  const TextOptions text = textOptionsFor(STDERR_FILENO);
-  // The files come first: they must not depend on someone reading stderr.
-  const bool written = tryToWrite(options_.files, report);
-  appendStatus(report);
+Report Session::finishReport(bool programEnded) {
+  Report report = completeReport(programEnded);
+  report_.clear();
   progressLine().erase();
-  printToStderr(options_.quiet ? renderErrors(report, text) : renderText(report, text));
-  noteFruitlessPicks(options_, report);
-  if (!written) return kUsageError;
-  return report.hasErrors() ? kErrorsFound : 0;
+  return report;
 }
 
 }  // namespace warpscope

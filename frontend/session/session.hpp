@@ -43,11 +43,14 @@ class Session {
   /// The report so far, which the final report and the exit status then leave out.
   Report takeReport();
 
-  /// Stops the running launch, and waits a while for its counters to reach the report. No launch returns after this.
+  /// Stops the running launch, and waits a while for its counters to reach the report. No launch returns until they
+  /// resume.
   void stopLaunches();
+  void resumeLaunches() { stopping_ = false; }
+  bool isLaunching() const { return running_ != nullptr; }
 
-  /// Writes the report wherever the options say. Gives the exit status that replaces a program's 0.
-  int writeReport(bool programEnded);
+  /// As `takeReport`, for a report that is about to be written.
+  Report finishReport(bool programEnded);
 
  private:
   explicit Session(RunOptions options);

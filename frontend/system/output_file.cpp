@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cctype>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <set>
@@ -153,6 +154,12 @@ void OutputFile::write(std::string_view content, bool executable) const {
   if (!*this) return;
   holdsEarlierResult();
   writeFileAtomically(path_, content, executable);
+}
+
+void printWhole(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
 }
 
 void requireSeparateFiles(const std::vector<OutputFile>& outputs) {

@@ -52,6 +52,9 @@ class OutputFile {
   OutputKind kind_;
 };
 
+/// Prints to stdout, and throws if that fails, as on a full disk.
+void printWhole(std::string_view text);
+
 /// Throws if two of these are one file, which would keep only the last.
 void requireSeparateFiles(const std::vector<OutputFile>& outputs);
 

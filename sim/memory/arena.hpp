@@ -8,7 +8,7 @@
 
 namespace warpscope {
 
-/// Hands out device addresses from a range that is reserved, so that the host faults on touching it.
+/// Hands out device addresses from a range that nothing else uses, so that the host faults on touching it.
 ///
 /// Each allocation goes into the middle of one of the widest gaps that earlier ones left: the first thousand lie 32 GiB
 /// apart, further than a 32-bit index into an array of floats reaches. Addresses come round again only after millions.
@@ -16,7 +16,7 @@ class Arena {
  public:
   Arena();
 
-  bool holds(DeviceAddress address) const { return address - start() < range_.size(); }
+  bool holds(DeviceAddress address) const { return address - start_ < size_; }
 
   /// Empty if no gap is wide enough.
   std::optional<DeviceAddress> take(size_t size);
@@ -27,9 +27,9 @@ class Arena {
   static void close(DeviceAddress base, size_t size);
 
  private:
-  DeviceAddress start() const { return reinterpret_cast<DeviceAddress>(range_.data()); }
-
-  Mapping range_;
+  Mapping reservation_;
+  DeviceAddress start_;
+  uint64_t size_;
   uint64_t attempts_ = 0;
   std::map<DeviceAddress, DeviceAddress> taken_;  ///< From start to end.
 };

@@ -35,6 +35,7 @@ struct ReportBuilder::State {
   Report report;  ///< All but its launches.
   std::vector<Suppression> suppressions;
   std::map<FindingKey, size_t> findingIndex;
+  std::function<void(const Report&)> onNewError;
 
   /// A launch that is just like its kernel's last one, as in most loops, shares that one's memory.
   std::vector<std::shared_ptr<const LaunchReport>> launches;
@@ -43,6 +44,15 @@ struct ReportBuilder::State {
     std::shared_ptr<const LaunchReport> lastLaunch;
   };
   std::unordered_map<std::string, Kernel> kernels;
+
+  Report reportOfOnly(const Finding& finding) const {
+    Report only{.program = report.program, .device = report.device, .analysis = report.analysis, .findings = {finding}};
+    for (const FindingLocation& at : finding.locations) {
+      if (const auto source = report.sources.find(at.where.file); source != report.sources.end())
+        only.sources.insert(*source);
+    }
+    return only;
+  }
 
   void embed(const std::string& file) {
     if (!file.empty() && !report.sources.contains(file)) report.sources.emplace(file, readSource(file));
@@ -106,10 +116,16 @@ void ReportBuilder::addFinding(Finding finding) {
   }
   const auto [entry, isNew] = state_->findingIndex.try_emplace(keyOf(finding), report.findings.size());
   if (isNew) {
+    if (finding.severity == Severity::Error && state_->onNewError) state_->onNewError(state_->reportOfOnly(finding));
     report.findings.push_back(std::move(finding));
   } else {
     report.findings[entry->second].count += finding.count;
   }
+}
+
+void ReportBuilder::onNewError(std::function<void(const Report&)> observer) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->onNewError = std::move(observer);
 }
 
 void ReportBuilder::addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,6 +28,10 @@ class ReportBuilder {
 
   /// Repeats, which have the same kind and the same source lines, fold into the first and add to its count.
   void addFinding(Finding finding);
+
+  /// `observer` hears of each error that is no repeat, as a report that holds only it. It runs under the builder's
+  /// lock.
+  void onNewError(std::function<void(const Report&)> observer);
 
   /// Whether `addFinding` would leave this one out.
   bool isSuppressed(const Finding& finding);

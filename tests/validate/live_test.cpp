@@ -115,7 +115,8 @@ TEST_CASE("the recorder builds by itself, and its recording notices other input 
 
 TEST_CASE("with no device nothing is compared, and an earlier recording is kept") {
   const OpenClProject project;
-  project.write("host.recording", "earlier");
+  const std::string earlier = R"({"warpscope_recording":1})";
+  project.write("host.recording", earlier);
   const auto runWith = [&](const char* variable, const std::string& value, Arguments arguments) {
     arguments.insert(arguments.begin(), installation::program());
     return runTool({.arguments = arguments, .environment = {{variable, value}}, .folder = project.folder()});
@@ -129,9 +130,10 @@ TEST_CASE("with no device nothing is compared, and an earlier recording is kept"
   checkRefused(project.warpscope({"record", "host.c", "-o", "host.c"}), "would overwrite");
   checkRefused(project.warpscope({"record", "host.c", "-o", "kernel.cl"}), "would overwrite");
   checkRefused(project.warpscope({"record", "host.c", "-o", "count", "--", "count"}), "would overwrite");
+  checkRefused(project.warpscope({"record", "host.c", "-o", "count"}), "not a recording");
   checkRefused(project.warpscope({"validate", "host.c", "--json", "kernel.cl"}), "would overwrite");
   checkRefused(project.warpscope({"validate", "host.c", "--json", "count", "--", "count"}), "would overwrite");
-  CHECK(readFile(project.path("host.recording")) == "earlier");
+  CHECK(readFile(project.path("host.recording")) == earlier);
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ TEST_CASE("a file that is no report of ours is refused with the reason") {
   refuses(json.substr(0, json.size() / 2), "cut short");
   refuses("int main() {}", "not valid JSON");
   refuses("[1]", "not a warpscope report");
-  refuses(std::string(100'000, '['), "nests too deeply");
+  refuses(R"({"a":)" + std::string(100'000, '['), "nests too deeply");
   refuses(R"({"launches": [{}], "format": 2})", "format 2");
   refuses(R"({"format": 1, "findings": []})", "launches is missing");
   refuses(R"({"format": 1, "findings": [], "launches": [{"kernel": "k", "counters": {"branches": -1}}]})",

@@ -162,6 +162,7 @@ Lesson loadLesson(const std::string& folder) {
   requireDistinctChecks(lesson, fields);
   for (const char* file : {"README.md", "starter.cu", "harness.cu"}) {
     if (!fileExists(lesson.file(file))) throw InputError(fmt::format("the lesson '{}' has no {}", folder, file));
+    requireReadable(lesson.file(file), kMaxSourceFileBytes);
   }
   return lesson;
 }

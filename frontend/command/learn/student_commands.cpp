@@ -9,6 +9,7 @@
 #include "frontend/system/files.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::learn {
 namespace {
@@ -73,6 +74,12 @@ std::string whatNext(const Lesson& lesson, const Options& options) {
   return fmt::format(" Next: `{}`", commandFor("copy", at[1], options));
 }
 
+std::string readLessonFile(const std::string& path) { return readText(path, kMaxSourceFileBytes); }
+
+bool holds(const std::string& path, const std::string& content) {
+  return fs::file_size(path) == content.size() && tryReadFile(path) == content;
+}
+
 }  // namespace
 
 void list(const Options& options) {
@@ -90,7 +97,7 @@ void list(const Options& options) {
 
 void show(const Options& options) {
   Page page = newPage();
-  addLines(page, readFile(lessonOf(options).file("README.md")));
+  addLines(page, readLessonFile(lessonOf(options).file("README.md")));
   print(page.text());
 }
 
@@ -102,10 +109,10 @@ void copy(const Options& options) {
     const std::string name = entry.path().filename();
     if (!entry.is_regular_file() || name == "lesson.json" || name.find("solution") != std::string::npos) continue;
     if (name.starts_with('.') || name == lesson.answerName()) continue;
-    files[folder / (name == "starter.cu" ? lesson.answerName() : name)] = readFile(entry.path());
+    files[folder / (name == "starter.cu" ? lesson.answerName() : name)] = readLessonFile(entry.path());
   }
   for (const auto& [path, content] : files) {
-    if (!fileExists(path) || tryReadFile(path) == content) continue;
+    if (!fileExists(path) || (fs::is_regular_file(path) && (fs::is_empty(path) || holds(path, content)))) continue;
     throw InputError(
         fmt::format("'{}' is there already and differs, so nothing was copied; name another folder", path));
   }

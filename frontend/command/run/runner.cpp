@@ -8,31 +8,40 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "frontend/command/run/environment.hpp"
 #include "frontend/command/run/executable.hpp"
+#include "frontend/session/options/run_ledger.hpp"
 #include "frontend/session/options/run_options.hpp"
 #include "frontend/system/files.hpp"
+#include "frontend/system/host_limits.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
 #include "frontend/toolchain/cuda/cached_program.hpp"
 #include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
 #include "report/merge.hpp"
 #include "sim/base/error.hpp"
+#include "viz/text.hpp"
 
 namespace warpscope {
 namespace {
 
-/// Checks the options, and leaves them in the environment, where the library inside the program will read them.
-RunOptions exportOptions(const RunRequest& request) {
+/// Checks the options that name outputs, or the others. It leaves them in the environment, where the library inside the
+/// program will read them.
+void exportOptions(const RunRequest& request, bool outputs) {
   for (const RunOption& option : runOptionTable()) {
-    const auto given = request.options.find(option.flag);
-    if (given == request.options.end()) continue;
-    RunOptions checked;
-    option.apply(checked, given->second, "--" + option.flag);
-    setenv(option.variable().c_str(), given->second.c_str(), 1);
+    if (option.namesOutput() != outputs) continue;
+    const std::string variable = option.variable();
+    if (const auto given = request.options.find(option.flag); given != request.options.end()) {
+      RunOptions checked;
+      option.apply(checked, given->second, "--" + option.flag);
+      setenv(variable.c_str(), given->second.c_str(), 1);
+    }
+    // A script may change its folder before it starts the program.
+    const std::string path = outputs ? environmentVariable(variable.c_str()).value_or("-") : "-";
+    if (path != "-") setenv(variable.c_str(), std::filesystem::absolute(path).c_str(), 1);
   }
-  return runOptionsFromEnvironment();
 }
 
 bool isPythonScript(const std::string& name) { return name.ends_with(".py") && !findProgram(absolutePath(name)); }
@@ -105,11 +114,11 @@ ProcessResult runForwardingSignals(const Command& command) {
   return result;
 }
 
-/// Says why the program left no report, and writes one that holds just that.
-void reportSilence(const std::string& program, const ProcessResult& result, const RunOptions& options) {
+/// Says why the program left no report.
+Finding silenceNote(const std::string& program, const ProcessResult& result) {
   Finding note{.kind = FindingKind::NoLaunch,
                .severity = Severity::Note,
-               .message = "the program left no report: it never used the GPU, or it ended with _exit"};
+               .message = "the program left no report: it never used the GPU"};
   if (result.signal != 0) {
     note.kind = FindingKind::ProgramEnded;
     note.message = fmt::format("the program was ended by signal {} ({}) and left no report", result.signal,
@@ -118,6 +127,25 @@ void reportSilence(const std::string& program, const ProcessResult& result, cons
     note.message = "the program never used the GPU: its OpenACC or OpenMP loops ran on the host";
     note.fix = "build it with -foffload=nvptx-none, and install libgomp-plugin-nvptx1";
   }
+  return note;
+}
+
+/// Shows the errors of processes that were killed before they could, and adds them to the report's files.
+void reportAbandonedErrors(const RunLedger& ledger, const RunOptions& options) {
+  std::vector<Report> errors = ledger.abandonedErrors();
+  if (errors.empty()) return;
+  Report report = mergeProcesses(std::move(errors));
+  report.findings.push_back({.kind = FindingKind::ProgramEnded,
+                             .severity = Severity::Note,
+                             .message = "a process was killed before its report, so only its errors are known"});
+  if (options.mpi) setRank(report, options.mpi->rank, options.mpi->worldSize);
+  const TextOptions text = textOptionsFor(STDERR_FILENO);
+  for (const Finding& finding : report.findings) fmt::print(stderr, "{}\n", renderFinding(finding, report, text));
+  ledger.deliver(report, options.files);
+}
+
+void reportSilence(const std::string& program, const ProcessResult& result, const RunOptions& options) {
+  const Finding note = silenceNote(program, result);
   fmt::print(stderr, "warpscope: note: {}{}{}\n", note.message, note.fix.empty() ? "" : "; ", note.fix);
   Report report{.program = program, .analysis = options.analysis, .findings = {note}};
   report.device = options.devices.at(0).summary();
@@ -132,29 +160,45 @@ Words filesOf(const RunRequest& request) {
   return files;
 }
 
+int runProgram(const RunRequest& request) {
+  // The outputs come first, so that no other failure leaves an earlier report looking new.
+  exportOptions(request, true);
+  Words inputs = request.build.inputs;
+  append(inputs, request.arguments);
+  reportFilesFromEnvironment().prepare(inputs);
+
+  Command command = simulatorCommand(request);
+  const RunOptions options = runOptionsFromEnvironment();
+  const TemporaryFolder scratch;
+  const RunLedger ledger(command.environment[RunLedger::kVariable] = scratch.file("ledger"));
+  const ProcessResult result = runForwardingSignals(command);
+
+  reportAbandonedErrors(ledger, options);
+  const RunLedger::Verdict verdict = ledger.verdict();
+  if (verdict == RunLedger::Verdict::NoReport) reportSilence(filesOf(request)[0], result, options);
+  return result.succeeded() && verdict == RunLedger::Verdict::Errors ? 1 : result.status;
+}
+
 }  // namespace
 
+void requireUsableInputs(const RunRequest& request) {
+  for (const std::string& file : filesOf(request)) {
+    if (request.build.languageOfInput(file)) requireReadable(file, kMaxSourceFileBytes);
+  }
+}
+
 Command simulatorCommand(const RunRequest& request) {
-  exportOptions(request);
+  requireRoomToWork();
+  exportOptions(request, false);
+  runOptionsFromEnvironment();  // A wrong variable is named before the build.
   return simulatedCommand(programOf(request.build, filesOf(request)), request);
 }
 
-int runProgram(const RunRequest& request) {
-  const RunOptions options = exportOptions(request);
-  const Words files = filesOf(request);
-  Words inputs = files;
-  append(inputs, request.arguments);
-  options.files.prepare(inputs);
-
-  Command command = simulatedCommand(programOf(request.build, files), request);
-  const TemporaryFolder scratch;
-  command.environment["WARPSCOPE_STATUS_FILE"] = scratch.file("status");
-  const ProcessResult result = runForwardingSignals(command);
-
-  const auto status = tryReadFile(scratch.file("status"));
-  if (!status) reportSilence(files[0], result, options);
-  const bool foundErrors = status && status->find("errors") != std::string::npos;
-  return result.succeeded() && foundErrors ? 1 : result.status;
+int runRunCommand(const Words& words) {
+  const auto request = parseRunRequest(words);
+  if (request) return runProgram(*request);
+  fmt::print("{}", runHelp());
+  return 0;
 }
 
 }  // namespace warpscope

@@ -20,11 +20,14 @@ struct RunRequest {
 std::optional<RunRequest> parseRunRequest(const Words& words);
 std::string runHelp();
 
+/// Throws InputError if a source is missing, huge or no plain file.
+void requireUsableInputs(const RunRequest& request);
+
 /// Builds the program if need be, and gives the command that runs it on the simulator. Throws InputError.
 Command simulatorCommand(const RunRequest& request);
 
-/// Builds the program if need be, runs it on the simulator, and returns the exit status for `warpscope run`.
-/// Throws InputError, before anything runs, if the request is wrong or the build fails.
-int runProgram(const RunRequest& request);
+/// Takes the words after `warpscope run`. Builds the program if need be, runs it on the simulator, and returns the exit
+/// status. Throws InputError, before anything runs, if the request is wrong or the build fails.
+int runRunCommand(const Words& words);
 
 }  // namespace warpscope

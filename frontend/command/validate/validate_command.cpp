@@ -12,7 +12,6 @@
 #include "frontend/system/output_file.hpp"
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text_file.hpp"
 #include "validate/comparison.hpp"
 #include "validate/text.hpp"
 
@@ -21,7 +20,6 @@ namespace {
 
 using namespace validation;
 
-constexpr size_t kMaxRecordingBytes = size_t{1} << 30;
 constexpr int kExitDiffers = 1, kExitInconclusive = 3;
 
 /// Gives what the recorder printed. If it fails, its last message becomes the error.
@@ -94,7 +92,7 @@ Recording recordingFor(const ValidateRequest& request) {
   const TemporaryFolder scratch;
   std::string path = request.recordingFile;
   if (path.empty()) runRecorder({"--output", path = scratch.file("recording")}, request.recorderWords);
-  Recording recording = parseRecording(readText(path, kMaxRecordingBytes), path);
+  Recording recording = loadRecording(path);
   if (recording.launches.empty() && recording.outputs.empty()) {
     throw InputError(fmt::format("'{}' has nothing to compare with: {}", path,
                                  recording.damage.empty() ? "it holds no run" : recording.damage));
@@ -121,6 +119,7 @@ int runValidateCommand(const Words& words) {
     return 0;
   }
   const OutputFile json = preparedJsonFile(*request);
+  requireUsableInputs(request->run);
   const ProgramIdentity program = parseRecording(runRecorder({"--describe"}, request->recorderWords), "").program;
   const Recording recording = recordingFor(*request);
   if (const auto profile = recording.device ? profileFor(*recording.device) : std::nullopt;

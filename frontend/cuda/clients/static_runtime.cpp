@@ -4,41 +4,18 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 
 #include "frontend/cuda/clients/cuda12.hpp"
+#include "frontend/system/code_patch.hpp"
 #include "frontend/system/elf_file.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
 
 namespace warpscope::cuda {
 namespace {
-
-/// False if it cannot be done. `room` is how many bytes are the function's own.
-bool redirect(uintptr_t function, size_t room, const void* target) {
-#ifdef __x86_64__
-  // movabs $target, %r11; jmp *%r11
-  unsigned char jump[] = {0x49, 0xBB, 0, 0, 0, 0, 0, 0, 0, 0, 0x41, 0xFF, 0xE3};
-  std::memcpy(jump + 2, &target, sizeof target);
-#else
-  // ldr x16, 8; br x16; .quad target
-  uint32_t jump[] = {0x58000050, 0xD61F0200, 0, 0};
-  std::memcpy(jump + 2, &target, sizeof target);
-#endif
-  const uintptr_t page = function - function % getpagesize();
-  const auto protect = [&](int access) {
-    return mprotect(reinterpret_cast<void*>(page), function + sizeof jump - page, PROT_READ | access) == 0;
-  };
-  if (room < sizeof jump || !protect(PROT_WRITE)) return false;
-  auto* start = reinterpret_cast<char*>(function);
-  std::memcpy(start, jump, sizeof jump);
-  __builtin___clear_cache(start, start + sizeof jump);
-  return protect(PROT_EXEC);
-}
 
 bool isRuntimeCall(std::string_view name) {
   // The built-in answer to this one needs no driver, and is what the program was compiled to expect.
@@ -56,7 +33,7 @@ void adopt(const std::string& path, uintptr_t base, bool hasStarted) {
   for (const auto& [name, address, size] : functions) {
     if (!isRuntimeCall(name)) continue;
     if (const void* target = dlsym(own, (isCuda12 ? nameForCuda12(name) : name).c_str()))
-      redirect(base + address, size, target);
+      redirectFunction(base + address, size, target);
   }
   for (const ElfFunction& function : functions) {
     if (hasStarted && function.name.find("__sti____cudaRegisterAll") != std::string::npos)

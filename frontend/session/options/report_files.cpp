@@ -32,7 +32,7 @@ void ReportFiles::prepare(const std::vector<std::string>& inputs) const {
   for (const OutputFile& file : all()) file.discardEarlier();
 }
 
-void ReportFiles::write(const Report& report) const {
+void ReportFiles::write(const Report& report, const std::string& rendered) const {
   std::string failures;
   const auto attempt = [&](const OutputFile& file, const auto& render) {
     try {
@@ -41,7 +41,7 @@ void ReportFiles::write(const Report& report) const {
       failures.append(failures.empty() ? "" : "\n").append(error.what());
     }
   };
-  attempt(json, [&] { return toJson(report); });
+  attempt(json, [&] { return rendered.empty() ? toJson(report) : rendered; });
   attempt(sarif, [&] { return toSarif(report, textOptionsFor(STDERR_FILENO).directory); });
   attempt(html, [&] { return renderHtml(report); });
   if (!failures.empty()) throw InputError(failures);

@@ -22,8 +22,8 @@ struct ReportFiles {
   /// Refuses files that clash with each other or with `inputs`, and then removes earlier reports.
   void prepare(const std::vector<std::string>& inputs = {}) const;
 
-  /// Writes all that it can, and then throws `InputError` if one failed.
-  void write(const Report& report) const;
+  /// Writes all that it can, and then throws `InputError` if one failed. `rendered` is its JSON, if that is at hand.
+  void write(const Report& report, const std::string& rendered = {}) const;
 };
 
 }  // namespace warpscope

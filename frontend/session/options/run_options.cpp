@@ -103,6 +103,11 @@ std::vector<RunOption> makeTable() {
   return table;
 }
 
+void applyVariable(const RunOption& option, RunOptions& options) {
+  const std::string variable = option.variable();
+  if (const auto text = environmentVariable(variable.c_str())) option.apply(options, *text, variable);
+}
+
 }  // namespace
 
 std::string RunOption::variable() const {
@@ -129,12 +134,17 @@ const std::vector<RunOption>& runOptionTable() {
   return table;
 }
 
-RunOptions runOptionsFromEnvironment() {
+ReportFiles reportFilesFromEnvironment() {
   RunOptions options;
   for (const RunOption& option : runOptionTable()) {
-    const std::string variable = option.variable();
-    if (const auto text = environmentVariable(variable.c_str())) option.apply(options, *text, variable);
+    if (option.namesOutput()) applyVariable(option, options);
   }
+  return options.files;
+}
+
+RunOptions runOptionsFromEnvironment() {
+  RunOptions options;
+  for (const RunOption& option : runOptionTable()) applyVariable(option, options);
   if (options.devices.empty()) addDevice(options, std::string(kDefaultDevice));
   options.mpi = mpiRankFromEnvironment();
   // Programs choose their device by their rank on the host, so there must be one for each.

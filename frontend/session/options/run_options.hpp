@@ -51,6 +51,8 @@ struct RunOption {
   Form form = Form::Single;
   std::function<void(RunOptions&, const std::string& value)> parse;
 
+  bool namesOutput() const { return valueName == "FILE"; }
+
   /// "max-bank-conflicts" has the variable WARPSCOPE_MAX_BANK_CONFLICTS.
   std::string variable() const;
 
@@ -62,5 +64,7 @@ const std::vector<RunOption>& runOptionTable();
 
 /// The options that the WARPSCOPE_* variables give, with at least one device. Throws `InputError`.
 RunOptions runOptionsFromEnvironment();
+/// Likewise, but reads only the variables that name the report's files.
+ReportFiles reportFilesFromEnvironment();
 
 }  // namespace warpscope

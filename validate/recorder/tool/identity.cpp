@@ -5,6 +5,7 @@
 #include <iterator>
 #include <set>
 #include <sstream>
+#include <stdexcept>
 
 #include "../format/digest.hpp"
 
@@ -12,6 +13,8 @@ namespace warpscope::recorder {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr uintmax_t kMaxSourceBytes = 64 << 20;
 
 /// The sources and the user's headers that they include, found without running the preprocessor.
 class SourceCollector {
@@ -26,6 +29,9 @@ class SourceCollector {
   bool add(const fs::path& path) {
     if (!isRegularFile(path)) return false;
     if (!seen_.insert(fs::canonical(path)).second) return true;
+    if (fs::file_size(path) > kMaxSourceBytes) {
+      throw std::runtime_error("'" + path.string() + "' is larger than 64 MiB, which is too much for a source");
+    }
     const std::string code = readWhole(path);
     // Without its folder, which is another on the machine that reads the recording.
     sources.push_back(JsonObject().text("name", path.filename().string()).text("digest", codeDigestOf(code)));

@@ -4,18 +4,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
 
-#include "../format/sources.hpp"
 #include "build.hpp"
 #include "identity.hpp"
 #include "nsight.hpp"
+#include "recording_file.hpp"
 
 namespace warpscope::recorder {
 namespace {
@@ -77,34 +73,6 @@ std::string outputRecord(const JobResult& run) {
   return record("output").number("status", run.status).text("stdout", run.out).line();
 }
 
-void requirePlaceFor(const Options& options) {
-  std::error_code ignored;
-  const fs::path output = fs::absolute(options.output);
-  const auto isOutput = [&](const std::string& file) { return fs::equivalent(file, output, ignored); };
-  if (isSourceFile(output) || isReadBySource(options.output) || isOutput(options.inputFile) ||
-      std::any_of(options.files.begin(), options.files.end(), isOutput) ||
-      std::any_of(options.arguments.begin(), options.arguments.end(), isOutput)) {
-    throw std::runtime_error("the recording would overwrite '" + options.output + "'");
-  }
-  errno = EISDIR;
-  if (fs::is_directory(output, ignored) || access(output.parent_path().c_str(), W_OK | X_OK) != 0) {
-    throw std::runtime_error("cannot write '" + options.output + "': " + std::strerror(errno));
-  }
-}
-
-/// An earlier recording is replaced only by a whole one.
-void save(const std::string& path, const std::string& head, const std::string& trace) {
-  const bool isStream = fs::exists(path) && !isRegularFile(path);
-  const std::string draft = isStream ? path : path + ".part";
-  std::ofstream file(draft, std::ios::binary);
-  file << head << trace << record("end").line();
-  file.close();
-  if (file && (isStream || std::rename(draft.c_str(), path.c_str()) == 0)) return;
-  const std::string cause = std::strerror(errno);
-  if (!isStream) unlink(draft.c_str());
-  throw std::runtime_error("cannot write '" + path + "': " + cause);
-}
-
 void makeRecording(const Options& options) {
   requirePlaceFor(options);
   if (const std::string reason = options.hasCudaSource() ? whyNoCudaDevice() : ""; !reason.empty()) {
@@ -137,12 +105,14 @@ void makeRecording(const Options& options) {
     if (isRegularFile(file) && fs::last_write_time(file) == changed) inputs.push_back(file);
   }
   const std::string header = headerRecord(options, inputs).text("toolchain", toolchain).line();
-  save(options.output, header + outputRecord(plain) + outputRecord(watched) + counters, trace);
+  saveRecording(options.output,
+                header + outputRecord(plain) + outputRecord(watched) + counters + trace + record("end").line());
   if (const std::string reason = firstText(counters, "reason"); isCuda && options.counters && !reason.empty()) {
     std::fprintf(stderr, "warpscope: note: the recording has no counters or times: %s\n", reason.c_str());
   }
   if (plain.status != 0) std::fprintf(stderr, "warpscope: note: the program ended with status %d\n", plain.status);
-  std::printf("recorded %s on %s\n", options.output.c_str(), firstText(trace, "name").c_str());
+  std::fprintf(isStream(options.output) ? stderr : stdout, "recorded %s on %s\n", options.output.c_str(),
+               firstText(trace, "name").c_str());
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ bool takesValue(const std::string& flag) {
 
 void applyFlag(Options& options, const std::string& flag, const std::string& value) {
   if (flag == "-o" || flag == "--output") {
-    options.output = value;
+    options.output = value == "-" ? "/dev/stdout" : value;
   } else if (flag == "--input") {
     options.inputFile = value;
   } else if (flag == "--platform") {

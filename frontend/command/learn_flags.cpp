@@ -2,7 +2,7 @@
 #include <functional>
 #include <memory>
 
-#include "frontend/command/commands.hpp"
+#include "frontend/command/flags.hpp"
 #include "frontend/command/learn/commands.hpp"
 
 namespace warpscope {

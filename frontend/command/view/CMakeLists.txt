@@ -1,0 +1,1 @@
+warpscope_component(view_command USES options)

@@ -1,0 +1,1 @@
+warpscope_test_suite(command warpscope_test_support)
