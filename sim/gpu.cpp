@@ -77,7 +77,8 @@ struct Gpu::State {
   ReportBuilder& report;
 
   Limits limits;
-  SystemCalls systemCalls = standardSystemCalls(memory, limits.heap);
+  DeviceHeap heap{memory, limits.heap};
+  SystemCalls systemCalls = standardSystemCalls(memory, heap);
   bool debugged = isBeingDebugged();
   // A debugger is easier to follow with one host thread.
   Crew crew{(options.jobs != 0 ? options.jobs : debugged ? 1 : availableCores()) - 1};
@@ -187,6 +188,13 @@ Gpu::~Gpu() = default;
 const DeviceProfile& Gpu::profile() const { return state_->profile; }
 
 Gpu::Limits& Gpu::limits() { return state_->limits; }
+
+DeviceHeap& Gpu::heap() { return state_->heap; }
+
+void Gpu::reset() {
+  state_->heap.releaseAll();
+  state_->limits = {};
+}
 
 std::unique_ptr<Module> Gpu::loadModule(const ModuleSource& source) {
   return std::make_unique<Module>(source, state_->memory);

@@ -17,6 +17,8 @@
 
 namespace warpscope {
 
+class DeviceHeap;
+
 struct GpuOptions {
   AnalysisLevel analysis = AnalysisLevel::All;
   unsigned jobs = 0;                             ///< Host threads; 0 means one for each core.
@@ -78,6 +80,11 @@ class Gpu {
     size_t stack = 1024, heap = size_t{8} << 20;
   };
   Limits& limits();
+
+  DeviceHeap& heap();
+
+  /// Empties the heap, and puts the limits back to their defaults.
+  void reset();
 
  private:
   struct State;

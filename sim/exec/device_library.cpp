@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "sim/exec/device_printf.hpp"
 
 namespace warpscope {
@@ -16,57 +14,38 @@ void failAssertion(SystemCall& call) {
              .fix = "Look at what this thread was given: its block and thread are shown here."});
 }
 
-class Heap {
- public:
-  Heap(Memory& memory, const size_t& limit) : memory_(memory), limit_(limit) {}
+void allocateOnHeap(DeviceHeap& heap, SystemCall& call) {
+  const auto size = call.argument<size_t>(0);
+  if (const DeviceAddress address = heap.allocate(size); address != 0) return call.setResult(address);
+  call.report({.kind = FindingKind::ApiError,
+               .severity = Severity::Warning,
+               .message = fmt::format("`malloc` of {} bytes returned null: the device's heap of {} bytes is full", size,
+                                      heap.limit()),
+               .fix = "Free what is no longer needed, or raise `cudaLimitMallocHeapSize` with `cudaDeviceSetLimit`."});
+}
 
-  void allocate(SystemCall& call) {
-    const auto size = call.argument<size_t>(0);
-    const bool fits = size <= limit_ && used_ <= limit_ - size;
-    if (const Memory::Handle block = fits ? memory_.allocate(size, MemoryKind::Heap) : nullptr) {
-      used_ += size;
-      return call.setResult(block->base);
-    }
-    call.report(
-        {.kind = FindingKind::ApiError,
-         .severity = Severity::Warning,
-         .message =
-             fmt::format("`malloc` of {} bytes returned null: the device's heap of {} bytes is full", size, limit_),
-         .fix = "Free what is no longer needed, or raise `cudaLimitMallocHeapSize` with `cudaDeviceSetLimit`."});
+void freeOnHeap(DeviceHeap& heap, const Memory& memory, SystemCall& call) {
+  const auto address = call.argument<DeviceAddress>(0);
+  if (address == 0 || heap.release(address)) return;
+  const Memory::Handle block = memory.nearest(address);
+  if (block && block->freed && block->base == address && block->kind == MemoryKind::Heap) {
+    call.fail({.kind = FindingKind::UseAfterFree,
+               .message = fmt::format("a block of {} bytes is freed twice", block->size),
+               .fix = "Let one thread free each block, once."});
+  } else {
+    call.fail({.kind = FindingKind::InvalidAddress,
+               .message = "a kernel frees a pointer that no kernel's `malloc` or `new` returned",
+               .fix = "Memory from `cudaMalloc` is freed by `cudaFree`, on the host."});
   }
-
-  void release(SystemCall& call) {
-    const auto address = call.argument<DeviceAddress>(0);
-    if (address == 0) return;
-    const Memory::Handle block = memory_.nearest(address);
-    const bool isBlock = block && block->base == address && block->kind == MemoryKind::Heap;
-    if (isBlock && memory_.release(address)) {
-      used_ -= std::min(used_, block->size);
-    } else if (isBlock) {
-      call.fail({.kind = FindingKind::UseAfterFree,
-                 .message = fmt::format("a block of {} bytes is freed twice", block->size),
-                 .fix = "Let one thread free each block, once."});
-    } else {
-      call.fail({.kind = FindingKind::InvalidAddress,
-                 .message = "a kernel frees a pointer that no kernel's `malloc` or `new` returned",
-                 .fix = "Memory from `cudaMalloc` is freed by `cudaFree`, on the host."});
-    }
-  }
-
- private:
-  Memory& memory_;
-  const size_t& limit_;
-  size_t used_ = 0;
-};
+}
 
 }  // namespace
 
-SystemCalls standardSystemCalls(Memory& memory, const size_t& heapLimit) {
-  const auto heap = std::make_shared<Heap>(memory, heapLimit);
+SystemCalls standardSystemCalls(const Memory& memory, DeviceHeap& heap) {
   return {{"vprintf", devicePrintf},
           {"__assertfail", failAssertion},
-          {"malloc", [heap](SystemCall& call) { heap->allocate(call); }},
-          {"free", [heap](SystemCall& call) { heap->release(call); }}};
+          {"malloc", [&heap](SystemCall& call) { allocateOnHeap(heap, call); }},
+          {"free", [&heap, &memory](SystemCall& call) { freeOnHeap(heap, memory, call); }}};
 }
 
 }  // namespace warpscope

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "sim/exec/device_heap.hpp"
 #include "sim/exec/system_call.hpp"
-#include "sim/memory/memory.hpp"
 
 namespace warpscope {
 
-/// `vprintf`, `malloc`, `free` and `__assertfail`. The heap may hold up to `heapLimit` bytes, whatever that is by then.
-SystemCalls standardSystemCalls(Memory& memory, const size_t& heapLimit);
+/// `vprintf`, `malloc`, `free` and `__assertfail`.
+SystemCalls standardSystemCalls(const Memory& memory, DeviceHeap& heap);
 
 }  // namespace warpscope

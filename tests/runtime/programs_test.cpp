@@ -47,6 +47,8 @@ TEST_CASE("memory, symbols, streams and launches work, and failed calls say why"
   CHECK(program.report.transfers.deviceToHost.bytes == 96 + 8);
 }
 
+TEST_CASE("a reset drops the heap and all else of the device's, but for its pools") { Program("reset").checkPassed(); }
+
 TEST_CASE("processes share device memory and events, and a bad handle says why") {
   const Program program("sharing");
   program.checkPassed();

@@ -11,8 +11,6 @@ namespace {
 
 constexpr unsigned kContextApiVersion = 3020;
 
-bool initialized = false;
-
 /// Without a destructor, so that a static destructor can still make calls.
 struct ContextStack {
   std::array<CUcontext, 256> entries{};
@@ -22,18 +20,13 @@ struct ContextStack {
 };
 thread_local ContextStack stack;
 
-Handles<CUcontext, Context>& contexts() {
-  static Handles<CUcontext, Context> known("context", cudaErrorDeviceUninitialized);
-  return known;
-}
-
 Context& addContext(Context context) {
-  CUcontext handle = contexts().add(std::make_shared<Context>(std::move(context)));
-  contexts()[handle].handle = handle;
-  return contexts()[handle];
+  CUcontext handle = driver().contexts.add(std::make_shared<Context>(std::move(context)));
+  driver().contexts[handle].handle = handle;
+  return driver().contexts[handle];
 }
 
-bool isLive(CUcontext handle) { return contexts().all().contains(handle); }
+bool isLive(CUcontext handle) { return driver().contexts.all().contains(handle); }
 
 void push(const Context& context) {
   if (stack.depth == stack.entries.size())
@@ -44,14 +37,14 @@ void push(const Context& context) {
 
 void pop() {
   if (stack.depth > 0) --stack.depth;
-  if (isLive(stack.top())) setCurrentDevice(*contexts()[stack.top()].device);
+  if (isLive(stack.top())) setCurrentDevice(*driver().contexts[stack.top()].device);
 }
 
 /// The runtime starts the driver, and makes its device's primary context current unless one of that device already is.
 void catchUpWithRuntime() {
   if (!takeRuntimeUse()) return;
-  initialized = true;
-  if (isLive(stack.top()) && contexts()[stack.top()].device == &currentDevice()) return;
+  driver().initialized = true;
+  if (isLive(stack.top()) && driver().contexts[stack.top()].device == &currentDevice()) return;
   Context& primary = primaryContext(currentDevice().index);
   primary.heldByRuntime = true;
   pop();
@@ -87,16 +80,26 @@ void create(CUcontext* handle, unsigned flags, CUdevice device, bool hasOptions)
 
 void destroy(CUcontext handle) {
   require(handle != nullptr, "the context is null");
-  if (contexts()[handle].isPrimary)
+  if (driver().contexts[handle].isPrimary)
     fail(cudaErrorDeviceUninitialized, "a primary context is given up with cuDevicePrimaryCtxRelease");
-  destroyContents(contexts()[handle]);
-  contexts().remove(handle);
+  destroyContents(driver().contexts[handle]);
+  driver().contexts.remove(handle);
   if (stack.top() == handle) pop();
 }
 
-Context& givenOrCurrent(CUcontext handle) { return handle != nullptr ? contexts()[handle] : currentContext(); }
+Context& givenOrCurrent(CUcontext handle) { return handle != nullptr ? driver().contexts[handle] : currentContext(); }
+
+Driver& startDriver() {
+  runtime().beforeReset = [](Device& device) { destroyContents(primaryContext(device.index)); };
+  return *new Driver;
+}
 
 }  // namespace
+
+Driver& driver() {
+  static Driver& state = startDriver();
+  return state;
+}
 
 CUresult atAnyTime(Body body, Call call) {
   call.driverErrorName = resultName;
@@ -107,7 +110,8 @@ CUresult afterInit(Body body, Call call) {
   return atAnyTime(
       [&] {
         catchUpWithRuntime();
-        if (!initialized) throw ApiError{cudaErrorInitializationError, "the driver is not started", "call cuInit(0)"};
+        if (!driver().initialized)
+          throw ApiError{cudaErrorInitializationError, "the driver is not started", "call cuInit(0)"};
         body();
       },
       call);
@@ -127,16 +131,15 @@ Context& currentContext() {
     throw ApiError{cudaErrorDeviceUninitialized, "this thread has no current context",
                    "call cuCtxCreate, or cuDevicePrimaryCtxRetain and cuCtxSetCurrent"};
   }
-  if (!isLive(stack.top()) || !isActive(contexts()[stack.top()]))
+  if (!isLive(stack.top()) || !isActive(driver().contexts[stack.top()]))
     fail(cudaErrorContextIsDestroyed, "this thread's current context has been destroyed");
-  return contexts()[stack.top()];
+  return driver().contexts[stack.top()];
 }
 
 Context& primaryContext(int device) {
-  static std::map<const Device*, CUcontext> primaries;
-  CUcontext& handle = primaries[&deviceAt(device)];
+  CUcontext& handle = driver().primaries[&deviceAt(device)];
   if (handle == nullptr) handle = addContext({.device = &deviceAt(device), .isPrimary = true}).handle;
-  return contexts()[handle];
+  return driver().contexts[handle];
 }
 
 void own(const void* handle, std::function<void()> destroy) {
@@ -148,7 +151,7 @@ void disown(const void* handle) {
 }
 
 Context* ownerOf(const void* handle) {
-  for (const auto& [unused, context] : contexts().all()) {
+  for (const auto& [unused, context] : driver().contexts.all()) {
     if (context->owned.contains(addressOf(handle))) return context.get();
   }
   return nullptr;
@@ -159,7 +162,7 @@ extern "C" {
 CUresult cuInit(unsigned flags) {
   return atAnyTime([&] {
     require(flags == 0, "the flags must be 0");
-    initialized = true;
+    driver().initialized = true;
   });
 }
 
@@ -186,7 +189,7 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
       return !entry.second->isPrimary && entry.second->device->index == device;
     };
     // Resetting the device would take the other contexts' memory too.
-    if (std::ranges::none_of(contexts().all(), isExplicit)) resetDevice(deviceAt(device));
+    if (std::ranges::none_of(driver().contexts.all(), isExplicit)) resetDevice(deviceAt(device));
   });
 }
 
@@ -227,13 +230,13 @@ CUresult cuCtxAttach(CUcontext* context, unsigned /*flags*/) {
 
 CUresult cuCtxDetach(CUcontext context) {
   return afterInit([&] {
-    if (contexts()[context].users <= 1) return destroy(context);
-    --contexts()[context].users;
+    if (driver().contexts[context].users <= 1) return destroy(context);
+    --driver().contexts[context].users;
   });
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
-  return afterInit([&] { push(contexts()[context]); });
+  return afterInit([&] { push(driver().contexts[context]); });
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
@@ -246,7 +249,7 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
 
 CUresult cuCtxSetCurrent(CUcontext handle) {
   return afterInit([&] {
-    const Context* context = handle ? &contexts()[handle] : nullptr;
+    const Context* context = handle ? &driver().contexts[handle] : nullptr;
     pop();
     if (context) push(*context);
   });
@@ -296,11 +299,11 @@ CUresult cuCtxSynchronize_v2(CUcontext context) {
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-  return inContext([&] { cudaDeviceEnablePeerAccess(contexts()[peer].device->index, flags); });
+  return inContext([&] { cudaDeviceEnablePeerAccess(driver().contexts[peer].device->index, flags); });
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peer) {
-  return inContext([&] { cudaDeviceDisablePeerAccess(contexts()[peer].device->index); });
+  return inContext([&] { cudaDeviceDisablePeerAccess(driver().contexts[peer].device->index); });
 }
 
 }  // extern "C"

@@ -7,11 +7,9 @@
 //     return inContext([&] { cudaEventSynchronize(event); });
 //   }
 
-#include <cuda.h>
-
 #include <functional>
 
-#include "frontend/cuda/runtime/state.hpp"
+#include "frontend/cuda/driver/driver_state.hpp"
 
 namespace warpscope::cuda {
 

@@ -9,9 +9,17 @@ namespace warpscope::cuda {
 extern "C" cudaError_t __warpscopeBestBlockSize(int* blocks, int* threads, const void* kernel,
                                                 size_t (*sharedBytes)(void*, int), void* context, int limit);
 
-namespace {
-
 constexpr size_t kMaxPendingArgumentBytes = 4096;
+
+/// Before cuLaunchKernel, a launch was put together by several calls.
+struct PendingLaunch {
+  dim3 block;
+  unsigned sharedBytes = 0;
+  std::vector<std::byte> arguments = std::vector<std::byte>(kMaxPendingArgumentBytes);
+  size_t size = 0;
+};
+
+namespace {
 
 /// Points into a buffer that holds all the arguments, each at its offset.
 std::vector<void*> argumentsIn(std::span<std::byte> buffer, CUfunction function) {
@@ -85,18 +93,11 @@ void findBestBlock(int* blocks, int* threads, CUfunction function, CUoccupancyB2
       [](void* erased, int size) { return (*static_cast<decltype(sharedBytes)*>(erased))(size); }, &sharedBytes, limit);
 }
 
-/// Before cuLaunchKernel, a launch was put together by several calls.
-struct PendingLaunch {
-  dim3 block;
-  unsigned sharedBytes = 0;
-  std::vector<std::byte> arguments = std::vector<std::byte>(kMaxPendingArgumentBytes);
-  size_t size = 0;
-};
-
 PendingLaunch& pending(CUfunction function) {
-  static std::map<CUfunction, PendingLaunch> launches;
   functionFor(function);
-  return launches[function];
+  std::shared_ptr<PendingLaunch>& launch = driver().pendingLaunches[function];
+  if (!launch) launch = std::make_shared<PendingLaunch>();
+  return *launch;
 }
 
 void setArgument(CUfunction function, int offset, const void* value, size_t size) {

@@ -70,6 +70,8 @@ class Logs {
   Log info_, errors_;
 };
 
+}  // namespace
+
 struct Code {
   Binary* binary = nullptr;
   std::map<std::string, CUfunction> functions;
@@ -81,15 +83,7 @@ struct Link {
   std::string image;
 };
 
-Handles<void*, Code>& codes() {
-  static Handles<void*, Code> known("module or library");
-  return known;
-}
-
-Handles<CUlinkState, Link>& links() {
-  static Handles<CUlinkState, Link> known("link");
-  return known;
-}
+namespace {
 
 Units unitsOf(std::string_view image) {
   const std::optional<std::string> ptx = extractPtx(image, currentDevice().profile->computeCapability());
@@ -124,11 +118,14 @@ Units unitsInFile(const char* path) {
   return unitsOf(*image);
 }
 
-void* load(Units units) { return codes().add(std::make_shared<Code>(Code{&loadSeparateBinary(std::move(units))})); }
+void* load(Units units) {
+  return driver().codes.add(std::make_shared<Code>(Code{&loadSeparateBinary(std::move(units))}));
+}
 
 void unload(void* handle) {
-  removeBinary(*codes()[handle].binary);
-  codes().remove(handle);
+  for (const auto& [name, function] : driver().codes[handle].functions) driver().pendingLaunches.erase(function);
+  removeBinary(*driver().codes[handle].binary);
+  driver().codes.remove(handle);
   disown(handle);
 }
 
@@ -138,14 +135,14 @@ CUmodule loadModule(Units units) {
   return static_cast<CUmodule>(handle);
 }
 
-Module& moduleOf(void* handle) { return loadBinary(*codes()[handle].binary); }
+Module& moduleOf(void* handle) { return loadBinary(*driver().codes[handle].binary); }
 
 CUfunction functionIn(void* handle, const char* name) {
   if (moduleOf(handle).findKernel(&in(name)) == nullptr) {
     throw ApiError{cudaErrorSymbolNotFound, fmt::format("the module has no kernel `{}`", name),
                    "declare the kernel extern \"C\", or give its mangled name"};
   }
-  Code& code = codes()[handle];
+  Code& code = driver().codes[handle];
   CUfunction& function = code.functions[name];
   if (function == nullptr) {
     function = reinterpret_cast<CUfunction>(newHandleNumber());
@@ -166,7 +163,7 @@ void findVariable(CUdeviceptr* address, size_t* size, void* handle, const char* 
 void addInput(CUlinkState handle, CUjitInputType type, const std::function<Units()>& read) {
   if (type != CU_JIT_INPUT_PTX && type != CU_JIT_INPUT_FATBINARY && type != CU_JIT_INPUT_CUBIN)
     failUnsupported("only PTX and fat binaries can be linked", "compile the input with `nvcc -ptx -rdc=true`");
-  Link& link = links()[handle];
+  Link& link = driver().links[handle];
   link.logs.record([&] {
     for (std::string& unit : read()) link.units.push_back(std::move(unit));
   });
@@ -260,7 +257,7 @@ CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
 }
 
 CUresult cuLinkCreate(unsigned count, CUjit_option* options, void** values, CUlinkState* link) {
-  return inContext([&] { out(link) = links().add(std::make_shared<Link>(Link{Logs(count, options, values)})); });
+  return inContext([&] { out(link) = driver().links.add(std::make_shared<Link>(Link{Logs(count, options, values)})); });
 }
 
 CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void* image, size_t size, const char* /*name*/,
@@ -276,7 +273,7 @@ CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type, const char* path, 
 
 CUresult cuLinkComplete(CUlinkState handle, void** image, size_t* size) {
   return afterInit([&] {
-    Link& link = links()[handle];
+    Link& link = driver().links[handle];
     require(!link.units.empty(), "the link has no input");
     link.logs.record([&] { unload(load(link.units)); });
     link.image.clear();
@@ -287,7 +284,7 @@ CUresult cuLinkComplete(CUlinkState handle, void** image, size_t* size) {
 }
 
 CUresult cuLinkDestroy(CUlinkState link) {
-  return afterInit([&] { links().remove(link); });
+  return afterInit([&] { driver().links.remove(link); });
 }
 
 }  // extern "C"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "frontend/cuda/runtime/state.hpp"
+#include "frontend/cuda/driver/driver_state.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "frontend/session/python_frames.hpp"
 #include "frontend/system/embedded_source.hpp"
@@ -100,7 +100,7 @@ std::string fileDirective(uint32_t number, std::string_view path) {
 }
 
 std::string nameInReport(const std::string& text) {
-  static std::map<std::string, std::string> names;
+  std::map<std::string, std::string>& names = driver().sourceNames;
   const auto [entry, isNew] =
       names.try_emplace(contentHash(text), fmt::format("{} {}>", kGeneratedSourcePrefix, names.size() + 1));
   if (isNew) session().report().addSource(entry->second, text);

@@ -9,9 +9,6 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 
 namespace warpscope::cuda {
-namespace {
-
-constexpr size_t kGranularity = size_t{2} << 20;
 
 struct PhysicalMemory {
   PhysicalMemory(Device& owner, size_t bytes) : device(owner), size(bytes) { reserveDeviceBytes(device, size); }
@@ -36,15 +33,9 @@ struct Reservation {
   std::map<CUdeviceptr, MappedRange> mapped;
 };
 
-struct VirtualMemory {
-  Handles<void*, PhysicalMemory> physical{"allocation handle", cudaErrorInvalidValue};
-  std::map<CUdeviceptr, Reservation> reservations;
-};
+namespace {
 
-VirtualMemory& virtualMemory() {
-  static VirtualMemory state;
-  return state;
-}
+constexpr size_t kGranularity = size_t{2} << 20;
 
 void requireGranular(size_t size) {
   require(size > 0 && size % kGranularity == 0, "the size is not a multiple of 2 MiB");
@@ -69,13 +60,13 @@ CUdeviceptr reserve(size_t size, size_t alignment) {
     allocation = take(size + alignment);
   }
   const CUdeviceptr address = (allocation->base + alignment - 1) / alignment * alignment;
-  virtualMemory().reservations[address] = {allocation, size};
+  driver().reservations[address] = std::make_shared<Reservation>(Reservation{allocation, size});
   return address;
 }
 
 Reservation& reservationHolding(CUdeviceptr address, size_t size) {
-  for (auto& [base, reservation] : virtualMemory().reservations) {
-    if (address >= base && size <= reservation.size && address - base <= reservation.size - size) return reservation;
+  for (auto& [base, reservation] : driver().reservations) {
+    if (address >= base && size <= reservation->size && address - base <= reservation->size - size) return *reservation;
   }
   fail(cudaErrorInvalidValue, "the range does not lie in one from cuMemAddressReserve");
 }
@@ -140,7 +131,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
     require(size == reservation.size, "the range is only a part of a reservation");
     require(reservation.mapped.empty(), "memory is still mapped in the range");
     session().memory().release(reservation.allocation->base, currentCall().site);
-    virtualMemory().reservations.erase(address);
+    driver().reservations.erase(address);
   });
 }
 
@@ -150,12 +141,12 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     out(handle) = 0;
     requireGranular(size);
     require(flags == 0, "the flags must be 0");
-    *handle = addressOf(virtualMemory().physical.add(std::make_shared<PhysicalMemory>(deviceOf(in(properties)), size)));
+    *handle = addressOf(driver().physicalMemory.add(std::make_shared<PhysicalMemory>(deviceOf(in(properties)), size)));
   });
 }
 
 CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
-  return afterInit([&] { virtualMemory().physical.remove(pointerTo(handle)); });
+  return afterInit([&] { driver().physicalMemory.remove(pointerTo(handle)); });
 }
 
 CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
@@ -163,7 +154,7 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericA
   return afterInit([&] {
     requireGranular(size);
     require(offset == 0 && flags == 0, "the offset and the flags must be 0");
-    map(address, size, virtualMemory().physical.share(pointerTo(handle)));
+    map(address, size, driver().physicalMemory.share(pointerTo(handle)));
   });
 }
 

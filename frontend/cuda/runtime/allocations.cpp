@@ -10,13 +10,8 @@
 namespace warpscope::cuda {
 namespace {
 
-std::map<DeviceAddress, Block>& blocks() {
-  static std::map<DeviceAddress, Block> made;
-  return made;
-}
-
 Block& addBlock(Device& device, const Memory::Handle& allocation) {
-  return blocks()[allocation->base] = {.allocation = allocation, .device = &device};
+  return *(runtime().blocks[allocation->base] = std::make_shared<Block>(Block{allocation, &device}));
 }
 
 std::string atLine(HostSite site) {
@@ -42,13 +37,8 @@ std::string describeStray(DeviceAddress address) {
 }  // namespace
 
 GraphMemory::~GraphMemory() {
-  const auto block = blocks().find(allocation->base);
-  if (!live && block != blocks().end() && block->second.allocation == allocation) releaseBlock(block->second);
-}
-
-Handles<cudaMemPool_t, MemoryPool>& pools() {
-  static Handles<cudaMemPool_t, MemoryPool> known("memory pool", cudaErrorInvalidValue);
-  return known;
+  const auto block = runtime().blocks.find(allocation->base);
+  if (!live && block != runtime().blocks.end() && block->second->allocation == allocation) releaseBlock(*block->second);
 }
 
 cudaMemPool_t makePool(Device& device, uint64_t maxBytes) {
@@ -56,7 +46,7 @@ cudaMemPool_t makePool(Device& device, uint64_t maxBytes) {
   for (const auto reuse : {cudaMemPoolReuseFollowEventDependencies, cudaMemPoolReuseAllowOpportunistic,
                            cudaMemPoolReuseAllowInternalDependencies})
     pool->attributes[reuse] = 1;
-  return pools().add(pool);
+  return runtime().pools.add(pool);
 }
 
 void reserveDeviceBytes(Device& device, uint64_t size) {
@@ -111,13 +101,13 @@ std::shared_ptr<GraphMemory> allocateGraphMemory(Device& device, size_t size) {
 
 Block* findBlock(const void* pointer) {
   const Memory::Handle allocation = session().memory().find(addressOf(pointer));
-  const auto block = allocation ? blocks().find(allocation->base) : blocks().end();
-  return block == blocks().end() ? nullptr : &block->second;
+  const auto block = allocation ? runtime().blocks.find(allocation->base) : runtime().blocks.end();
+  return block == runtime().blocks.end() ? nullptr : block->second.get();
 }
 
 Block& blockStartingAt(const void* pointer) {
   const DeviceAddress address = addressOf(pointer);
-  if (const auto block = blocks().find(address); block != blocks().end()) return block->second;
+  if (const auto block = runtime().blocks.find(address); block != runtime().blocks.end()) return *block->second;
   const Memory::Handle holder = session().memory().find(address);
   if (!holder) fail(cudaErrorInvalidValue, "the pointer {}", describeStray(address));
   require(holder->kind != MemoryKind::Heap, "the pointer was allocated in a kernel, and only a kernel can free it");
@@ -133,13 +123,14 @@ void releaseBlock(Block& block) {
   if (block.pool) block.pool->bytesInUse -= owned;
   unbindTexturesOf(allocation.get());
   session().memory().release(allocation->base, currentCall().site);
-  blocks().erase(allocation->base);
+  runtime().blocks.erase(allocation->base);
 }
 
 void releaseAllocations(const Device& device) {
-  for (auto next = blocks().begin(); next != blocks().end();) {
-    Block& block = (next++)->second;
-    if (block.device == &device) releaseBlock(block);
+  for (auto next = runtime().blocks.begin(); next != runtime().blocks.end();) {
+    Block& block = *(next++)->second;
+    // A pool belongs to the device itself, and what came from it outlasts a reset.
+    if (block.device == &device && !block.pool) releaseBlock(block);
   }
 }
 
@@ -181,7 +172,8 @@ void reportLeakedAllocations() {
   };
   // By line, since an unrolled loop has many sites on one.
   std::map<std::pair<SourceLocation, MemoryKind>, Leak> leaks;
-  for (const auto& [base, block] : blocks()) {
+  for (const auto& [base, held] : runtime().blocks) {
+    const Block& block = *held;
     const Allocation& allocation = *block.allocation;
     const auto graphMemory = block.graphMemory.lock();
     // After a fault nothing can be freed.

@@ -14,7 +14,6 @@ struct MemoryPool {
   std::map<int, cudaMemAccessFlags> accessOfPeers;
 };
 
-Handles<cudaMemPool_t, MemoryPool>& pools();
 cudaMemPool_t makePool(Device& device, uint64_t maxBytes);
 
 struct GraphMemory;

@@ -32,6 +32,7 @@ TexelFormat texelFormatOf(const cudaChannelFormatDesc& channels);
 /// Unbinds the textures and surfaces that read an `Array` or an `Allocation`, so that a later use is a finding.
 void unbindTexturesOf(const void* owner);
 
+void releaseTextures(const Device& device);
 void releaseArrays(const Device& device);
 void reportLeakedArrays();
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <list>
 
 #include "frontend/cuda/fatbin/fat_binary.hpp"
 #include "frontend/cuda/fatbin/linkage.hpp"
@@ -33,23 +32,13 @@ struct Binary {
   std::atomic<bool> retired = false;
 };
 
-namespace {
-
 struct Symbol {
   Binary* binary = nullptr;
   std::string name;
   std::map<int, Function> functions;  ///< By device.
 };
 
-struct Registry {
-  std::list<Binary> binaries;
-  std::map<const void*, Symbol> symbols;
-};
-
-Registry& registry() {
-  static Registry known;
-  return known;
-}
+namespace {
 
 /// nvcc links NVIDIA's own device runtime into -rdc programs. The simulator provides those calls itself.
 bool isDeviceRuntime(const std::string& ptx) { return scanLinkage(ptx).defined.contains("__cudaCDP2GetLastError"); }
@@ -78,9 +67,9 @@ const Linkage& linkageOf(Binary& binary, const Device& device) {
 std::vector<Binary*> linkGroup(Binary& first, const Device& device) {
   std::vector<Binary*> group{&first};
   for (size_t i = 0; i < group.size(); ++i) {
-    for (Binary& other : registry().binaries) {
-      if (other.retired || std::ranges::find(group, &other) != group.end()) continue;
-      if (linkageOf(*group[i], device).linksWith(linkageOf(other, device))) group.push_back(&other);
+    for (const std::shared_ptr<Binary>& other : runtime().binaries) {
+      if (other->retired || std::ranges::find(group, other.get()) != group.end()) continue;
+      if (linkageOf(*group[i], device).linksWith(linkageOf(*other, device))) group.push_back(other.get());
     }
   }
   return group;
@@ -149,23 +138,23 @@ const Binary::Loaded& load(Binary& binary, Device& device) {
 Symbol* symbolNamed(const void* text) {
   if (text == nullptr || session().memory().isReserved(addressOf(text)) || !isMapped(addressOf(text), 1))
     return nullptr;
-  for (auto& [address, symbol] : registry().symbols) {
-    if (std::strncmp(static_cast<const char*>(text), symbol.name.c_str(), symbol.name.size() + 1) != 0) continue;
-    noteLegacy(fmt::format("\"{}\" as the name of a symbol", symbol.name), "the symbol itself, without quotes");
-    return &symbol;
+  for (auto& [address, symbol] : runtime().symbols) {
+    if (std::strncmp(static_cast<const char*>(text), symbol->name.c_str(), symbol->name.size() + 1) != 0) continue;
+    noteLegacy(fmt::format("\"{}\" as the name of a symbol", symbol->name), "the symbol itself, without quotes");
+    return symbol.get();
   }
   return nullptr;
 }
 
 Symbol* findSymbol(const void* hostAddress) {
-  const auto found = registry().symbols.find(hostAddress);
-  return found != registry().symbols.end() ? &found->second : symbolNamed(hostAddress);
+  const auto found = runtime().symbols.find(hostAddress);
+  return found != runtime().symbols.end() ? found->second.get() : symbolNamed(hostAddress);
 }
 
 }  // namespace
 
 Binary& addBinary(std::vector<const void*> images) {
-  Binary& binary = registry().binaries.emplace_back();
+  Binary& binary = *runtime().binaries.emplace_back(std::make_shared<Binary>());
   binary.images = std::move(images);
   return binary;
 }
@@ -185,16 +174,16 @@ Binary& loadSeparateBinary(std::vector<std::string> units) {
 }
 
 void removeBinary(const Binary& binary) {
-  std::erase_if(registry().symbols, [&](const auto& entry) { return entry.second.binary == &binary; });
-  registry().binaries.remove_if([&](const Binary& other) { return &other == &binary; });
+  std::erase_if(runtime().symbols, [&](const auto& entry) { return entry.second->binary == &binary; });
+  runtime().binaries.remove_if([&](const auto& other) { return other.get() == &binary; });
 }
 
 void retireBinary(Binary& binary) { binary.retired = true; }
 
 void addSymbol(Binary& binary, const void* hostAddress, std::string name) {
   // Each translation unit that uses a template's kernel registers it, under one address.
-  Symbol& symbol = registry().symbols[hostAddress];
-  if (symbol.binary == nullptr || symbol.binary->retired) symbol = {&binary, std::move(name)};
+  std::shared_ptr<Symbol>& symbol = runtime().symbols[hostAddress];
+  if (!symbol || symbol->binary->retired) symbol = std::make_shared<Symbol>(Symbol{&binary, std::move(name)});
 }
 
 void addManagedVariable(Binary& binary, void** slot, std::string name, size_t size) {
@@ -204,8 +193,8 @@ void addManagedVariable(Binary& binary, void** slot, std::string name, size_t si
 Module& loadBinary(Binary& binary) { return *load(binary, currentDevice()).module; }
 
 void unloadModules(const Device& device) {
-  for (auto& [address, symbol] : registry().symbols) symbol.functions.erase(device.index);
-  for (Binary& binary : registry().binaries) binary.loaded.erase(device.index);
+  for (auto& [address, symbol] : runtime().symbols) symbol->functions.erase(device.index);
+  for (const std::shared_ptr<Binary>& binary : runtime().binaries) binary->loaded.erase(device.index);
 }
 
 Function& functionFor(const void* hostAddress) {

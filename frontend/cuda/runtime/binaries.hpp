@@ -8,8 +8,6 @@
 
 namespace warpscope::cuda {
 
-struct Binary;
-
 /// A kernel as loaded on one device.
 struct Function {
   Device* device = nullptr;

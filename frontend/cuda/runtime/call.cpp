@@ -1,8 +1,6 @@
 #include "frontend/cuda/runtime/call.hpp"
 
-#include <map>
 #include <mutex>
-#include <set>
 #include <utility>
 
 #include "frontend/cuda/runtime/state.hpp"
@@ -16,66 +14,9 @@ thread_local Call activeCall;
 thread_local cudaError_t lastError = cudaSuccess;
 thread_local bool inCallback = false, usedRuntime = false, resultIsDiscarded = false;
 
-/// Failed launches, until it is known whether the program asks about them. The report may be written at any moment.
-class FailedLaunches {
- public:
-  void add(const ApiError& error, HostSite site) {
-    const std::lock_guard lock(mutex_);
-    ++failures_.try_emplace({threadNumber(), site}, Failure{error}).first->second.count;
-  }
-
-  void reportRetrieved() { report(threadNumber()); }
-  void reportUnretrieved() { report(std::nullopt); }
-
- private:
-  struct Failure {
-    ApiError error;
-    uint64_t count = 0;
-  };
-
-  /// Unlike a thread's id, this is not given out again.
-  static uint64_t threadNumber() {
-    static std::atomic<uint64_t> threads = 0;
-    thread_local const uint64_t number = threads++;
-    return number;
-  }
-
-  void report(std::optional<uint64_t> retrievedBy) {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(failures_, [&](const auto& entry) {
-      const auto& [thread, site] = entry.first;
-      if (retrievedBy && thread != *retrievedBy) return false;
-      session().addHostFinding(describe(entry.second, retrievedBy.has_value()), site, "launched here");
-      return true;
-    });
-  }
-
-  static Finding describe(const Failure& failure, bool retrieved) {
-    Finding finding{.kind = FindingKind::InvalidLaunch,
-                    .severity = retrieved ? Severity::Warning : Severity::Error,
-                    .message = failure.error.why,
-                    .fix = failure.error.fix,
-                    .count = failure.count};
-    finding.notes.push_back(fmt::format(
-        fmt::runtime(
-            retrieved ? "the kernel did not run, and the program was told so: {}"
-                      : "the kernel did not run, and the program never asks: cudaGetLastError() would have given {}"),
-        cudaGetErrorName(failure.error.code)));
-    return finding;
-  }
-
-  std::mutex mutex_;
-  std::map<std::pair<uint64_t, HostSite>, Failure> failures_;
-};
-
-FailedLaunches& failedLaunches() {
-  static FailedLaunches launches;
-  return launches;
-}
-
 void reportFailure(const ApiError& error) {
   if (error.why.empty()) return;
-  if (activeCall.isChevronLaunch) return failedLaunches().add(error, activeCall.site);
+  if (activeCall.isChevronLaunch) return runtime().notes.addFailedLaunch(error, activeCall.site);
   const std::string_view name = activeCall.name;
   const bool isLaunch = (name.starts_with("cudaLaunch") || name.starts_with("cuLaunch")) && !name.ends_with("HostFunc");
   const auto nameOf = activeCall.driverErrorName ? activeCall.driverErrorName : cudaGetErrorName;
@@ -179,7 +120,7 @@ cudaError_t retrieveLastError(bool clear) {
   const std::lock_guard lock(session().callMutex());
   const Device& device = currentDevice();
   const cudaError_t code = device.faultSeen ? device.fault : lastError;
-  if (code != cudaSuccess) failedLaunches().reportRetrieved();
+  if (code != cudaSuccess) runtime().notes.reportRetrievedLaunches();
   if (clear) lastError = cudaSuccess;
   return code;
 }
@@ -193,10 +134,7 @@ void warn(std::string message, std::string fix) {
 }
 
 void noteLegacy(const std::string& name, const std::string& replacement, HostSite site) {
-  static std::mutex mutex;
-  static std::set<std::string> noted;
-  const std::lock_guard lock(mutex);
-  if (!noted.insert(name).second) return;
+  if (!runtime().notes.isFirstUseOf(name)) return;
   const size_t space = std::min(name.find(' '), name.size());
   session().addHostFinding({.kind = FindingKind::Legacy,
                             .severity = Severity::Note,
@@ -205,8 +143,6 @@ void noteLegacy(const std::string& name, const std::string& replacement, HostSit
                             .fix = "use " + replacement},
                            site);
 }
-
-void reportUnretrievedLaunches() { failedLaunches().reportUnretrieved(); }
 
 uint64_t addressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 

@@ -102,9 +102,6 @@ void warn(std::string message, std::string fix);
 /// Notes once for each name that today's toolkit would refuse it.
 void noteLegacy(const std::string& name, const std::string& replacement, HostSite site = currentCall().site);
 
-/// Adds the failed launches that no thread has asked about to the report, as errors.
-void reportUnretrievedLaunches();
-
 uint64_t addressOf(const void* pointer);
 
 }  // namespace warpscope::cuda

@@ -14,6 +14,7 @@ struct Capture {
   std::thread::id thread = std::this_thread::get_id();
   uint64_t id = newHandleNumber();
   bool spoiled = false, ended = false;
+  std::vector<cudaGraphEdgeData> plainEdges;  ///< What cudaStreamGetCaptureInfo points the program to.
 };
 
 /// Adds work to the graph that `stream` is capturing.
@@ -24,6 +25,9 @@ void joinCapture(Stream& stream, const CapturePoint& event);
 
 /// Fails the current call, and with it the capture.
 [[noreturn]] void spoilCapture(Capture& capture, cudaError_t code, const char* why);
+
+/// Ends the captures that a device's streams take part in, with no graph.
+void abandonCaptures(const Device& device);
 
 /// The legacy default stream would have to wait for a blocking stream, which cannot be while that is captured.
 void requireNoBlockingCapture(const Device& device);

@@ -3,6 +3,8 @@
 #include <deque>
 #include <utility>
 
+#include "sim/exec/device_heap.hpp"
+
 namespace warpscope::cuda {
 namespace {
 
@@ -128,9 +130,8 @@ void synchronizeChildren(SystemCall& call) {
 }
 
 void returnText(SystemCall& call, const char* text) {
-  static std::map<const char*, DeviceAddress> copies;
   const auto bytes = std::as_bytes(std::span(text, std::strlen(text) + 1));
-  DeviceAddress& copy = copies[text];
+  DeviceAddress& copy = parent->device().errorTexts[text];
   if (copy == 0) copy = allocate(bytes.size(), "an error's text");
   call.setResult(session().memory().write(copy, bytes) ? copy : 0);
 }
@@ -145,15 +146,14 @@ void returnLastError(SystemCall& call, bool clear) {
 
 void mallocOnDevice(SystemCall& call) {
   const auto size = call.argument<size_t>(1);
-  const DeviceAddress address = size <= deviceLimit(parent->device(), cudaLimitMallocHeapSize) ? allocate(size) : 0;
+  const DeviceAddress address = parent->device().gpu().heap().allocate(size);
   store(call, address);
   if (address == 0) fail(cudaErrorMemoryAllocation, "the device heap has no room for {} bytes", size);
 }
 
 void freeOnDevice(SystemCall& call) {
   const auto address = call.argument<DeviceAddress>(0);
-  const Memory::Handle held = session().memory().find(address);
-  require(address == 0 || (held && held->kind == MemoryKind::Heap && session().memory().release(address)),
+  require(address == 0 || parent->device().gpu().heap().release(address),
           "the pointer is not from cudaMalloc in a kernel");
 }
 
@@ -240,8 +240,7 @@ void serveThread(const DeviceCall& entry, SystemCall& call) {
 }  // namespace
 
 void provideDeviceRuntime(Device& device) {
-  static std::set<int> provided;
-  if (!provided.insert(device.index).second) return;
+  if (std::exchange(device.hasDeviceRuntime, true)) return;
   for (const DeviceCall& entry : kDeviceCalls) {
     // The last two are nvcc's spellings.
     for (const char* spelling : {"cuda{}", "__cudaCDP2{}", "__cudaCDP2{}_ptsz"}) {

@@ -5,30 +5,18 @@
 namespace warpscope::cuda {
 namespace {
 
-using Owners = std::map<cudaGraphNode_t, std::weak_ptr<Graph>>;
-
-Owners& owners() {
-  static Owners known;
-  return known;
-}
-
 /// Sweeps only when the table has doubled, so that a program which captures in a loop pays a constant for each node.
 void forgetDestroyedNodes() {
-  static size_t sweepAt = 0;
-  if (owners().size() < sweepAt) return;
-  std::erase_if(owners(), [](const auto& entry) { return entry.second.expired(); });
-  sweepAt = 2 * owners().size() + 1;
+  auto& [owners, sweepAt] = runtime().nodeOwners;
+  if (owners.size() < sweepAt) return;
+  std::erase_if(owners, [](const auto& entry) { return entry.second.expired(); });
+  sweepAt = 2 * owners.size() + 1;
 }
 
 }  // namespace
 
-Handles<cudaGraph_t, Graph>& graphs() {
-  static Handles<cudaGraph_t, Graph> known("graph", cudaErrorInvalidValue);
-  return known;
-}
-
 cudaGraph_t handleOf(const std::shared_ptr<Graph>& graph) {
-  if (graph->handle == nullptr) graph->handle = graphs().add(graph);
+  if (graph->handle == nullptr) graph->handle = runtime().graphs.add(graph);
   return graph->handle;
 }
 
@@ -39,13 +27,14 @@ cudaGraphNode_t addNode(const std::shared_ptr<Graph>& graph, Operation operation
   const auto handle = reinterpret_cast<cudaGraphNode_t>(newHandleNumber());
   graph->nodes.emplace(handle, Node{std::move(operation), std::move(after)});
   forgetDestroyedNodes();
-  owners().emplace(handle, graph);
+  runtime().nodeOwners.graphs.emplace(handle, graph);
   return handle;
 }
 
 Graph& graphHolding(cudaGraphNode_t node) {
-  const auto owner = owners().find(node);
-  const std::shared_ptr<Graph> graph = owner == owners().end() ? nullptr : owner->second.lock();
+  const auto& owners = runtime().nodeOwners.graphs;
+  const auto owner = owners.find(node);
+  const std::shared_ptr<Graph> graph = owner == owners.end() ? nullptr : owner->second.lock();
   require(graph && graph->nodes.contains(node), "the node was never created, or has been destroyed");
   return *graph;
 }

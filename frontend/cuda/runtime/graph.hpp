@@ -16,9 +16,9 @@ struct Graph {
   std::map<cudaGraphNode_t, Node> nodes;  ///< Handles only grow, so these are in the order of their making.
   cudaGraph_t handle = nullptr;           ///< Null until the program is given one.
   unsigned long long flags = 0;           ///< Of an executable graph.
+  Device* device = nullptr;               ///< Likewise.
 };
 
-Handles<cudaGraph_t, Graph>& graphs();
 cudaGraph_t handleOf(const std::shared_ptr<Graph>& graph);
 
 /// Fails unless every node in `after` is one of the graph's.

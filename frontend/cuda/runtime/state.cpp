@@ -3,20 +3,21 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/arrays.hpp"
 #include "frontend/cuda/runtime/binaries.hpp"
+#include "frontend/cuda/runtime/capture.hpp"
 #include "frontend/session/python_frames.hpp"
 
 namespace warpscope::cuda {
 namespace {
 
-thread_local int currentIndex = 0;
-thread_local std::array<cudaStream_t, RunOptions::kMaxDevices> perThreadStreams{};
+void startAfresh(Device& device) {
+  static_cast<DeviceState&>(device) = {.defaultStream = std::make_shared<Stream>(Stream{.device = &device})};
+}
 
 Runtime& start() {
-  static Runtime state;
+  Runtime& state = *new Runtime;
   for (size_t index = 0; index < session().deviceCount(); ++index) state.devices.emplace_back(static_cast<int>(index));
-  for (Device& device : state.devices) device.defaultStream->device = &device;
   session().onReport([](bool programEnded) {
-    reportUnretrievedLaunches();
+    runtime().notes.reportUnretrievedLaunches();
     // If another thread is still inside a call, the program did not get as far as cleaning up.
     const std::unique_lock lock(session().callMutex(), std::try_to_lock);
     // Python frees arrays by itself, and does not bother at its end.
@@ -37,8 +38,7 @@ uint64_t newHandleNumber() {
 
 bool Stream::isLegacyDefault() const { return this == device->defaultStream.get(); }
 
-Device::Device(int number)
-    : index(number), profile(&session().options().devices[number]), defaultStream(std::make_shared<Stream>()) {}
+Device::Device(int number) : index(number), profile(&session().options().devices[number]) { startAfresh(*this); }
 
 Gpu& Device::gpu() const { return session().gpu(index); }
 
@@ -53,12 +53,17 @@ Runtime& runtime() {
   return state;
 }
 
-Device& currentDevice() { return runtime().devices[currentIndex]; }
+HostThread& hostThread() {
+  thread_local HostThread thread;
+  return thread;
+}
 
-void setCurrentDevice(const Device& device) { currentIndex = device.index; }
+Device& currentDevice() { return runtime().devices[hostThread().device]; }
+
+void setCurrentDevice(const Device& device) { hostThread().device = device.index; }
 
 Device& deviceAt(int index) {
-  std::vector<Device>& devices = runtime().devices;
+  std::deque<Device>& devices = runtime().devices;
   if (index < 0 || index >= std::ssize(devices)) {
     throw ApiError{cudaErrorInvalidDevice,
                    fmt::format("there is no device {}; the last is {}", index, devices.size() - 1),
@@ -72,7 +77,7 @@ std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
   if (handle == nullptr || handle == cudaStreamLegacy) return device.defaultStream;
   auto& streams = runtime().streams;
   if (handle != cudaStreamPerThread) return streams.share(handle);
-  cudaStream_t& own = perThreadStreams[device.index];
+  cudaStream_t& own = hostThread().perThreadStreams[device.index];
   if (!streams.all().contains(own)) own = streams.add(std::make_shared<Stream>(Stream{.device = &device}));
   return streams.share(own);
 }
@@ -80,14 +85,20 @@ std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
 void resetDevice(Device& device) {
   const auto isOnDevice = [&](const auto& entry) { return entry.second->device == &device; };
   session().timeline().waitUntil(device.idleAt);
+  if (runtime().beforeReset) runtime().beforeReset(device);
+  abandonCaptures(device);
   std::erase_if(runtime().streams.all(), isOnDevice);
   std::erase_if(runtime().events.all(), isOnDevice);
+  std::erase_if(runtime().executables.all(), isOnDevice);
+  releaseTextures(device);
   releaseArrays(device);
   releaseAllocations(device);
   unloadModules(device);
-  if (!device.limits.empty()) device.gpu().limits() = {};
-  device = Device(device.index);
-  device.defaultStream->device = &device;
+  for (const auto& [text, copy] : device.errorTexts) session().memory().release(copy);
+  for (Device& other : runtime().devices) other.peers.erase(device.index);
+  // A device that has loaded no code and has no limits may have no simulator yet, which need not start for this.
+  if (device.hasDeviceRuntime || !device.limits.empty()) device.gpu().reset();
+  startAfresh(device);
 }
 
 }  // namespace warpscope::cuda

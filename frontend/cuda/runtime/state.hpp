@@ -1,13 +1,19 @@
 #pragma once
 
-// The runtime's devices, streams and events. All of it is guarded by the session's call lock.
+// All that the runtime remembers, by owner: `Runtime` for the process, `Device` for each card, and `HostThread` for
+// each of the program's threads. The session's call lock guards it.
 
+#include <array>
+#include <deque>
+#include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include "frontend/cuda/runtime/call_notes.hpp"
 #include "frontend/cuda/runtime/handles.hpp"
 #include "frontend/session/session.hpp"
 
@@ -15,8 +21,15 @@ namespace warpscope::cuda {
 
 using Seconds = Timeline::Seconds;
 
+struct Array;
+struct Binary;
+struct Block;
 struct Capture;
 struct Device;
+struct Graph;
+struct MemoryPool;
+struct Symbol;
+struct TextureBinding;
 
 /// Where a stream or an event stands in a graph that is being captured.
 struct CapturePoint {
@@ -47,12 +60,8 @@ struct Event {
   CapturePoint point;
 };
 
-struct Device {
-  explicit Device(int number);
-
-  int index;
-  const DeviceProfile* profile;
-
+/// The part of a device that a reset puts back to how it started.
+struct DeviceState {
   /// A kernel's fault spoils the device until it is reset. The program learns of it from a later call.
   cudaError_t fault = cudaSuccess;
   bool faultSeen = false;
@@ -60,25 +69,72 @@ struct Device {
   std::shared_ptr<Stream> defaultStream;
   Seconds idleAt = 0, blockingStreamsEndAt = 0;
 
-  uint64_t bytesInUse = 0;
   unsigned flags = 0;
   cudaFuncCache cachePreference = cudaFuncCachePreferNone;
   std::map<cudaLimit, size_t> limits;
   std::set<int> peers;
+  bool hasDeviceRuntime = false;                    ///< Its kernels can make calls of their own.
+  std::map<const char*, DeviceAddress> errorTexts;  ///< The copies that such calls have returned.
+};
+
+/// It stays at one address, since all that is made on it points to it.
+struct Device : DeviceState {
+  explicit Device(int number);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  int index;
+  const DeviceProfile* profile;
+  uint64_t bytesInUse = 0;
   cudaMemPool_t defaultPool = nullptr, currentPool = nullptr;
 
   Gpu& gpu() const;
   void requireNoFault();
 };
 
+/// The graph that holds each node, which the program names by its handle alone.
+struct NodeOwners {
+  std::map<cudaGraphNode_t, std::weak_ptr<Graph>> graphs;
+  size_t sweepAt = 0;  ///< The size at which to drop the nodes of destroyed graphs.
+};
+
+/// A handle is good on every device, so the tables are the process's. Each object names the device that it dies with.
 struct Runtime {
-  std::vector<Device> devices;
+  std::deque<Device> devices;
+
   Handles<cudaStream_t, Stream> streams{"stream"};
   Handles<cudaEvent_t, Event> events{"event"};
+  Handles<cudaGraph_t, Graph> graphs{"graph", cudaErrorInvalidValue};
+  Handles<cudaGraphExec_t, Graph> executables{"executable graph", cudaErrorInvalidValue};
+  NodeOwners nodeOwners;
+  size_t activeCaptures = 0;  ///< Spares ordinary programs a search through their streams at every call.
+
+  std::map<DeviceAddress, std::shared_ptr<Block>> blocks;
+  Handles<cudaMemPool_t, MemoryPool> pools{"memory pool", cudaErrorInvalidValue};
+  Handles<cudaArray_t, Array> arrays{"array"};
+  Handles<cudaMipmappedArray_t, std::vector<cudaArray_t>> mipmaps{"mipmapped array"};
+  std::map<uint64_t, std::shared_ptr<TextureBinding>> textures;  ///< And surfaces.
+
+  // What the program registered as it started, and the driver's modules.
+  std::list<std::shared_ptr<Binary>> binaries;
+  std::map<const void*, std::shared_ptr<Symbol>> symbols;  ///< By host address.
+  std::map<const void*, cudaTextureReadMode> readModes;    ///< Of texture references, from their templates.
+
+  CallNotes notes;
+  /// Lets the driver API destroy what it made in the device's primary context.
+  std::function<void(Device&)> beforeReset;
+};
+
+/// It has no destructor, so that a static destructor can still make calls.
+struct HostThread {
+  int device = 0;
+  cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
+  std::array<cudaStream_t, RunOptions::kMaxDevices> perThreadStreams{};
 };
 
 inline Session& session() { return Session::instance(); }
 Runtime& runtime();
+HostThread& hostThread();
 
 /// The calling thread's.
 Device& currentDevice();

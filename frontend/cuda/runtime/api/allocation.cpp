@@ -94,7 +94,7 @@ cudaMemPool_t defaultPoolOf(Device& device) {
 }
 
 cudaMemPool_t currentPoolOf(Device& device) {
-  return pools().all().contains(device.currentPool) ? device.currentPool : defaultPoolOf(device);
+  return runtime().pools.all().contains(device.currentPool) ? device.currentPool : defaultPoolOf(device);
 }
 
 /// The first attributes are ints, and the rest 64-bit.
@@ -106,7 +106,7 @@ size_t sizeOf(cudaMemPoolAttr attribute) {
 
 void allocateInStream(void** pointer, size_t size, cudaMemPool_t handle, cudaStream_t stream) {
   out(pointer) = nullptr;
-  const std::shared_ptr<MemoryPool> pool = pools().share(handle);
+  const std::shared_ptr<MemoryPool> pool = runtime().pools.share(handle);
   if (size == 0) return;
   if (streamFor(stream)->point.capture) {
     const auto memory = allocateGraphMemory(*pool->device, size);
@@ -296,20 +296,20 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
     if (in(properties).location.type != cudaMemLocationTypeDevice)
       failUnsupported("a memory pool on the host is not supported");
     out(pool) = makePool(deviceAt(properties->location.id), properties->maxSize);
-    pools()[*pool].shareable = (properties->handleTypes & cudaMemHandleTypePosixFileDescriptor) != 0;
+    runtime().pools[*pool].shareable = (properties->handleTypes & cudaMemHandleTypePosixFileDescriptor) != 0;
   });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return serve([&] {
-    require(pools()[pool].device->defaultPool != pool, "a device's default pool cannot be destroyed");
-    pools().remove(pool);
+    require(runtime().pools[pool].device->defaultPool != pool, "a device's default pool cannot be destroyed");
+    runtime().pools.remove(pool);
   });
 }
 
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t handle, const cudaMemAccessDesc* access, size_t count) {
   return serve([&] {
-    MemoryPool& pool = pools()[handle];
+    MemoryPool& pool = runtime().pools[handle];
     for (const cudaMemAccessDesc& wanted : std::span(&in(access), count)) {
       const int device = deviceNumberOf(wanted.location);
       require(device != pool.device->index || wanted.flags == cudaMemAccessFlagsProtReadWrite,
@@ -321,7 +321,7 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t handle, const cudaMemAccessDesc* 
 
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t handle, cudaMemLocation* location) {
   return serve([&] {
-    MemoryPool& pool = pools()[handle];
+    MemoryPool& pool = runtime().pools[handle];
     const int device = deviceNumberOf(in(location));
     out(flags) = device == pool.device->index ? cudaMemAccessFlagsProtReadWrite : pool.accessOfPeers[device];
   });
@@ -329,7 +329,7 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t handle
 
 // A pool here holds no spare memory, so it is always trimmed.
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytesToKeep*/) {
-  return serve([&] { pools().share(pool); });
+  return serve([&] { runtime().pools.share(pool); });
 }
 cudaError_t cudaDeviceGraphMemTrim(int device) {
   return serve([&] { deviceAt(device); });
@@ -339,13 +339,13 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
   return serve([&] {
     require(attribute != cudaMemPoolAttrUsedMemCurrent && attribute != cudaMemPoolAttrReservedMemCurrent,
             "the attribute can only be read");
-    std::memcpy(&pools()[pool].attributes[attribute], &in(static_cast<char*>(value)), sizeOf(attribute));
+    std::memcpy(&runtime().pools[pool].attributes[attribute], &in(static_cast<char*>(value)), sizeOf(attribute));
   });
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return serve([&] {
-    MemoryPool& pool = pools()[handle];
+    MemoryPool& pool = runtime().pools[handle];
     pool.attributes[cudaMemPoolAttrUsedMemCurrent] = pool.attributes[cudaMemPoolAttrReservedMemCurrent] =
         pool.bytesInUse;
     std::memcpy(&out(static_cast<char*>(value)), &pool.attributes[attribute], sizeOf(attribute));
@@ -362,7 +362,7 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
   return serve([&] {
-    require(pools()[pool].device == &deviceAt(device), "the pool belongs to another device");
+    require(runtime().pools[pool].device == &deviceAt(device), "the pool belongs to another device");
     deviceAt(device).currentPool = pool;
   });
 }

@@ -11,16 +11,6 @@ namespace {
 
 constexpr size_t kCubeFaces = 6;
 
-Handles<cudaArray_t, Array>& arrays() {
-  static Handles<cudaArray_t, Array> known("array");
-  return known;
-}
-
-Handles<cudaMipmappedArray_t, std::vector<cudaArray_t>>& mipmaps() {
-  static Handles<cudaMipmappedArray_t, std::vector<cudaArray_t>> known("mipmapped array");
-  return known;
-}
-
 void requireValidExtent(const DeviceProfile& profile, cudaExtent extent, unsigned flags) {
   constexpr unsigned kKnownFlags =
       cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | cudaArrayTextureGather;
@@ -63,14 +53,14 @@ cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, 
   reserveDeviceBytes(device, array->bytes());
   array->image.bytes = static_cast<std::byte*>(array->storage.get());
   array->site = currentCall().site;
-  return arrays().add(array);
+  return runtime().arrays.add(array);
 }
 
 void destroyArray(cudaArray_t handle) {
-  const Array& array = arrays()[handle];
+  const Array& array = runtime().arrays[handle];
   unbindTexturesOf(&array);
   array.device->bytesInUse -= array.bytes();
-  arrays().remove(handle);
+  runtime().arrays.remove(handle);
 }
 
 std::vector<cudaArray_t> makeLevels(const cudaChannelFormatDesc& channels, cudaExtent extent, unsigned wanted,
@@ -82,7 +72,7 @@ std::vector<cudaArray_t> makeLevels(const cudaChannelFormatDesc& channels, cudaE
   try {
     while (levels.size() < std::clamp<size_t>(wanted, 1, std::bit_width(longest))) {
       levels.push_back(makeArray(channels, extent, flags));
-      arrays()[levels.back()].isMipmapLevel = true;
+      runtime().arrays[levels.back()].isMipmapLevel = true;
       extent = {halved(extent.width), halved(extent.height), depthShrinks ? halved(extent.depth) : extent.depth};
     }
   } catch (const ApiError&) {
@@ -94,9 +84,9 @@ std::vector<cudaArray_t> makeLevels(const cudaChannelFormatDesc& channels, cudaE
 
 }  // namespace
 
-bool isArrayHandle(void* pointer) { return arrays().all().contains(static_cast<cudaArray_t>(pointer)); }
+bool isArrayHandle(void* pointer) { return runtime().arrays.all().contains(static_cast<cudaArray_t>(pointer)); }
 
-Array& arrayFor(cudaArray_const_t handle) { return arrays()[const_cast<cudaArray_t>(handle)]; }
+Array& arrayFor(cudaArray_const_t handle) { return runtime().arrays[const_cast<cudaArray_t>(handle)]; }
 
 size_t texelsIn(cudaArray_const_t array, size_t bytes) {
   const size_t texel = arrayFor(array).format.bytes();
@@ -105,7 +95,7 @@ size_t texelsIn(cudaArray_const_t array, size_t bytes) {
 }
 
 const std::vector<cudaArray_t>& levelsOf(cudaMipmappedArray_const_t handle) {
-  return mipmaps()[const_cast<cudaMipmappedArray_t>(handle)];
+  return runtime().mipmaps[const_cast<cudaMipmappedArray_t>(handle)];
 }
 
 TexelFormat texelFormatOf(const cudaChannelFormatDesc& channels) {
@@ -127,15 +117,16 @@ TexelFormat texelFormatOf(const cudaChannelFormatDesc& channels) {
 }
 
 void releaseArrays(const Device& device) {
-  std::erase_if(mipmaps().all(), [&](const auto& entry) { return arrays()[entry.second->front()].device == &device; });
-  for (const auto& [handle, array] : std::map(arrays().all())) {
+  std::erase_if(runtime().mipmaps.all(),
+                [&](const auto& entry) { return runtime().arrays[entry.second->front()].device == &device; });
+  for (const auto& [handle, array] : std::map(runtime().arrays.all())) {
     if (array->device == &device) destroyArray(handle);
   }
 }
 
 void reportLeakedArrays() {
   std::map<HostSite, std::vector<const Array*>> bySite;
-  for (const auto& [handle, array] : arrays().all()) {
+  for (const auto& [handle, array] : runtime().arrays.all()) {
     if (array->device->fault == cudaSuccess) bySite[array->site].push_back(array.get());
   }
   for (const auto& [site, leaked] : bySite) {
@@ -165,8 +156,8 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* f
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* mipmap, const cudaChannelFormatDesc* format,
                                      cudaExtent extent, unsigned levels, unsigned flags) {
   return serve([&] {
-    out(mipmap) =
-        mipmaps().add(std::make_shared<std::vector<cudaArray_t>>(makeLevels(in(format), extent, levels, flags)));
+    out(mipmap) = runtime().mipmaps.add(
+        std::make_shared<std::vector<cudaArray_t>>(makeLevels(in(format), extent, levels, flags)));
   });
 }
 
@@ -189,7 +180,7 @@ cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   return serve([&] {
     if (mipmap == nullptr) return;
     std::ranges::for_each(levelsOf(mipmap), destroyArray);
-    mipmaps().remove(mipmap);
+    runtime().mipmaps.remove(mipmap);
   });
 }
 

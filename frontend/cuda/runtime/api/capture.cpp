@@ -5,11 +5,6 @@
 namespace warpscope::cuda {
 namespace {
 
-thread_local cudaStreamCaptureMode threadMode = cudaStreamCaptureModeGlobal;
-
-/// Spares ordinary programs a search through their streams at every call.
-size_t activeCaptures = 0;
-
 cudaStreamCaptureStatus statusOf(const Stream& stream) {
   if (!stream.point.capture) return cudaStreamCaptureStatusNone;
   return stream.point.capture->spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
@@ -46,7 +41,7 @@ bool isJoined(const CapturePoint& end) {
 
 void endCapture(const std::shared_ptr<Capture>& capture) {
   capture->ended = true;
-  --activeCaptures;
+  --runtime().activeCaptures;
   for (const auto& [handle, stream] : runtime().streams.all()) {
     if (stream->point.capture == capture) stream->point = {};
   }
@@ -80,8 +75,15 @@ void spoilCapture(Capture& capture, cudaError_t code, const char* why) {
   throw ApiError{code, why};
 }
 
+void abandonCaptures(const Device& device) {
+  for (const auto& [handle, stream] : runtime().streams.all()) {
+    const std::shared_ptr<Capture> capture = stream->point.capture;
+    if (capture && stream->device == &device) endCapture(capture);
+  }
+}
+
 void requireNoBlockingCapture(const Device& device) {
-  if (activeCaptures == 0) return;
+  if (runtime().activeCaptures == 0) return;
   for (const auto& [handle, stream] : runtime().streams.all()) {
     if (stream->device != &device || !stream->point.capture || !stream->isBlocking()) continue;
     spoilCapture(*stream->point.capture, cudaErrorStreamCaptureImplicit,
@@ -90,12 +92,12 @@ void requireNoBlockingCapture(const Device& device) {
 }
 
 void requireNoStrictCapture() {
-  if (activeCaptures == 0 || threadMode == cudaStreamCaptureModeRelaxed) return;
+  if (runtime().activeCaptures == 0 || hostThread().captureMode == cudaStreamCaptureModeRelaxed) return;
   for (const auto& [handle, stream] : runtime().streams.all()) {
     Capture* capture = stream->point.capture.get();
     if (capture == nullptr || capture->mode == cudaStreamCaptureModeRelaxed) continue;
     const bool bindsAllThreads =
-        capture->mode == cudaStreamCaptureModeGlobal && threadMode == cudaStreamCaptureModeGlobal;
+        capture->mode == cudaStreamCaptureModeGlobal && hostThread().captureMode == cudaStreamCaptureModeGlobal;
     if (bindsAllThreads || capture->thread == std::this_thread::get_id())
       spoilCapture(*capture, cudaErrorStreamCaptureUnsupported, "it cannot be called while a stream is captured");
   }
@@ -110,7 +112,7 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mo
     if (stream->isLegacyDefault()) fail(cudaErrorStreamCaptureUnsupported, "the default stream cannot be captured");
     if (stream->point.capture) fail(cudaErrorIllegalState, "the stream is already being captured");
     stream->point = {std::make_shared<Capture>(Capture{.origin = stream.get(), .mode = mode})};
-    ++activeCaptures;
+    ++runtime().activeCaptures;
   });
 }
 
@@ -145,7 +147,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
     out(status) = statusOf(*stream);
     if (*status != cudaStreamCaptureStatusActive) return;
     const CapturePoint& point = stream->point;
-    static std::vector<cudaGraphEdgeData> plainEdges;
+    std::vector<cudaGraphEdgeData>& plainEdges = point.capture->plainEdges;
     plainEdges.resize(std::max(plainEdges.size(), point.after.size()));
     if (id) *id = point.capture->id;
     if (graph) *graph = handleOf(point.capture->graph);
@@ -168,7 +170,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return serveDespiteFault([&] { std::swap(out(mode), threadMode); });
+  return serveDespiteFault([&] { std::swap(out(mode), hostThread().captureMode); });
 }
 
 }  // extern "C"

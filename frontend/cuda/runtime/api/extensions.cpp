@@ -20,7 +20,7 @@ const char* warpscopeTakeReport() {
 
 /// Lets the program go on after a fault, with its allocations as they are.
 void warpscopeClearErrors() {
-  reportUnretrievedLaunches();
+  runtime().notes.reportUnretrievedLaunches();
   serveDespiteFault([] {
     for (Device& device : runtime().devices) {
       device.fault = cudaSuccess;

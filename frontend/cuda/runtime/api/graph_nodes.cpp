@@ -8,15 +8,10 @@
 namespace warpscope::cuda {
 namespace {
 
-Handles<cudaGraphExec_t, Graph>& executables() {
-  static Handles<cudaGraphExec_t, Graph> known("executable graph", cudaErrorInvalidValue);
-  return known;
-}
-
 void add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, Operation operation) {
   require(after != nullptr || count == 0, "the list of dependencies is null");
   cudaGraphNode_t& added = out(node);
-  added = addNode(graphs().share(graph), std::move(operation), {after, after + count});
+  added = addNode(runtime().graphs.share(graph), std::move(operation), {after, after + count});
 }
 
 Launch launchOf(const cudaKernelNodeParams* given) {
@@ -44,7 +39,7 @@ Operation operationOf(cudaGraphNodeParams& work) {
     case cudaGraphNodeTypeMemcpy: return makeCopy(work.memcpy.copyParams);
     case cudaGraphNodeTypeMemset: return makeFill(work.memset);
     case cudaGraphNodeTypeHost: return hostCallOf(&work.host);
-    case cudaGraphNodeTypeGraph: return RunGraph{cloneGraph(graphs()[work.graph.graph])};
+    case cudaGraphNodeTypeGraph: return RunGraph{cloneGraph(runtime().graphs[work.graph.graph])};
     case cudaGraphNodeTypeEmpty: return std::monostate();
     case cudaGraphNodeTypeWaitEvent: return WaitForEvent{runtime().events.share(work.eventWait.event)};
     case cudaGraphNodeTypeEventRecord: return RecordEvent{runtime().events.share(work.eventRecord.event)};
@@ -62,7 +57,7 @@ Kind& as(Node& node) {
 }
 
 Node& nodeIn(cudaGraphExec_t executable, cudaGraphNode_t node) {
-  auto& nodes = executables()[executable].nodes;
+  auto& nodes = runtime().executables[executable].nodes;
   require(nodes.contains(node), "the executable graph was not made from that node's graph");
   return nodes.at(node);
 }
@@ -80,9 +75,10 @@ cudaKernelNodeParams describeLaunch(Node& node) {
 cudaGraphExec_t instantiate(cudaGraph_t graph, unsigned long long flags) {
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
     failUnsupported("launching a graph from a kernel is not supported");
-  const std::shared_ptr<Graph> executable = snapshotGraph(graphs()[graph]);
+  const std::shared_ptr<Graph> executable = snapshotGraph(runtime().graphs[graph]);
   executable->flags = flags;
-  return executables().add(executable);
+  executable->device = &currentDevice();
+  return runtime().executables.add(executable);
 }
 
 /// Nodes are paired in the order of their making.
@@ -224,7 +220,7 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t 
 
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                                        size_t count, cudaGraph_t child) {
-  return serve([&] { add(node, graph, after, count, RunGraph{cloneGraph(graphs()[child])}); });
+  return serve([&] { add(node, graph, after, count, RunGraph{cloneGraph(runtime().graphs[child])}); });
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* child) {
@@ -232,7 +228,7 @@ cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* c
 }
 
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node, cudaGraph_t child) {
-  return serve([&] { as<RunGraph>(nodeIn(executable, node)).graph = snapshotGraph(graphs()[child]); });
+  return serve([&] { as<RunGraph>(nodeIn(executable, node)).graph = snapshotGraph(runtime().graphs[child]); });
 }
 
 cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
@@ -264,31 +260,31 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return serve([&] { executables().remove(executable); });
+  return serve([&] { runtime().executables.remove(executable); });
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
-  return serve([&] { out(flags) = executables()[executable].flags; });
+  return serve([&] { out(flags) = runtime().executables[executable].flags; });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
   return serve([&] {
-    executables().share(executable);
+    runtime().executables.share(executable);
     streamFor(stream);
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return serve([&] {
-    requireMemoryFreed(executables()[executable]);
-    submit(RunGraph{executables().share(executable)}, stream);
+    requireMemoryFreed(runtime().executables[executable]);
+    submit(RunGraph{runtime().executables.share(executable)}, stream);
   });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome) {
   return serve([&] {
-    Graph& executable = executables()[handle];
-    const std::shared_ptr<Graph> update = snapshotGraph(graphs()[graph]);
+    Graph& executable = runtime().executables[handle];
+    const std::shared_ptr<Graph> update = snapshotGraph(runtime().graphs[graph]);
     out(outcome) = compareShapes(executable, *update);
     if (outcome->result != cudaGraphExecUpdateSuccess)
       fail(cudaErrorGraphExecUpdateFailure, "the two graphs differ in their nodes or edges");

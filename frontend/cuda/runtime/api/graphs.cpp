@@ -74,16 +74,17 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return serve([&] { graphs().remove(graph); });
+  return serve([&] { runtime().graphs.remove(graph); });
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
-  return serve([&] { out(clone) = handleOf(cloneGraph(graphs()[graph])); });
+  return serve([&] { out(clone) = handleOf(cloneGraph(runtime().graphs[graph])); });
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t original, cudaGraph_t clone) {
   return serve([&] {
-    const Nodes twins = nodesWhere(graphs()[clone], [&](const Node& node) { return node.clonedFrom == original; });
+    const Nodes twins =
+        nodesWhere(runtime().graphs[clone], [&](const Node& node) { return node.clonedFrom == original; });
     require(original != nullptr && !twins.empty(), "the graph holds no clone of that node");
     out(found) = twins.front();
   });
@@ -102,12 +103,14 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) 
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  return serve([&] { giveList(nodesWhere(graphs()[graph], [](const Node&) { return true; }), nodes, nullptr, count); });
+  return serve(
+      [&] { giveList(nodesWhere(runtime().graphs[graph], [](const Node&) { return true; }), nodes, nullptr, count); });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
   return serve([&] {
-    giveList(nodesWhere(graphs()[graph], [](const Node& node) { return node.after.empty(); }), nodes, nullptr, count);
+    giveList(nodesWhere(runtime().graphs[graph], [](const Node& node) { return node.after.empty(); }), nodes, nullptr,
+             count);
   });
 }
 
@@ -115,7 +118,7 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
                               size_t* count) {
   return serve([&] {
     Nodes starts, ends;
-    for (const auto& [handle, node] : graphs()[graph].nodes) {
+    for (const auto& [handle, node] : runtime().graphs[graph].nodes) {
       starts.insert(starts.end(), node.after.begin(), node.after.end());
       ends.resize(starts.size(), handle);
     }
@@ -141,18 +144,18 @@ cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
 // Edge data can only let a node start earlier, so the full dependency is always a right way to keep it.
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                      const cudaGraphEdgeData* /*edges*/, size_t count) {
-  return serve([&] { changeEdges(graphs()[graph], from, to, count, true); });
+  return serve([&] { changeEdges(runtime().graphs[graph], from, to, count, true); });
 }
 
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                         const cudaGraphEdgeData* /*edges*/, size_t count) {
-  return serve([&] { changeEdges(graphs()[graph], from, to, count, false); });
+  return serve([&] { changeEdges(runtime().graphs[graph], from, to, count, false); });
 }
 
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned /*flags*/) {
   return serve([&] {
     try {
-      writeFileAtomically(&in(path), toDot(graphs()[graph]));
+      writeFileAtomically(&in(path), toDot(runtime().graphs[graph]));
     } catch (const InputError& error) {
       throw ApiError{cudaErrorOperatingSystem, error.what()};
     }

@@ -131,9 +131,9 @@ cudaError_t cudaMemPoolExportToShareableHandle(void* handle, cudaMemPool_t pool,
                                                unsigned /*flags*/) {
   return serve([&] {
     requireFileDescriptorType(type);
-    require(pools()[pool].shareable, "the pool was not made with cudaMemHandleTypePosixFileDescriptor");
+    require(runtime().pools[pool].shareable, "the pool was not made with cudaMemHandleTypePosixFileDescriptor");
     const Descriptor file = makeSharedFile();
-    require(file.writeAll(std::string(1, static_cast<char>(pools()[pool].device->index))),
+    require(file.writeAll(std::string(1, static_cast<char>(runtime().pools[pool].device->index))),
             "the file cannot be written");
     out(static_cast<int*>(handle)) = dup(file.number());
   });
@@ -161,7 +161,7 @@ cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData* data, void* point
 cudaError_t cudaMemPoolImportPointer(void** pointer, cudaMemPool_t handle, cudaMemPoolPtrExportData* data) {
   return serve([&] {
     out(pointer) = nullptr;
-    const std::shared_ptr<MemoryPool> pool = pools().share(handle);
+    const std::shared_ptr<MemoryPool> pool = runtime().pools.share(handle);
     Block& block = openBlock(unpacked(in(data), Exported::kMemory), *pool->device);
     block.pool = pool;
     *pointer = block.pointer();

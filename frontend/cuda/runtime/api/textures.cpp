@@ -6,26 +6,17 @@
 #include "frontend/cuda/runtime/binaries.hpp"
 
 namespace warpscope::cuda {
-namespace {
 
 /// What the program said a handle stands for.
-struct Binding {
+struct TextureBinding {
   cudaResourceDesc resource{};
   cudaTextureDesc sampling{};
   const void* owner = nullptr;  ///< Of the texels.
   bool isSurface = false;
+  Device* device = &currentDevice();
 };
 
-std::map<uint64_t, Binding>& bindings() {
-  static std::map<uint64_t, Binding> known;
-  return known;
-}
-
-/// The read mode of each texture reference, which is an argument of its template.
-std::map<const void*, cudaTextureReadMode>& readModes() {
-  static std::map<const void*, cudaTextureReadMode> known;
-  return known;
-}
+namespace {
 
 void requireAligned(uint64_t value, const char* attribute, const char* what) {
   const auto alignment = static_cast<uint64_t>(std::max<int64_t>(currentDevice().profile->attribute(attribute), 1));
@@ -33,7 +24,7 @@ void requireAligned(uint64_t value, const char* attribute, const char* what) {
     fail(cudaErrorInvalidValue, "the {} of a texture must be a multiple of {} bytes", what, alignment);
 }
 
-Texture linearTexture(Binding& binding, const void* pointer, TexelFormat format, size_t width, size_t height,
+Texture linearTexture(TextureBinding& binding, const void* pointer, TexelFormat format, size_t width, size_t height,
                       size_t pitch) {
   require(width > 0 && height > 0 && width <= INT32_MAX && height <= INT32_MAX, "the texture is empty or too large");
   require(width * format.bytes() <= pitch, "a row is wider than the pitch");
@@ -46,14 +37,14 @@ Texture linearTexture(Binding& binding, const void* pointer, TexelFormat format,
             pitch}}};
 }
 
-Texture arrayTexture(Binding& binding, const std::vector<cudaArray_t>& levels) {
+Texture arrayTexture(TextureBinding& binding, const std::vector<cudaArray_t>& levels) {
   Texture texture{arrayFor(levels.front()).format};
   for (cudaArray_t level : levels) texture.levels.push_back(arrayFor(level).image);
   binding.owner = &arrayFor(levels.front());
   return texture;
 }
 
-Texture imageOf(Binding& binding) {
+Texture imageOf(TextureBinding& binding) {
   const auto& source = binding.resource.res;
   switch (binding.resource.resType) {
     case cudaResourceTypeArray: return arrayTexture(binding, {source.array.array});
@@ -97,24 +88,24 @@ Sampler samplerOf(const cudaTextureDesc& wanted, const Texture& texture) {
   return sampler;
 }
 
-uint64_t bind(uint64_t handle, Binding binding) {
+uint64_t bind(uint64_t handle, TextureBinding binding) {
   Texture texture = imageOf(binding);
   texture.sampler = samplerOf(binding.sampling, texture);
   bindTexture(handle, std::move(texture));
-  bindings()[handle] = binding;
+  runtime().textures[handle] = std::make_shared<TextureBinding>(binding);
   return handle;
 }
 
-const Binding& bindingOf(uint64_t handle, bool isSurface) {
-  const auto found = bindings().find(handle);
-  require(found != bindings().end() && found->second.isSurface == isSurface,
+const TextureBinding& bindingOf(uint64_t handle, bool isSurface) {
+  const auto found = runtime().textures.find(handle);
+  require(found != runtime().textures.end() && found->second->isSurface == isSurface,
           "the object was never created, or has been destroyed");
-  return found->second;
+  return *found->second;
 }
 
 void unbind(uint64_t handle) {
   unbindTexture(handle);
-  bindings().erase(handle);
+  runtime().textures.erase(handle);
 }
 
 void destroyObject(uint64_t handle, bool isSurface) {
@@ -141,7 +132,7 @@ void bindReference(const textureReference* reference, const cudaResourceDesc& re
   noteLegacy("texture<> as a texture reference", "a texture object, from cudaCreateTextureObject");
   const uint64_t handle = handleOfReference(reference);
   cudaTextureDesc sampling{.filterMode = reference->filterMode,
-                           .readMode = readModes()[reference],
+                           .readMode = runtime().readModes[reference],
                            .sRGB = reference->sRGB,
                            .normalizedCoords = reference->normalized,
                            .mipmapFilterMode = reference->mipmapFilterMode,
@@ -155,10 +146,16 @@ void bindReference(const textureReference* reference, const cudaResourceDesc& re
 }  // namespace
 
 void unbindTexturesOf(const void* owner) {
-  for (auto& [handle, binding] : bindings()) {
-    if (binding.owner != owner) continue;
+  for (auto& [handle, binding] : runtime().textures) {
+    if (binding->owner != owner) continue;
     unbindTexture(handle);
-    binding.owner = nullptr;
+    binding->owner = nullptr;
+  }
+}
+
+void releaseTextures(const Device& device) {
+  for (const auto& [handle, binding] : std::map(runtime().textures)) {
+    if (binding->device == &device) unbind(handle);
   }
 }
 
@@ -204,7 +201,7 @@ void __cudaRegisterTexture(Binary* binary, const textureReference* reference, co
                            int /*shape*/, int normalized, int /*external*/) {
   serveDespiteFault([&] {
     addSymbol(*binary, reference, name);
-    readModes()[reference] = normalized != 0 ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
+    runtime().readModes[reference] = normalized != 0 ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
   });
 }
 
@@ -255,7 +252,7 @@ cudaError_t cudaUnbindTexture(const textureReference* reference) {
 
 cudaError_t cudaGetTextureReference(const textureReference** reference, const void* symbol) {
   return serve([&] {
-    if (!readModes().contains(symbol)) fail(cudaErrorInvalidTexture, "the symbol is not a texture reference");
+    if (!runtime().readModes.contains(symbol)) fail(cudaErrorInvalidTexture, "the symbol is not a texture reference");
     out(reference) = static_cast<const textureReference*>(symbol);
   });
 }
