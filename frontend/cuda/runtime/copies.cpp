@@ -1,103 +1,9 @@
-#include <algorithm>
 #include <cstring>
 
-#include "frontend/cuda/runtime/allocations.hpp"
-#include "frontend/cuda/runtime/arrays.hpp"
-#include "frontend/cuda/runtime/operations.hpp"
-#include "sim/base/text.hpp"
+#include "frontend/cuda/runtime/copy_checks.hpp"
 
 namespace warpscope::cuda {
 namespace {
-
-/// One side of a copy or a fill, checked. Sizes are in bytes.
-struct Side {
-  uint64_t address = 0;
-  size_t rowPitch = 0, slicePitch = 0;
-  Memory::Handle allocation;  ///< Null for an array, and for ordinary host memory.
-  bool onDevice = false;
-
-  uint64_t row(size_t y, size_t z) const { return address + y * rowPitch + z * slicePitch; }
-};
-
-struct Transfer {
-  Side to, from;
-  cudaExtent extent{};
-};
-
-bool isEmpty(cudaExtent extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
-
-/// From the first byte to the last, or the largest number if that overflows.
-uint64_t spanOf(const Side& side, cudaExtent extent) {
-  uint64_t rows = 0, slices = 0, span = 0;
-  const bool overflows = __builtin_mul_overflow(extent.height - 1, side.rowPitch, &rows) ||
-                         __builtin_mul_overflow(extent.depth - 1, side.slicePitch, &slices) ||
-                         __builtin_add_overflow(rows, slices, &span) ||
-                         __builtin_add_overflow(span, extent.width, &span);
-  return overflows ? UINT64_MAX : span;
-}
-
-Side arraySide(cudaArray_t handle, cudaPos at, cudaExtent texels, const char* role) {
-  const Array& array = arrayFor(handle);
-  const ImageLevel& image = array.image;
-  const auto fits = [](size_t start, size_t count, size_t size) { return count <= size && start <= size - count; };
-  if (!fits(at.x, texels.width, image.width) || !fits(at.y, texels.height, image.height) ||
-      !fits(at.z, texels.depth, image.slices)) {
-    fail(cudaErrorInvalidValue, "{}x{}x{} texels at ({}, {}, {}) do not fit the {} array of {}x{}x{}", texels.width,
-         texels.height, texels.depth, at.x, at.y, at.z, role, image.width, image.height, image.slices);
-  }
-  return {addressOf(image.row(at.y, at.z) + at.x * array.format.bytes()), image.rowPitch, image.rowPitch * image.height,
-          nullptr, true};
-}
-
-Side pointerSide(const cudaPitchedPtr& pointer, cudaPos at, cudaExtent extent, bool saidToBeOnDevice,
-                 const char* role) {
-  if (extent.width > pointer.pitch && (extent.height > 1 || extent.depth > 1)) {
-    fail(cudaErrorInvalidPitchValue, "rows of {} bytes are wider than the {}'s pitch of {}", extent.width, role,
-         pointer.pitch);
-  }
-  require(extent.depth == 1 || extent.height <= pointer.ysize,
-          "the extent is higher than a slice of the pitched pointer");
-  Side side{addressOf(pointer.ptr), pointer.pitch, pointer.pitch * pointer.ysize};
-  side.address = side.row(at.y, at.z) + at.x;
-  const uint64_t span = spanOf(side, extent);
-
-  const Memory& memory = session().memory();
-  const Memory::Handle holder = memory.find(side.address);
-  const bool isPlainHost = holder ? holder->kind == MemoryKind::Registered && !holder->holds(side.address, span)
-                                  : !memory.isReserved(side.address) && side.address != 0;
-  if (!isPlainHost) {
-    side.allocation = requireDeviceRange(side.address, span, role);
-    side.onDevice = side.allocation->kind == MemoryKind::Managed ? saidToBeOnDevice : !isHostVisible(*side.allocation);
-  } else if (isArrayHandle(pointer.ptr)) {
-    throw ApiError{cudaErrorInvalidValue, fmt::format("the {} is a CUDA array, which has no address", role),
-                   "copy with `cudaMemcpy2DToArray` or `cudaMemcpy2DFromArray`"};
-  } else if (saidToBeOnDevice) {
-    throw ApiError{cudaErrorInvalidValue,
-                   fmt::format("the direction says that the {} is on the device, but it is a host pointer", role),
-                   "the destination comes first and the source second; check both against the direction"};
-  } else if (!isMapped(side.address, span)) {
-    fail(cudaErrorInvalidValue, "the host has no {} at the {}'s address", counted(span, "byte"), role);
-  }
-  return side;
-}
-
-bool writesDevice(cudaMemcpyKind kind) { return kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice; }
-bool readsDevice(cudaMemcpyKind kind) { return kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice; }
-
-Transfer resolve(const cudaMemcpy3DParms& copy) {
-  const size_t toTexel = copy.dstArray ? arrayFor(copy.dstArray).format.bytes() : 0;
-  const size_t fromTexel = copy.srcArray ? arrayFor(copy.srcArray).format.bytes() : 0;
-  require(toTexel == 0 || fromTexel == 0 || toTexel == fromTexel, "the two arrays have texels of different sizes");
-  require(!(copy.dstArray && copy.dstPtr.ptr) && !(copy.srcArray && copy.srcPtr.ptr),
-          "one side is given both as an array and as a pointer");
-  cudaExtent bytes = copy.extent;
-  bytes.width *= std::max<size_t>({toTexel, fromTexel, 1});
-  return {copy.dstArray ? arraySide(copy.dstArray, copy.dstPos, copy.extent, "destination")
-                        : pointerSide(copy.dstPtr, copy.dstPos, bytes, writesDevice(copy.kind), "destination"),
-          copy.srcArray ? arraySide(copy.srcArray, copy.srcPos, copy.extent, "source")
-                        : pointerSide(copy.srcPtr, copy.srcPos, bytes, readsDevice(copy.kind), "source"),
-          bytes};
-}
 
 /// Through `Memory` wherever it can be, which keeps track of the bytes that hold a value.
 bool copyRow(const Transfer& transfer, size_t y, size_t z) {
@@ -111,60 +17,7 @@ bool copyRow(const Transfer& transfer, size_t y, size_t z) {
   return true;
 }
 
-void* symbolRange(const void* symbol, size_t offset, size_t size) {
-  const Memory::Handle variable = variableFor(symbol);
-  if (size > variable->size || offset > variable->size - size) {
-    fail(cudaErrorInvalidValue, "{} at offset {} do not fit `{}`, which has {}", counted(size, "byte"), offset,
-         variable->name, grouped(variable->size));
-  }
-  return reinterpret_cast<void*>(variable->base + offset);
-}
-
-Side filledSide(const Fill& fill) {
-  const cudaMemsetParams& set = fill.parameters;
-  const Side side{addressOf(set.dst), set.pitch, fill.slicePitch};
-  requireDeviceRange(side.address, spanOf(side, {set.width * set.elementSize, set.height, fill.slices}), "destination");
-  return side;
-}
-
 }  // namespace
-
-Copy makeCopy(const cudaMemcpy3DParms& parameters) {
-  const cudaMemcpyKind kind = parameters.kind;
-  if (static_cast<unsigned>(kind) > cudaMemcpyDefault)
-    fail(cudaErrorInvalidMemcpyDirection, "{} is not a cudaMemcpyKind", static_cast<int>(kind));
-  if (isEmpty(parameters.extent)) return {parameters};
-  const Transfer transfer = resolve(parameters);
-  const bool wrongTo = transfer.to.onDevice && !writesDevice(kind),
-             wrongFrom = transfer.from.onDevice && !readsDevice(kind);
-  if (kind != cudaMemcpyDefault && (wrongTo || wrongFrom)) {
-    warn(fmt::format("the direction given to `{}` says that the {} is on the host, but it is device memory",
-                     currentCall().name, wrongTo ? "destination" : "source"),
-         "give the direction that matches the pointers, or cudaMemcpyDefault");
-  }
-  return {parameters};
-}
-
-Copy makeCopy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return makeCopy({.srcPtr = {const_cast<void*>(from), size, size, 1},
-                   .dstPtr = {to, size, size, 1},
-                   .extent = {size, 1, 1},
-                   .kind = kind});
-}
-
-Copy makeCopyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
-  void* to = symbolRange(symbol, offset, size);
-  if (kind != cudaMemcpyDefault && !writesDevice(kind))
-    fail(cudaErrorInvalidMemcpyDirection, "a copy to a symbol goes to the device");
-  return makeCopy(to, from, size, kind);
-}
-
-Copy makeCopyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
-  const void* from = symbolRange(symbol, offset, size);
-  if (kind != cudaMemcpyDefault && !readsDevice(kind))
-    fail(cudaErrorInvalidMemcpyDirection, "a copy from a symbol comes from the device");
-  return makeCopy(to, from, size, kind);
-}
 
 Seconds executeCopy(const Copy& copy, Device& device, Seconds after) {
   if (isEmpty(copy.parameters.extent)) return after;
@@ -187,17 +40,6 @@ Seconds executeCopy(const Copy& copy, Device& device, Seconds after) {
   // The driver stages pageable memory while the host waits, so such a copy is never asynchronous.
   if (pageable) session().timeline().waitUntil(end);
   return end;
-}
-
-Fill makeFill(const cudaMemsetParams& parameters, size_t slices, size_t slicePitch) {
-  const Fill fill{parameters, slices, slicePitch};
-  const unsigned size = parameters.elementSize;
-  require(size == 1 || size == 2 || size == 4, "an element must have 1, 2 or 4 bytes");
-  if (isEmpty({parameters.width, parameters.height, slices})) return fill;
-  require(parameters.width <= SIZE_MAX / size, "the width overflows 64 bits");
-  require(parameters.height == 1 || parameters.width * size <= parameters.pitch, "a row is wider than the pitch");
-  filledSide(fill);
-  return fill;
 }
 
 Seconds executeFill(const Fill& fill, Device& device, Seconds after) {

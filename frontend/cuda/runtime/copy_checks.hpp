@@ -1,0 +1,28 @@
+#pragma once
+
+#include "frontend/cuda/runtime/operations.hpp"
+
+namespace warpscope::cuda {
+
+/// One side of a copy or a fill, checked. Sizes are in bytes.
+struct Side {
+  uint64_t address = 0;
+  size_t rowPitch = 0, slicePitch = 0;
+  Memory::Handle allocation;  ///< Null for an array, and for ordinary host memory.
+  bool onDevice = false;
+
+  uint64_t row(size_t y, size_t z) const { return address + y * rowPitch + z * slicePitch; }
+};
+
+struct Transfer {
+  Side to, from;
+  cudaExtent extent{};
+};
+
+inline bool isEmpty(cudaExtent extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
+
+// These find the bytes of work that is not empty, and fail as a card's runtime would.
+Transfer resolve(const cudaMemcpy3DParms& copy);
+Side filledSide(const Fill& fill);
+
+}  // namespace warpscope::cuda

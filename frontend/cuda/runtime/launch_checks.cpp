@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cstring>
+
+#include "frontend/cuda/runtime/operations.hpp"
+#include "sim/base/text.hpp"
+#include "sim/device/occupancy.hpp"
+
+namespace warpscope::cuda {
+namespace {
+
+[[noreturn]] void refuse(const Function& function, cudaError_t code, const std::string& why, std::string fix) {
+  throw ApiError{code, fmt::format("the launch of `{}` fails: {}", shortKernelName(function.kernel->name), why),
+                 std::move(fix)};
+}
+
+void requireWithin(const Function& function, const char* what, Dim3 extent, Dim3 limit, const char* fix) {
+  for (const auto& [axis, size, largest] :
+       {std::tuple('x', extent.x, limit.x), {'y', extent.y, limit.y}, {'z', extent.z, limit.z}}) {
+    if (size == 0) {
+      refuse(function, cudaErrorInvalidConfiguration, fmt::format("its {} is empty, with {} = 0", what, axis),
+             "round a division up, as in (n + block - 1) / block, and skip the launch when there is no work");
+    }
+    if (size > largest) {
+      refuse(function, cudaErrorInvalidConfiguration,
+             fmt::format("its {} has {} = {}, and the {} allows {}", what, axis, grouped(size),
+                         function.device->profile->name, grouped(largest)),
+             fix);
+    }
+  }
+}
+
+void requireValidBlock(const Function& function, Dim3 block) {
+  const DeviceProfile& profile = *function.device->profile;
+  const Kernel& kernel = *function.kernel;
+  constexpr const char* kUseSmallerBlocks = "use smaller blocks, and more of them; the order is <<<blocks, threads>>>";
+  requireWithin(function, "block", block, profile.maxBlock, kUseSmallerBlocks);
+  const std::string threads = fmt::format("a block of {} has {} threads", shapeText(block), grouped(block.count()));
+  if (block.count() > profile.maxThreadsPerBlock) {
+    refuse(function, cudaErrorInvalidConfiguration,
+           fmt::format("{}, and the {} allows {}", threads, profile.name, grouped(profile.maxThreadsPerBlock)),
+           kUseSmallerBlocks);
+  }
+  if (kernel.maxThreads && block.count() > *kernel.maxThreads) {
+    refuse(function, cudaErrorInvalidValue,
+           fmt::format("{}, and its __launch_bounds__ allow {}", threads, *kernel.maxThreads),
+           "use smaller blocks, or raise the bound");
+  }
+  if (kernel.requiredBlock && block != *kernel.requiredBlock) {
+    refuse(function, cudaErrorInvalidValue,
+           fmt::format("{}, and it was compiled for {}", threads, shapeText(*kernel.requiredBlock)),
+           "launch it with that block");
+  }
+}
+
+void requireValidShared(const Function& function, size_t dynamicBytes) {
+  const DeviceProfile& profile = *function.device->profile;
+  const uint32_t staticBytes = function.kernel->staticSharedBytes;
+  if (staticBytes > profile.maxSharedBytesPerBlock) {
+    refuse(function, cudaErrorInvalidValue,
+           fmt::format("it declares {} bytes of shared memory, and the {} allows {}", grouped(staticBytes),
+                       profile.name, grouped(profile.maxSharedBytesPerBlock)),
+           "use smaller __shared__ arrays");
+  }
+  if (dynamicBytes <= dynamicSharedLimit(function)) return;
+  const bool canOptIn = dynamicBytes <= profile.maxSharedBytesPerBlockOptIn - staticBytes;
+  refuse(function, cudaErrorInvalidValue,
+         fmt::format("it asks for {} bytes of dynamic shared memory, and may have {}", grouped(dynamicBytes),
+                     grouped(dynamicSharedLimit(function))),
+         canOptIn ? "raise the limit first, with cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize"
+                  : "use less shared memory in each block");
+}
+
+}  // namespace
+
+uint32_t dynamicSharedLimit(const Function& function) {
+  const uint32_t total = function.device->profile->maxSharedBytesPerBlock;
+  return function.dynamicSharedLimit.value_or(total - std::min(total, function.kernel->staticSharedBytes));
+}
+
+void requireValidShape(const Function& function, const LaunchShape& shape) {
+  const DeviceProfile& profile = *function.device->profile;
+  requireWithin(function, "grid", shape.grid, profile.maxGrid,
+                "use fewer blocks, and let each thread loop over several elements");
+  requireValidBlock(function, shape.block);
+  requireValidShared(function, shape.sharedBytes);
+  if (function.kernel->parameterBytes > profile.maxParameterBytes) {
+    refuse(function, cudaErrorInvalidValue,
+           fmt::format("its arguments take {} bytes, and the {} allows {}", grouped(function.kernel->parameterBytes),
+                       profile.name, grouped(profile.maxParameterBytes)),
+           "pass large data by a pointer to device memory");
+  }
+}
+
+void requireResources(const Function& function, const LaunchShape& shape) {
+  const DeviceProfile& profile = *function.device->profile;
+  const BlockResources block =
+      function.device->gpu().resources(*function.kernel, shape.block.count(), shape.sharedBytes);
+  // An estimate of the registers is no ground for refusing a launch.
+  if (const std::string why = block.registersEstimated ? "" : whyBlockCannotRun(profile, block); !why.empty()) {
+    refuse(function, cudaErrorLaunchOutOfResources, why,
+           "use smaller blocks, or limit the registers with __launch_bounds__");
+  }
+  if (!shape.cooperative) return;
+  if (profile.attribute("CooperativeLaunch") == 0) {
+    refuse(function, cudaErrorNotSupported, fmt::format("the {} has no cooperative launch", profile.name),
+           "choose a newer --device");
+  }
+  const uint64_t resident = computeOccupancy(profile, block, shape.grid.count()).blocksPerWave();
+  if (shape.grid.count() > resident) {
+    refuse(function, cudaErrorCooperativeLaunchTooLarge,
+           fmt::format("all its {} blocks must be resident at once, and the {} holds {}", grouped(shape.grid.count()),
+                       profile.name, grouped(resident)),
+           "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+  }
+}
+
+Launch makeLaunch(const void* hostAddress, const LaunchShape& shape, void** arguments) {
+  Launch launch{functionFor(hostAddress), shape, {}, hostAddress, currentCall().site};
+  requireValidShape(launch.function, shape);
+  requireResources(launch.function, shape);
+  const Kernel& kernel = *launch.function.kernel;
+  launch.parameters.resize(kernel.parameterBytes);
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    require(arguments != nullptr && arguments[i] != nullptr, "the pointer to one of the kernel's arguments is null");
+    std::memcpy(launch.parameters.data() + kernel.parameters[i].offset, arguments[i], kernel.parameters[i].size);
+  }
+  return launch;
+}
+
+}  // namespace warpscope::cuda
