@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 
 #include "sim/analysis/analysis.hpp"
 #include "sim/analysis/traces/tracer.hpp"
+#include "sim/base/debugger.hpp"
 #include "sim/device/occupancy.hpp"
 #include "sim/exec/atomics.hpp"
 #include "sim/exec/crew.hpp"
@@ -29,14 +29,6 @@ constexpr size_t kWorkspaceBytes = 64;
 unsigned availableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-bool isBeingDebugged() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (word == "TracerPid:") return status >> word && word != "0";
-  }
-  return false;
 }
 
 jit::Logging loggingFor(const ptx::KernelPlan& plan, AnalysisLevel level) {
@@ -65,6 +57,36 @@ struct GridResults {
   std::vector<WarpPosition> positions;
 };
 
+/// The threads that work on a launch. A launch that has stalled keeps them, so the next needs others.
+/// It fills whole pages, which the system can always read: a page of the heap may be guarded for a buffer in it.
+struct alignas(4096) Team {
+  Team(const GpuOptions& options, bool debugged)
+      // A debugger is easier to follow with one host thread.
+      : crew((options.jobs != 0 ? options.jobs
+              : debugged        ? 1
+                                : availableCores()) -
+             1),
+        watchdog(options.timeout, options.onProgress) {}
+
+  Crew crew;
+  Watchdog watchdog;
+};
+
+/// Lets one launch run at a time. Unlike a mutex, any of that launch's threads may give it up.
+class LaunchLock {
+ public:
+  void lock() {
+    while (isHeld_.exchange(true)) isHeld_.wait(true);
+  }
+  void unlock() {
+    isHeld_ = false;
+    isHeld_.notify_one();
+  }
+
+ private:
+  std::atomic<bool> isHeld_ = false;
+};
+
 /// Set while this host thread runs blocks. A launch from there is a kernel's own, and stays on this thread.
 thread_local bool insideLaunch = false;
 
@@ -80,11 +102,10 @@ struct Gpu::State {
   DeviceHeap heap{memory, limits.heap};
   SystemCalls systemCalls = standardSystemCalls(memory, heap);
   bool debugged = isBeingDebugged();
-  // A debugger is easier to follow with one host thread.
-  Crew crew{(options.jobs != 0 ? options.jobs : debugged ? 1 : availableCores()) - 1};
-  Watchdog watchdog{options.timeout, options.onProgress};
 
-  std::mutex launchMutex, codeMutex, workerMutex;
+  LaunchLock launchLock;
+  std::mutex codeMutex, workerMutex;
+  std::vector<std::unique_ptr<Team>> spareTeams;
   std::vector<std::unique_ptr<WorkerMemory>> spareMemory;
   std::atomic<GridRun*> running = nullptr;
   uint64_t launches = 0;
@@ -144,11 +165,27 @@ struct Gpu::State {
     spareMemory.push_back(std::move(workerMemory));
   }
 
+  /// Other launches may run while the caller hears of a stall.
+  LaunchHooks hooksOf(const LaunchRequest& request) {
+    LaunchHooks hooks = request.hooks;
+    if (!hooks.stalled) return hooks;
+    hooks.stalled = [this, &request](Stall stall) {
+      GridRun* const run = running.exchange(nullptr);
+      launchLock.unlock();
+      const bool goesOn = request.hooks.stalled(stall);
+      launchLock.lock();
+      running = run;
+      return goesOn;
+    };
+    return hooks;
+  }
+
   LaunchResults execute(GridRun& run, const timing::Circumstances& circumstances, std::unique_ptr<Analysis> tracer) {
     const Launch& launch = run.launch;
     auto analyses = startAnalyses(launch, options.analysis);
     if (!circumstances.costs.empty()) analyses.push_back(timing::startStopwatch(launch, circumstances));
     if (tracer) analyses.push_back(std::move(tracer));
+    if (auto callers = run.hooks.observe ? run.hooks.observe(launch) : nullptr) analyses.push_back(std::move(callers));
     GridResults grid;
     const std::function<void()> share = [&] { work(run, analyses, grid); };
     GridRun* const parent = running.exchange(&run);
@@ -157,9 +194,13 @@ struct Gpu::State {
     } else {
       const bool isLong = launch.grid.count() * launch.threadsPerBlock() >= kThreadsWorthSharing ||
                           std::ranges::any_of(launch.plan.segments, &ptx::Segment::jumpsBack);
-      watchdog.watch(run);
-      crew.share(share, isLong ? launch.grid.count() - 1 : 0);
-      watchdog.stopWatching();
+      if (spareTeams.empty()) spareTeams.push_back(std::make_unique<Team>(options, debugged));
+      std::unique_ptr<Team> team = std::move(spareTeams.back());
+      spareTeams.pop_back();
+      team->watchdog.watch(run);
+      team->crew.share(share, isLong ? launch.grid.count() - 1 : 0);
+      team->watchdog.stopWatching();
+      spareTeams.push_back(std::move(team));
     }
     running = parent;
 
@@ -236,7 +277,7 @@ BlockResources Gpu::resources(const Kernel& kernel, uint32_t threads, uint32_t d
 
 LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
   State& gpu = *state_;
-  std::unique_lock lock(gpu.launchMutex, std::defer_lock);
+  std::unique_lock lock(gpu.launchLock, std::defer_lock);
   if (!insideLaunch) lock.lock();
   Kernel::Code& code = *kernel.code;
   gpu.compile(code);
@@ -266,6 +307,7 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
               .logging = code.logging,
               .context = gpu.contextOf(launch),
               .systemCalls = gpu.systemCalls,
+              .hooks = gpu.hooksOf(request),
               .seed = gpu.options.seed,
               .mostResident = std::max<uint64_t>(report.occupancy.blocksPerWave(), 1),
               .takesTurns = dependsOnBlockOrder(code.plan),

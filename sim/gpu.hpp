@@ -9,6 +9,7 @@
 #include "sim/base/code_cache.hpp"
 #include "sim/device/profile.hpp"
 #include "sim/exec/launch_fault.hpp"
+#include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/system_call.hpp"
 #include "sim/memory/memory.hpp"
 #include "sim/module.hpp"
@@ -42,6 +43,7 @@ struct LaunchRequest {
   std::span<const std::byte> parameters;  ///< Laid out as `Kernel::parameters` says.
   bool cooperative = false;               ///< All blocks are resident at once, and may wait for one another.
   HostSite site = nullptr;
+  LaunchHooks hooks;
 };
 
 struct LaunchOutcome {

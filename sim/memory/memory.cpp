@@ -66,7 +66,7 @@ struct Memory::State {
   Entries live, freed;
   std::deque<DeviceAddress> freedInOrder;
   uint64_t serial = 0, ownedBytes = 0, capacity = hostCapacity();
-  size_t openRanges = 0;
+  size_t openRanges = 0, hostVisible = 0;
 
   std::span<Region> regionsOf(const Entry& entry) const {
     const uint64_t first = granuleOf(entry.base), last = granuleOf(entry.end() - (entry.size == 0 ? 0 : 1));
@@ -75,6 +75,7 @@ struct Memory::State {
 
   Handle add(const std::shared_ptr<Entry>& entry, bool written) {
     entry->serial = ++serial;
+    if (isHostVisible(*entry)) ++hostVisible;
     if (shadowed) entry->shadow = std::make_shared<Shadow>(entry->size, written);
     // Host memory may share a granule with an earlier allocation. Then kernels reach it by the slow path.
     for (Region& region : regionsOf(*entry)) {
@@ -179,6 +180,7 @@ bool Memory::release(DeviceAddress base, HostSite site) {
   for (Region& region : state_->regionsOf(entry)) {
     if (region.allocation == &entry) region = {};
   }
+  if (isHostVisible(entry)) --state_->hostVisible;
   if (entry.isOwned) state_->ownedBytes -= entry.size;
   if (entry.isOpen) {
     Arena::close(base, entry.size + 1);
@@ -217,6 +219,11 @@ Memory::Handle Memory::nearest(DeviceAddress address) const {
 }
 
 bool Memory::isReserved(DeviceAddress address) const noexcept { return state_->arena.holds(address); }
+
+bool Memory::hasHostVisible() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->hostVisible != 0;
+}
 
 std::vector<Memory::Handle> Memory::allocations() const {
   const std::lock_guard lock(state_->mutex);

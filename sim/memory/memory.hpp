@@ -9,6 +9,12 @@
 
 namespace warpscope {
 
+/// Whether the host can use the allocation directly.
+inline bool isHostVisible(const Allocation& allocation) {
+  return allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Pinned ||
+         allocation.kind == MemoryKind::Registered;
+}
+
 /// The global address space, shared by all simulated GPUs of a process. Any thread may call it.
 ///
 /// Allocations lie far apart in a reserved range that the host cannot touch, so a stray index hits nothing, and the
@@ -52,6 +58,9 @@ class Memory {
 
   /// Whether `address` lies in the reserved range. Safe in a signal handler.
   bool isReserved(DeviceAddress address) const noexcept;
+
+  /// Whether any live allocation is managed, pinned or registered memory.
+  bool hasHostVisible() const;
 
   /// The live allocations, in the order in which they were made.
   std::vector<Handle> allocations() const;

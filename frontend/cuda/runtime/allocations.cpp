@@ -149,11 +149,6 @@ bool isMapped(uint64_t address, uint64_t size) {
   return address + size >= address && msync(reinterpret_cast<void*>(address - inPage), size + inPage, MS_ASYNC) == 0;
 }
 
-bool isHostVisible(const Allocation& allocation) {
-  return allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Pinned ||
-         allocation.kind == MemoryKind::Registered;
-}
-
 void reportLeak(const char* what, uint64_t bytes, uint64_t count, HostSite site, const char* freedBy) {
   session().addHostFinding(
       {.kind = FindingKind::Leak,

@@ -74,9 +74,6 @@ Memory::Handle requireDeviceRange(DeviceAddress address, uint64_t size, const ch
 /// Whether every page of a range of host addresses exists.
 bool isMapped(uint64_t address, uint64_t size);
 
-/// Whether the host can use the allocation directly.
-bool isHostVisible(const Allocation& allocation);
-
 void reportLeak(const char* what, uint64_t bytes, uint64_t count, HostSite site, const char* freedBy);
 void reportLeakedAllocations();
 
