@@ -11,7 +11,8 @@ namespace warpscope {
 namespace {
 
 constexpr std::array kCrashes{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-constexpr std::array kInterrupts{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2};
+constexpr std::array kInterrupts{SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
+                                 SIGALRM, SIGXCPU, SIGXFSZ, SIGUSR1, SIGUSR2};
 
 std::array<struct sigaction, NSIG> earlierActions;
 

@@ -1,6 +1,7 @@
 #include "frontend/system/host_limits.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <new>
@@ -58,6 +59,8 @@ std::string explainFailure(const std::exception& error) {
 
 void requireRoomToWork() {
   for (const MemoryLimit& limit : kMemoryLimits) {
+    // Otherwise malloc reserves 64 MiB of address space for each thread.
+    if (limit.bytes() != RLIM_INFINITY) mallopt(M_ARENA_MAX, 2);
     if (limit.bytes() >= limit.leastBytes) continue;
     throw InputError(fmt::format("{}, and warpscope needs at least {}", limit.text(), byteSize(limit.leastBytes)));
   }

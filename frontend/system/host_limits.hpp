@@ -14,7 +14,8 @@ bool isExhaustion(const std::exception& error);
 /// The error's own message, or for an exhaustion one that says what ran out and which limits are set.
 std::string explainFailure(const std::exception& error);
 
-/// Throws `InputError` if the limits are so low that a compiler or the simulator could only crash.
+/// Throws `InputError` if the limits are so low that a compiler or the simulator could only crash. Under a higher
+/// limit, it makes the process spare its address space.
 void requireRoomToWork();
 
 }  // namespace warpscope

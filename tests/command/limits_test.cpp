@@ -64,5 +64,13 @@ TEST_CASE("a limit that leaves no room is named") {
 
 #endif
 
+TEST_CASE("a report that passes the limit on a file's size leaves no draft, and its errors are still shown") {
+  const Project project;
+  const ProcessResult result = shell(project, R"("$P" return; ulimit -f 40; WARPSCOPE_HTML=page "$P" return)");
+  CHECK(result.status != 0);
+  CHECK(contains(result.err.substr(result.err.find("File too large")), "error[out-of-bounds]"));
+  CHECK(std::filesystem::is_empty(project.folder()));
+}
+
 }  // namespace
 }  // namespace warpscope::test
