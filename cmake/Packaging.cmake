@@ -8,6 +8,7 @@ endforeach()
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/${package_folder}/warpscopeConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${package_folder}/ DESTINATION ${package_folder})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/warpscope OPTIONAL)
 install(DIRECTORY docs examples kernels DESTINATION share/doc/warpscope OPTIONAL PATTERN lessons EXCLUDE)
 
 # The same names, for a project that takes warpscope in with FetchContent or add_subdirectory.

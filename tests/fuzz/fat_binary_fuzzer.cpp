@@ -1,4 +1,4 @@
-// A libFuzzer target for the fat binary reader. docs/cuda-support.md has the command that builds it.
+// A libFuzzer target for the fat binary reader. CONTRIBUTING.md has the command that builds it.
 
 #include "frontend/cuda/fatbin/fat_binary.hpp"
 #include "frontend/cuda/fatbin/linkage.hpp"

@@ -1,4 +1,4 @@
-// Whatever the text, the parser and the passes accept it or name a line of it. See docs/ptx.md for how to run this.
+// Whatever the text, the parser and the passes accept it or name a line of it. CONTRIBUTING.md says how to run it.
 
 #include <algorithm>
 #include <cstdlib>

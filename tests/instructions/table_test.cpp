@@ -58,9 +58,15 @@ std::string tableInMarkdown() {
     return text;
   };
   std::string table = "| instruction | types | modifiers |\n| --- | --- | --- |\n";
-  for (const ptx::InstructionForm& row : ptx::instructionForms()) {
-    table += fmt::format("| `{}` | {}| {}|\n", row.mnemonic, listed(row.types), listed(row.modifiers));
+  // Instructions that take the same types and modifiers share a row.
+  std::vector<std::pair<std::string, std::string>> rows;
+  for (const ptx::InstructionForm& form : ptx::instructionForms()) {
+    const std::string takes = fmt::format("{}| {}", listed(form.types), listed(form.modifiers));
+    auto row = std::ranges::find(rows, takes, &decltype(rows)::value_type::second);
+    if (row == rows.end()) row = rows.insert(row, {"", takes});
+    row->first += fmt::format("`{}` ", form.mnemonic);
   }
+  for (const auto& [mnemonics, takes] : rows) table += fmt::format("| {}| {}|\n", mnemonics, takes);
   return table;
 }
 

@@ -1,4 +1,4 @@
-// Makes the recording that tests/instructions compares the simulator with. See docs/ptx.md.
+// Makes the recording that tests/instructions compares the simulator with. See CONTRIBUTING.md.
 
 #include <dlfcn.h>
 #include <fmt/core.h>
