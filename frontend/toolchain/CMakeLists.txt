@@ -1,4 +1,5 @@
 add_subdirectory(cache)
+add_subdirectory(dialect)
 add_subdirectory(passes)
 add_subdirectory(cuda)
 add_subdirectory(opencl_builtins)

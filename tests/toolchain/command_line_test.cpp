@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "frontend/command/run/runner.hpp"
+#include "frontend/toolchain/cuda/dependency_rule.hpp"
 #include "sim/base/error.hpp"
 #include "tests/support/project.hpp"
 
@@ -72,4 +73,10 @@ TEST_CASE("run tells its own options from the compiler's and the program's") {
   CHECK(request->arguments == Words{"--jobs", "--"});
   CHECK(!parseRunRequest({"--help"}));
   CHECK_THROWS_AS(parseRunRequest({"a.cu", "--json"}), InputError);
+}
+
+TEST_CASE("a dependency rule keeps awkward paths") {
+  const Words paths{"a b.cu", "c#/$d.h", "caf\xC3\xA9.h"};
+  for (const bool phonyHeaders : {false, true})
+    CHECK(parseDependencyRule(formatDependencyRule("a b.o", paths, phonyHeaders)) == paths);
 }

@@ -1,37 +1,84 @@
 #include <doctest/doctest.h>
 
-#include "frontend/toolchain/cuda/error_repairs.hpp"
+#include <filesystem>
+
 #include "tests/support/project.hpp"
 
 using namespace warpscope;
 using namespace warpscope::test;
 
-TEST_CASE("clang's errors are read with their notes, in colour or not") {
-  const auto errors = parseCompileErrors(
-      "In file included from a.cu:1:\n"
-      "\x1b[1mc:d/b.h:12:3: \x1b[0m\x1b[0;1;31merror: \x1b[0m\x1b[1mfirst\x1b[0m\n"
-      "   12 | puts(\"x: error: y\");\n"
-      "a.cu:4:5: note: of the error\n"
-      "a.cu:6:7: warning: between\n"
-      "a.cu:8:9: note: of the warning\n");
-  REQUIRE(errors.size() == 1);
-  CHECK(errors[0].path == "c:d/b.h");
-  CHECK(errors[0].line == 12);
-  CHECK(errors[0].column == 3);
-  CHECK(errors[0].message == "first");
-  REQUIRE(errors[0].notes.size() == 1);
-  CHECK(errors[0].notes[0].message == "of the error");
+namespace {
+
+/// Runs each program in tests/toolchain/dialect, which says in its first lines what it prints.
+void checkDialectPrograms(const char* compiler) {
+  for (const auto& file : std::filesystem::directory_iterator(projectFile("tests/toolchain/dialect"))) {
+    if (file.path().extension() != ".cu") continue;
+    const std::string source = readFile(file.path());
+    Arguments options{"--compiler", compiler};
+    if (contains(source, "// flags: -rdc=true")) options.emplace_back("-rdc=true");
+    const Outcome outcome = runFile(file.path(), options);
+    INFO(file.path(), outcome.err);
+    CHECK(outcome.status == 0);
+    CHECK(contains(source, "// prints: " + outcome.out));
+    CHECK(outcome.out.ends_with('\n'));
+  }
 }
 
-TEST_CASE("an array of variable length is cleared only if zeros are all that it is given") {
+ProcessResult compileToPtx(std::string_view source, const Arguments& flags = {}) {
   const Project project;
-  project.write("a.cu", "");
-  const auto repaired = [&](const std::string& source) {
-    return repairErrors({project.path("a.cu"), source},
-                        {{{project.path("a.cu"), 1, 7, "variable-sized object may not be initialized"}}});
-  };
-  CHECK(repaired("int a[n[0]][m]={\n0.0f}, b;") == "int a[n[0]][m], __WARPSCOPE_ZERO(a, a[0][0])\n, b;");
-  CHECK(repaired("int a[n] = {1};") == "int a[n] = {1};");
+  project.write("k.cu", source);
+  Arguments arguments{"cc", "-ptx", "k.cu"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  return project.warpscope(arguments);
+}
+
+}  // namespace
+
+TEST_CASE("what only nvcc takes is accepted, and the valid code around it keeps its meaning") {
+  checkDialectPrograms("clang");
+}
+
+TEST_CASE("nvcc gives the same results for its dialect") {
+  if (!skipWithoutToolkit()) checkDialectPrograms("nvcc");
+}
+
+TEST_CASE("a note says once what was accepted, unless warnings are off") {
+  constexpr std::string_view kSource = "__global__ void k() {}\nvoid f() { k << <1, 1 >> >(); k << <1, 1 >> >(); }";
+  CHECK(compileToPtx(kSource).err ==
+        "k.cu:2:14: note: accepted, though clang alone would refuse it: launch brackets with spaces in them\n");
+  CHECK(compileToPtx(kSource, {"-w"}).err.empty());
+}
+
+TEST_CASE("an error on a repaired line has the user's own text and column") {
+  const ProcessResult result = compileToPtx("void f(void* p) { p = p + 1; missing(); }");
+  checkRefused(result, "k.cu:1:30: error: use of undeclared identifier 'missing'");
+  CHECK(contains(result.err, "| void f(void* p) { p = p + 1; missing(); }\n"));
+  CHECK(contains(result.err, "1 error generated"));
+}
+
+TEST_CASE("an error that only follows from another is not repaired") {
+  const ProcessResult result = compileToPtx(R"(extern __shared__ int sized[4];
+#pragma clang force_cuda_host_device begin
+int first() { return sized[0]; }
+#pragma clang force_cuda_host_device end
+void onHost() { throw 1; })",
+                                            {"-o", "-"});
+  CHECK(contains(succeed(result), ".visible .func  (.param .b32 func_retval0) _Z5firstv("));
+}
+
+TEST_CASE("more errors than clang would print are repaired") {
+  std::string source = "void f(void* p) {";
+  for (int i = 0; i < 400; ++i) source += "p += 1;\n";
+  succeed(compileToPtx(source + '}'));
+}
+
+TEST_CASE("what no repair could keep the meaning of is still refused") {
+  const ProcessResult result = compileToPtx(R"(struct Owner { __device__ ~Owner() {} int x; };
+void ones(int n, int f) { int a[n] = {1}, b[n] = {f}; }
+__device__ void jump(int n) { switch (n) { case 0: Owner owner{1}; case 1:; } }
+__global__ void initial() { __shared__ int s = 1; })");
+  for (const char* place : {"k.cu:2:33: error", "k.cu:2:45: error", "k.cu:3:68: error", "k.cu:4:44: error"})
+    checkRefused(result, place);
 }
 
 TEST_CASE("errors that only clang raises are mended, and findings keep their lines") {

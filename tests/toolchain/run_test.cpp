@@ -60,7 +60,7 @@ TEST_CASE("an unchanged program starts without the compiler, even where HOME can
 TEST_CASE("a build error is in the compiler's words, and leaves no stale report") {
   const Project project;
   project.write("bad.cu", "\n__global__ void k() { missing(); }\n");
-  project.write("report.json", "stale");
+  project.write("report.json", toJson(Report{}));
   const ProcessResult result = project.warpscope({"run", "--json", "report.json", "bad.cu"});
   checkRefused(result, "bad.cu:2:23: error: use of undeclared identifier 'missing'");
   CHECK(result.err.find("undeclared") == result.err.rfind("undeclared"));

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kManifestFormat = "warpscope build 2";
+constexpr std::string_view kManifestFormat = "warpscope build 3";
 /// Each is trimmed alone, so that no run has to list the whole cache.
 constexpr unsigned kShards = 16;
 /// An entry this fresh may be about to be run by another process.
@@ -31,13 +31,28 @@ std::string hashOfFile(const std::string& path) {
 
 void markUsed(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
-/// Its fields each end in a NUL: the format, the warnings, then a path and a hash for the product and each dependency.
+/// How a manifest knows that a file is unchanged.
+enum class Watch : char { Content = 'c', Stamp = 's', Presence = 'p' };
+
+std::string stateOf(Watch watch, const std::string& path) {
+  if (watch == Watch::Content) return hashOfFile(path);
+  if (watch == Watch::Stamp) return toolStamp(path);
+  struct stat status{};
+  return stat(path.c_str(), &status) != 0 ? "" : S_ISDIR(status.st_mode) ? "folder" : "file";
+}
+
+/// Its fields each end in a NUL: the format, the warnings, and then two for the product and for each other file. The
+/// first of these is a `Watch` and the path, and the second is the file's state.
 std::string manifestOf(const std::string& product, const BuildResult& result) {
   std::string manifest = fmt::format("{}{}{}{}", kManifestFormat, '\0', result.warnings.c_str(), '\0');
-  const auto add = [&](const std::string& path) { manifest += path + '\0' + hashOfFile(path) + '\0'; };
-  add(product);
-  for (const std::string& path : result.dependencies) add(path);
-  for (const std::string& path : result.searched) add(path);
+  const auto add = [&](Watch watch, const std::vector<std::string>& paths) {
+    for (const std::string& path : paths)
+      manifest += fmt::format("{0}{1}{2}{3}{2}", static_cast<char>(watch), path.c_str(), '\0', stateOf(watch, path));
+  };
+  add(Watch::Content, {product});
+  add(Watch::Content, result.dependencies);
+  add(Watch::Stamp, result.libraries);
+  add(Watch::Presence, result.searched);
   return manifest + contentHash(manifest);
 }
 
@@ -51,11 +66,12 @@ std::optional<BuildCache::Entry> lookUp(const std::string& manifestPath) {
   const bool isWhole = manifest.substr(start) == contentHash(std::string_view(manifest).substr(0, start));
   if (!isWhole || fields.size() < 4 || fields[0] != kManifestFormat) return std::nullopt;
   for (size_t i = 2; i + 1 < fields.size(); i += 2) {
-    if (hashOfFile(fields[i]) != fields[i + 1]) return std::nullopt;
+    if (stateOf(static_cast<Watch>(fields[i][0]), fields[i].substr(1)) != fields[i + 1]) return std::nullopt;
   }
+  const std::string product = fields[2].substr(1);
   markUsed(manifestPath);
-  markUsed(fields[2]);
-  return BuildCache::Entry{fields[2], fields[1]};
+  markUsed(product);
+  return BuildCache::Entry{product, fields[1]};
 }
 
 std::pair<time_t, long> changeTime(const std::string& path) {
@@ -111,10 +127,13 @@ BuildCache::Entry BuildCache::get(std::string_view key, std::string_view name, c
 
   const std::string manifest = manifestOf(product, result);
   // If a file was saved during the build, the compiler may have read its earlier text.
-  const auto isNewer = [&](const std::string& path) { return !path.starts_with(folder_) && changeTime(path) > start; };
-  const bool wasEdited =
-      std::ranges::any_of(result.dependencies, isNewer) || std::ranges::any_of(result.searched, isNewer);
-  if (!result.holdsTime && !wasEdited) writeFileAtomically(manifestPath, manifest);
+  const auto isNewer = [&](const std::string& path) {
+    return !path.starts_with(folder_) && changeTime(path) > start && stateOf(Watch::Presence, path) == "file";
+  };
+  const bool wasEdited = std::ranges::any_of(result.dependencies, isNewer) ||
+                         std::ranges::any_of(result.libraries, isNewer) ||
+                         std::ranges::any_of(result.searched, isNewer);
+  if (!result.servesOnce && !wasEdited) writeFileAtomically(manifestPath, manifest);
   trim(shard, maxBytes_ / kShards);
   return {product, result.warnings};
 }

@@ -10,10 +10,11 @@ namespace warpscope {
 
 struct BuildResult {
   std::string warnings;                   ///< For the caller to show.
-  std::vector<std::string> dependencies;  ///< The files that were read.
-  /// Where a header or a library was looked for, or may have been. A new file there may change the product.
+  std::vector<std::string> dependencies;  ///< The files that were read, which must keep their content.
+  std::vector<std::string> libraries;     ///< Those too large to hash at every start, which must keep their stamp.
+  /// Where a header or a library may have been looked for. A file that appears there may change the product.
   std::vector<std::string> searched;
-  bool holdsTime = false;  ///< It has the time of its build in it, so it serves only once.
+  bool servesOnce = false;  ///< It depends on more than files, such as on the time of its build.
 };
 
 /// The one cache: objects, programs, OpenCL builds, compiled kernels and register counts.

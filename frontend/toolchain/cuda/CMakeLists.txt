@@ -1,4 +1,5 @@
 warpscope_component(cuda_toolchain USES build_cache)
+add_dependencies(warpscope_cuda_toolchain warpscope_dialect)
 
 # A folder in the shape of a CUDA toolkit, for build systems that look for one. Its links are relative, so it can move.
 set(toolkit ${PROJECT_BINARY_DIR}/lib/warpscope/toolkit)

@@ -1,16 +1,15 @@
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <sstream>
 
 #include "frontend/system/files.hpp"
-#include "frontend/system/installation.hpp"
 #include "frontend/toolchain/cuda/compiler_flags.hpp"
+#include "frontend/toolchain/cuda/dependency_rule.hpp"
 #include "frontend/toolchain/cuda/nvidia_libraries.hpp"
 #include "frontend/toolchain/cuda/ptx_finishing.hpp"
 #include "frontend/toolchain/cuda/toolchain.hpp"
-#include "frontend/toolchain/cuda/translated_sources.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpscope {
@@ -24,14 +23,6 @@ void registerWithoutDeviceLink(const std::string& object) {
   if (bytes.find(kStem) == std::string::npos) return;
   for (size_t at = 0; (at = bytes.find(kStem, at)) != std::string::npos;) bytes[at + kStem.size() - 1] = '\0';
   writeFileAtomically(object, bytes);
-}
-
-/// Whether `ptx` calls a function with a mangled name that it does not define. Library functions have plain names.
-bool lacksCppFunction(std::string_view ptx) {
-  for (size_t at = 0; (at = ptx.find("\n.extern .func", at)) != std::string_view::npos; ++at) {
-    if (ptx.substr(at, ptx.find('\n', at + 1) - at).find(" _Z") != std::string_view::npos) return true;
-  }
-  return false;
 }
 
 /// One source on its way to one product.
@@ -65,37 +56,36 @@ class Compilation {
     return runProcess(command(tool, {mode}, output_, "host"));
   }
 
+  /// What the dialect plugin left in its files with this suffix, for both passes.
+  std::string fromPlugin(std::string_view suffix) const {
+    const auto read = [&](const char* pass) { return tryReadFile(scratch_.file(pass).append(suffix)).value_or(""); };
+    return read("device-edits") + read("host-edits");
+  }
+
   ProcessResult withClang() const {
-    if (!fileExists(passPlugin())) throw InputError(fmt::format("the installation lacks '{}'", passPlugin()));
-    // One error can hide another, so mending takes a few attempts.
-    constexpr unsigned kMaxRepairs = 12;
-    TranslatedSources sources(readWithHeaders(source_.path, options_));
-    for (unsigned repairs = 0;; ++repairs) {
-      const Words translations = sources.writeCopies(scratch_);
-      std::string ptx;
-      ProcessResult result = bothPasses(translations, ptx);
-      if (repairs == kMaxRepairs) return result;
-      if (!result.succeeded() && sources.repair(result.err)) continue;
-      const bool mayOverload = result.succeeded() ? !options_.relocatable && lacksCppFunction(ptx)
-                                                  : result.err.find("__host__ function") != std::string::npos;
-      if (!mayOverload || !sources.repair(overloadsBySide(translations))) return result;
+    for (const std::string& plugin : {passPlugin(), dialectPlugin()}) {
+      if (!fileExists(plugin)) throw InputError(fmt::format("the installation lacks '{}'", plugin));
+    }
+    // One error can hide another, so the plugin may need a few attempts to find all of its edits.
+    constexpr unsigned kMostAttempts = 16;
+    for (unsigned attempt = 1;; ++attempt) {
+      const std::string edits = fromPlugin("");
+      ProcessResult result = bothPasses();
+      if (fromPlugin("") != edits && attempt < kMostAttempts) continue;
+      std::istringstream notes(result.succeeded() ? fromPlugin(".notes") : "");
+      for (std::string note; std::getline(notes, note);) {
+        // The two passes may name different places for one kind.
+        if (result.err.find(note.substr(note.rfind(':') + 1)) == std::string::npos) result.err += note + '\n';
+      }
+      return result;
     }
   }
 
-  /// Names, as errors, the declarations that differ only in `__device__`. Clang takes them for two functions, of which
-  /// one is never defined.
-  std::string overloadsBySide(const Words& translations) const {
-    Words device = clangDeviceCommand(options_);
-    append(device, translations);
-    std::erase(device, "-w");
-    return runProcess(command(device, {"-fsyntax-only", "-Werror=nvcc-compat", "-ferror-limit=0"}, "-", "device")).err;
-  }
-
-  ProcessResult bothPasses(const Words& translations, std::string& ptx) const {
+  ProcessResult bothPasses() const {
     Words device = clangDeviceCommand(options_), host = clangHostCommand(options_);
-    append(device, translations);
-    append(host, translations);
     if (product_ == Product::PreprocessedSource) return runProcess(command(device, {"-E"}, output_, "device"));
+    append(device, dialectFlags(scratch_.file("device-edits")));
+    append(host, dialectFlags(scratch_.file("host-edits")));
 
     // Clang reads the PTX only at the very end of the host pass, so both passes run at once with a pipe between.
     std::optional<Process> hostPass;
@@ -106,14 +96,14 @@ class Compilation {
       hostPass.emplace(waiting);
     }
     ProcessResult devicePass = runProcess(command(device, {"-S"}, "-", "device"));
-    ptx = finishPtx(std::exchange(devicePass.out, {}), options_);
-    if (!devicePass.succeeded()) return devicePass;
+    const std::string ptx = finishPtx(std::exchange(devicePass.out, {}), options_);
     if (!hostPass) {
-      writeFileAtomically(output_, ptx);
+      if (devicePass.succeeded()) writeFileAtomically(output_, ptx);
       return devicePass;
     }
     hostPass->send(ptx + '\0');  // Clang embeds just these bytes, and the runtime needs to find their end.
     ProcessResult result = hostPass->wait();
+    if (!devicePass.succeeded()) return devicePass;
     // The two passes mostly repeat each other's warnings.
     if (result.succeeded() && devicePass.err.size() > result.err.size()) result.err = devicePass.err;
     return result;
@@ -140,36 +130,17 @@ class Compilation {
 }  // namespace
 
 BuildResult compile(const Source& source, Product product, const std::string& output, const CompileOptions& options) {
-  readFile(source.path);  // Names a missing or unreadable source in one line.
-  struct stat status{};
-  const bool isLink = lstat(output.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
-  if (!isLink) return Compilation(source, product, output, options).run();
-
-  // Clang would put its file in the place of the link, even of /dev/stdout.
-  const TemporaryFolder scratch;
-  BuildResult result = Compilation(source, product, scratch.file("output"), options).run();
-  writeFileAtomically(output, readFile(scratch.file("output")));
-  return result;
+  requireReadable(source.path, kMaxSourceFileBytes);
+  return Compilation(source, product, output, options).run();
 }
 
-std::string toolchainIdentity(const Source& source, const CompileOptions& options) {
-  Words words;
-  if (source.language != Language::Cuda) {
-    words = hostCommand(source.language, options);
-  } else if (options.compiler == CudaCompiler::Nvcc) {
-    words = nvccCommand(options);
-  } else {
-    words = clangDeviceCommand(options);
-    append(words, clangHostCommand(options));
-    words.push_back(std::to_string(options.maxRegisters));
-  }
-  for (const char* variable :
-       {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-    words.push_back(environmentVariable(variable).value_or(""));
-  }
-  std::string identity = toolStamp(words[0]) + toolStamp(passPlugin()) + toolStamp(installation::program());
-  for (const std::string& word : words) identity += word + '\0';
-  return identity;
+Words compilerWords(const Source& source, const CompileOptions& options) {
+  if (source.language != Language::Cuda) return hostCommand(source.language, options);
+  if (options.compiler == CudaCompiler::Nvcc) return nvccCommand(options);
+  Words words = clangDeviceCommand(options);
+  append(words, clangHostCommand(options));
+  words.push_back(fmt::format("-maxrregcount={}", options.maxRegisters));
+  return words;
 }
 
 void failBuild(const std::string& diagnostics, const std::string& what) {

@@ -124,6 +124,8 @@ Words clangCudaCommand(const CompileOptions& options) {
   append(command, mpiFlags(options));
   if (options.relocatable) command.emplace_back("-D__CUDACC_RDC__");
   if (options.fastMath) command.emplace_back("-D__USE_FAST_MATH__");
+  if (options.flushDenormals) command.emplace_back("-D__CUDA_FTZ=1");
+  if (!options.fuseMultiplyAdd) command.emplace_back("-D__WARPSCOPE_NO_FMAD");
   if (options.colorDiagnostics) command.emplace_back("-fcolor-diagnostics");
   return command;
 }
@@ -190,6 +192,13 @@ Words flagsThatKeepBugs() {
 }
 
 std::string passPlugin() { return installation::libraryFolder() + "/clang-passes.so"; }
+
+std::string dialectPlugin() { return installation::libraryFolder() + "/clang-dialect.so"; }
+
+Words dialectFlags(const std::string& editsFile) {
+  return {"-fplugin=" + dialectPlugin(), "-fplugin-arg-warpscope-" + editsFile, "-include",
+          installation::cudaIncludeFolder() + "/warpscope/nvcc_dialect.h"};
+}
 
 Words clangDeviceCommand(const CompileOptions& options) {
   Words command = clangCudaCommand(options);

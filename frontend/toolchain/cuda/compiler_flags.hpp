@@ -21,6 +21,10 @@ Words openMpLinkFlags(const CompileOptions& options);
 
 std::string passPlugin();
 
+/// The plugin that makes clang take what nvcc takes, and the flags that load it. See dialect/plugin.cpp for the file.
+std::string dialectPlugin();
+Words dialectFlags(const std::string& editsFile);
+
 /// Steers LLVM to the choices that nvcc makes, as seen in its PTX.
 Words deviceOptimisationFlags();
 /// What the language leaves undefined must stay in the code, for the simulator to find.

@@ -1,7 +1,6 @@
 #include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -9,7 +8,8 @@
 #include "frontend/system/embedded_source.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
-#include "frontend/toolchain/cuda/includes.hpp"
+#include "frontend/toolchain/cuda/dependency_rule.hpp"
+#include "frontend/toolchain/cuda/outputs.hpp"
 #include "frontend/toolchain/cuda/toolchain.hpp"
 #include "sim/base/error.hpp"
 
@@ -59,18 +59,6 @@ class StandIn {
 
   int run() {
     checkInputs();
-    const bool usesLinkerOrAr = line_.goal == Goal::Program || line_.goal == Goal::Archive;
-    if (!usesLinkerOrAr || !isStream(line_.output)) return reachGoal();
-
-    // Those would put their file in the place of /dev/null or /dev/stdout.
-    const std::string stream = std::exchange(line_.output, scratch_.file("product"));
-    const int status = reachGoal();
-    writeFileAtomically(stream, readFile(line_.output));
-    return status;
-  }
-
- private:
-  int reachGoal() const {
     switch (line_.goal) {
       case Goal::Program: return makeProgram();
       case Goal::Archive: makeArchive(); break;
@@ -81,16 +69,16 @@ class StandIn {
     return 0;
   }
 
+ private:
   void checkInputs() const {
     const auto isFile = [](const std::string& input) { return !input.starts_with('-'); };
     if (std::ranges::none_of(line_.inputs, isFile)) throw InputError("no input files; see `warpscope cc --help`");
     for (const std::string& input : line_.inputs) {
       if (!isFile(input)) continue;
-      if (!fileExists(input)) readFile(input);  // Says why.
+      if (!fileExists(input)) requireReadable(input);  // Says why.
       if (!line_.languageOfInput(input) && !isLinkInput(input)) {
         throw InputError(fmt::format("'{}' is not a source, an object or a library; -x cu compiles it as CUDA", input));
       }
-      if (isSameFile(input, line_.output)) throw InputError(fmt::format("the output would overwrite '{}'", input));
     }
     const bool makesOneFile =
         line_.goal == Goal::Program || line_.goal == Goal::Archive || line_.goal == Goal::DeviceLink;
@@ -104,54 +92,85 @@ class StandIn {
     return line_.outputFolder.empty() ? name : fmt::format("{}/{}", line_.outputFolder, name);
   }
 
-  Words build(const Source& source, Product product, const std::string& output) const {
-    const BuildResult result = compile(source, product, output, line_.options);
+  /// Refuses a wrong place before any work is done.
+  OutputFile open(const std::string& path, OutputKind kind) const {
+    OutputFile output(path, std::move(kind));
+    output.requireNotAmong(line_.inputs);
+    return output;
+  }
+
+  /// The rule that -MD asks for beside `target`, if it does.
+  OutputFile openRuleBeside(const OutputFile& output, const std::string& target) const {
+    if (!line_.dependencies.alongside) return {};
+    const std::string beside = target.substr(0, target.rfind('/') + 1) + fileStem(target) + ".d";
+    OutputFile rule = open(line_.dependencies.file.empty() ? beside : line_.dependencies.file, dependencyRuleKind());
+    if (rule.path() == output.path() && !isStream(rule.path()))
+      throw InputError(fmt::format("the dependency rule would overwrite '{}'; give it a file of its own", target));
+    return rule;
+  }
+
+  /// Gives the files that were read. Only now are the headers known, which `output` must not be one of.
+  Words finish(const BuildResult& result, const OutputFile& output) const {
     std::fputs(result.warnings.c_str(), stderr);
+    output.requireNotAmong(result.dependencies);
     return result.dependencies;
   }
 
-  void writeRule(Words files, const std::string& target, const std::string& path) const {
+  void writeRule(Words files, const std::string& target, const OutputFile& output) const {
+    output.requireNotAmong(files);
     const auto isSystemHeader = [](const std::string& file) {
       return file.starts_with("/usr/") || file.starts_with("/lib/") || file.starts_with(installation::includeFolder());
     };
     const auto& rule = line_.dependencies;
     if (!rule.systemHeaders) files.erase(std::remove_if(files.begin() + 1, files.end(), isSystemHeader), files.end());
-    writeFileAtomically(rule.file.empty() ? path : rule.file,
-                        formatDependencyRule(rule.target.empty() ? target : rule.target, files, rule.phonyHeaders));
-  }
-
-  void buildWithRule(const Source& source, Product product, const std::string& output,
-                     const std::string& target) const {
-    const Words files = build(source, product, output);
-    const std::string folder = target.substr(0, target.rfind('/') + 1);
-    if (line_.dependencies.alongside) writeRule(files, target, folder + fileStem(target) + ".d");
+    output.write(formatDependencyRule(rule.target.empty() ? target : rule.target, files, rule.phonyHeaders));
   }
 
   void translate(const Source& source) const {
-    const std::string stem = fileStem(source.path);
-    if (line_.goal == Goal::Objects || line_.goal == Goal::Ptx) {
-      const bool isPtx = line_.goal == Goal::Ptx;
-      if (isPtx && source.language != Language::Cuda) {
-        throw InputError(fmt::format("'{}' is not a CUDA source, so it has no PTX", source.path));
+    const std::string stem = fileStem(source.path), streamed = line_.output.empty() ? "-" : line_.output;
+    switch (line_.goal) {
+      case Goal::Objects: return compileTo(source, Product::Object, outputOr(stem + ".o"), binaryKind());
+      case Goal::Ptx:
+        if (source.language != Language::Cuda)
+          throw InputError(fmt::format("'{}' is not a CUDA source, so it has no PTX", source.path));
+        return compileTo(source, Product::Ptx, outputOr(stem + '.' + line_.ptxExtension), ptxKind());
+      case Goal::Dependencies: {
+        const std::string& named = line_.dependencies.file;
+        const OutputFile rule = open(named.empty() ? streamed : named, dependencyRuleKind());
+        return writeRule(finish(compile(source, Product::PreprocessedSource, draft_, line_.options), rule),
+                         (line_.outputFolder.empty() ? "" : line_.outputFolder + '/') + stem + ".o", rule);
       }
-      const std::string output = outputOr(fmt::format("{}.{}", stem, isPtx ? line_.ptxExtension : "o"));
-      buildWithRule(source, isPtx ? Product::Ptx : Product::Object, output, output);
-      // Clients that compile at run time ask for these, and then delete the source.
-      if (isPtx && line_.ptxExtension != "ptx" && !output.starts_with("/dev/"))
-        writeFileAtomically(output, withSource(readFile(output), source.path, readFile(source.path)));
-      return;
+      default: {
+        const std::string name = source.path.substr(source.path.rfind('/') + 1);
+        const std::string path = line_.goal == Goal::Preprocess ? streamed : outputOr(name + ".cpp.ii");
+        const OutputFile output = open(path, preprocessedKind(path));
+        finish(compile(source, Product::PreprocessedSource, draft_, line_.options), output);
+        return output.write(readFile(draft_));
+      }
     }
-    const std::string text = scratch_.file("text"), output = line_.output.empty() ? "/dev/stdout" : line_.output;
-    const Words files = build(source, Product::PreprocessedSource, text);
-    if (line_.goal == Goal::Preprocess) return writeFileAtomically(output, readFile(text));
-    if (line_.goal == Goal::PreprocessToFile) {
-      return writeFileAtomically(outputOr(source.path.substr(source.path.rfind('/') + 1) + ".cpp.ii"), readFile(text));
-    }
-    writeRule(files, (line_.outputFolder.empty() ? "" : line_.outputFolder + '/') + stem + ".o", output);
+  }
+
+  /// For these the host's compiler puts more files beside the object, and writes their paths into it.
+  bool needsTrueObjectPath() const {
+    return std::ranges::any_of(line_.options.hostFlags, [](const std::string& flag) {
+      return flag.ends_with("-coverage") || flag.starts_with("-fprofile-") || flag == "-gsplit-dwarf";
+    });
+  }
+
+  void compileTo(const Source& source, Product product, const std::string& path, OutputKind kind) const {
+    const OutputFile output = open(path, std::move(kind)), rule = openRuleBeside(output, path);
+    const bool isInPlace = product == Product::Object && needsTrueObjectPath() && !isStream(output.path());
+    const Words files = finish(compile(source, product, isInPlace ? path : draft_, line_.options), output);
+    writeRule(files, path, rule);
+    if (isInPlace) return;
+    // Clients that compile at run time ask for an image, and then delete the source.
+    const bool isImage = product == Product::Ptx && line_.ptxExtension != "ptx" && !isStream(output.path());
+    output.write(isImage ? withSource(readFile(draft_), source.path, readFile(source.path)) : readFile(draft_));
   }
 
   /// The inputs, with an object in place of each source.
-  Words compiledInputs(const std::string& target) const {
+  Words compiledInputs(const OutputFile& output, const std::string& target) const {
+    const OutputFile rule = openRuleBeside(output, target);
     Words inputs = line_.inputs;
     unsigned count = 0;
     for (std::string& input : inputs) {
@@ -159,39 +178,45 @@ class StandIn {
       if (!language) continue;
       const Source source{input, *language};
       input = scratch_.file(fmt::format("{}-{}.o", fileStem(source.path), ++count));
-      buildWithRule(source, Product::Object, input, target);
+      writeRule(finish(compile(source, Product::Object, input, line_.options), output), target, rule);
     }
     return inputs;
   }
 
   int makeProgram() const {
-    const std::string output = outputOr("a.out");
-    std::fputs(link(compiledInputs(output), output, line_.options).warnings.c_str(), stderr);
+    const std::string path = outputOr("a.out");
+    const OutputFile output = open(path, binaryKind());
+    finish(link(compiledInputs(output, path), draft_, line_.options), output);
+    output.write(readFile(draft_), true);
     if (!line_.runs) return 0;
-    Words command{absolutePath(output)};
+    Words command{isStream(output.path()) ? draft_ : output.path()};
     append(command, line_.runArguments);
     return runProcess({.arguments = command, .captureOutput = false}).status;
   }
 
   void makeArchive() const {
-    const std::string output = outputOr("a.a");
-    Words command{"ar", "rcs", absolutePath(output)};
-    std::ranges::copy_if(compiledInputs(output), std::back_inserter(command),
+    const std::string path = outputOr("a.a");
+    const OutputFile output = open(path, binaryKind());
+    Words command{"ar", "rcs", draft_};
+    std::ranges::copy_if(compiledInputs(output, path), std::back_inserter(command),
                          [](auto& input) { return input[0] != '-'; });
-    unlink(output.c_str());
     const ProcessResult result = runProcess({.arguments = command});
-    if (!result.succeeded()) failBuild(result.err, fmt::format("'{}' could not be made", output));
+    if (!result.succeeded()) failBuild(result.err, fmt::format("'{}' could not be made", path));
+    output.write(readFile(draft_));
   }
 
   /// The runtime links relocatable device code when the program starts, so this step has nothing to add.
   void makeEmptyObject() const {
+    const OutputFile output = open(outputOr("a_dlink.o"), binaryKind());
     writeFileAtomically(scratch_.file("empty.c"), "typedef int empty;\n");
-    compile({scratch_.file("empty.c"), Language::C}, Product::Object, outputOr("a_dlink.o"), {});
+    compile({scratch_.file("empty.c"), Language::C}, Product::Object, draft_, {});
+    output.write(readFile(draft_));
   }
 
   NvccCommandLine line_;
   std::vector<Source> sources_;
   TemporaryFolder scratch_;
+  std::string draft_ = scratch_.file("draft");  ///< Tools write here, and only a whole result is put in its place.
 };
 
 }  // namespace

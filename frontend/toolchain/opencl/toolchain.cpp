@@ -1,6 +1,6 @@
 // The two runs of clang: from source to bitcode, and from linked bitcode to PTX. Both are cached.
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <filesystem>
 #include <ranges>
@@ -8,9 +8,9 @@
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
-#include "frontend/toolchain/cache/build_cache.hpp"
+#include "frontend/toolchain/cache/header_search.hpp"
 #include "frontend/toolchain/cuda/compiler_flags.hpp"
-#include "frontend/toolchain/cuda/includes.hpp"
+#include "frontend/toolchain/cuda/dependency_rule.hpp"
 #include "frontend/toolchain/cuda/ptx_finishing.hpp"
 #include "frontend/toolchain/opencl/lowering.hpp"
 #include "frontend/toolchain/opencl/source_lines.hpp"
@@ -57,18 +57,23 @@ void writeHeader(const TemporaryFolder& folder, const SourceText& header) {
   writeFileAtomically(folder.path() / path, header.text);
 }
 
-BuildResult runFrontEnd(Words command, const std::string& text, const std::vector<SourceText>& headers,
+BuildResult runFrontEnd(const Words& command, const std::string& text, const std::vector<SourceText>& headers,
                         const std::string& output) {
   const TemporaryFolder scratch, headerFolder;
   // Of two headers with one name, the first counts.
   for (const SourceText& header : std::views::reverse(headers)) writeHeader(headerFolder, header);
-  command.insert(command.begin() + 1, "-I" + headerFolder.path());
-  append(command, {"-MD", "-MT", "target", "-MF", scratch.file("rule"), "-o", output, "-"});
-  const ProcessResult result = runProcess({.arguments = command, .input = text});
+  Words words = command;
+  words.insert(words.begin() + 1, "-I" + headerFolder.path());
+  append(words, {"-MD", "-MT", "target", "-MF", scratch.file("rule"), "-o", output, "-"});
+  const ProcessResult result = runProcess({.arguments = words, .input = text});
   if (!result.succeeded()) throw BuildFailure{result.err};
   Words included = parseDependencyRule(readFile(scratch.file("rule")));
   std::erase_if(included, [&](const std::string& path) { return path.starts_with(headerFolder.path()); });
-  return {result.err, included};
+  BuildResult built{result.err, included};
+  std::string texts = text;
+  for (const SourceText& header : headers) texts += '\n' + header.text;
+  traceHeaderSearch(built, command, texts);
+  return built;
 }
 
 std::string libclc() {
@@ -95,7 +100,7 @@ BuildResult runBackEnd(const Binary& binary, const std::string& output) {
   const ProcessResult result = runProcess({.arguments = command, .input = lowerForPtx(binary.bitcode, libraries)});
   if (!result.succeeded()) throw BuildFailure{result.err};
   writeFileAtomically(output, withBareStringNames(finishPtx(result.out, {})));
-  return {.dependencies = {libraries[0], libraries[1], passPlugin(), installation::library()}};
+  return {.libraries = {libraries[0], libraries[1], passPlugin(), installation::library()}};
 }
 
 }  // namespace
@@ -108,7 +113,7 @@ Binary compileSource(std::string_view text, const std::vector<std::string>& plac
   Words command = frontEndCommand();
   append(command, options.clangFlags);
   const std::string marked = withLinesOfFile(binary.sources.front(), places);
-  std::string key = fmt::format("{}\n{}\n{}", fs::current_path().string(), fmt::join(command, "\n"), marked);
+  std::string key = fmt::format("{}\n{}\n{}", fs::current_path().string(), compilerKey(command), marked);
   std::vector<SourceText> markedHeaders;
   for (const SourceText& header : headers) {
     binary.sources.push_back({nameOfString('<' + header.name, header.text), header.text});
@@ -122,8 +127,8 @@ Binary compileSource(std::string_view text, const std::vector<std::string>& plac
 }
 
 std::string compileToPtx(const Binary& binary) {
-  const std::string key =
-      fmt::format("{} {} {} {}", installation::library(), installation::clang(), binary.optimize, binary.bitcode);
+  const std::string key = fmt::format("{} {} {} {}", installation::library(), toolStamp(installation::clang()),
+                                      binary.optimize, binary.bitcode);
   const auto build = [&](const std::string& path) { return runBackEnd(binary, path); };
   return readFile(BuildCache().get(key, "opencl.ptx", build).path);
 }

@@ -1,53 +1,50 @@
-// What warpscope's compiler driver rewrites some constructs into, where nvcc takes them and clang does not.
+// What frontend/toolchain/dialect rewrites some constructs into, where nvcc takes them and clang does not. A rewritten
+// template may have other instantiations that were valid, so each helper hands on unchanged what it is not meant for.
 #pragma once
+#pragma clang system_header
 
 #include <type_traits>
 
-#define __WARPSCOPE_BOTH_SIDES __host__ __device__
+#define __WARPSCOPE_HELPER __host__ __device__ __WARPSCOPE_INLINE
 
-#ifdef __CUDA_ARCH__
-#define __WARPSCOPE_INLINE_ON_DEVICE inline
-#define __WARPSCOPE_INLINE_ON_HOST
-#else
-#define __WARPSCOPE_INLINE_ON_DEVICE
-#define __WARPSCOPE_INLINE_ON_HOST inline
-#endif
-
-// A declarator that clears an array of variable length, if its elements need no constructor.
+// Initialises a pointer that is declared beside an array of variable length, and so clears the array.
 template <class T, class = typename std::enable_if<std::is_trivial<T>::value>::type>
 decltype(nullptr) __warpscope_zero(T* first, size_t bytes) {
-  __builtin_memset(first, 0, bytes);
+  for (size_t i = 0; i < bytes / sizeof(T); ++i) first[i] = T();
   return nullptr;
 }
-#define __WARPSCOPE_ZERO(array, first) \
-  *__warpscope_zeroed_##array __attribute__((unused)) = __warpscope_zero(&first, sizeof array)
 
-// Arithmetic on `void*`: `p + n` becomes `p + __warpscope_bytes() + n`, and `p += n` becomes
-// `p += __warpscope_bytes() = n`. Neither needs to know where the operands end.
-#define __WARPSCOPE_OPERATOR __host__ __device__ __WARPSCOPE_INLINE
-struct __warpscope_bytes {
-  ptrdiff_t count;
+// A `void*` whose arithmetic counts in bytes. `Pointer` is a reference if the operand can be assigned to.
+template <class Pointer>
+struct __warpscope_void_pointer {
+  using Result = __decay(Pointer);
+  Pointer p;
 
-  __WARPSCOPE_OPERATOR __warpscope_bytes operator=(ptrdiff_t bytes) const { return {bytes}; }
-  __WARPSCOPE_OPERATOR char* operator+(const void* p) const { return (char*)p + count; }
-  friend __WARPSCOPE_OPERATOR char* operator+(const void* p, __warpscope_bytes) { return (char*)p; }
-  friend __WARPSCOPE_OPERATOR __warpscope_bytes operator+(ptrdiff_t bytes, __warpscope_bytes) { return {bytes}; }
-  template <class Void>
-  friend __WARPSCOPE_OPERATOR Void*& operator+=(Void*& p, __warpscope_bytes bytes) {
-    return p = (char*)p + bytes.count;
-  }
-  template <class Void>
-  friend __WARPSCOPE_OPERATOR Void*& operator-=(Void*& p, __warpscope_bytes bytes) {
-    return p = (char*)p - bytes.count;
-  }
+  __WARPSCOPE_HELPER Result operator+(ptrdiff_t bytes) const { return (char*)p + bytes; }
+  __WARPSCOPE_HELPER Result operator-(ptrdiff_t bytes) const { return (char*)p - bytes; }
+  friend __WARPSCOPE_HELPER Result operator+(ptrdiff_t bytes, __warpscope_void_pointer it) { return it + bytes; }
+  __WARPSCOPE_HELPER Pointer operator+=(ptrdiff_t bytes) const { return p = *this + bytes, p; }
+  __WARPSCOPE_HELPER Pointer operator-=(ptrdiff_t bytes) const { return *this += -bytes; }
+  __WARPSCOPE_HELPER Pointer operator++() const { return *this += 1; }
+  __WARPSCOPE_HELPER Pointer operator--() const { return *this -= 1; }
+  __WARPSCOPE_HELPER Result operator++(int) const { return (char*)++*this - 1; }
+  __WARPSCOPE_HELPER Result operator--(int) const { return (char*)--*this + 1; }
 };
-#undef __WARPSCOPE_OPERATOR
 
-// Room for a __shared__ variable whose constructor is not to run.
 template <class T>
-struct __warpscope_storage {
-  alignas(T) char bytes[sizeof(T)];
-};
+__WARPSCOPE_HELPER constexpr
+    typename std::conditional<std::is_void<typename std::remove_pointer<__decay(T)>::type>::value,
+                              __warpscope_void_pointer<T>, T&&>::type
+    __warpscope_bytes(T&& operand) {
+  return {static_cast<T&&>(operand)};
+}
+
+// The operand of a cast to `To`. A pointer that is to become an integer goes by way of one of its own size.
+template <class To, class T, bool Truncates = std::is_pointer<__decay(T)>::value && std::is_integral<To>::value>
+__WARPSCOPE_HELPER constexpr typename std::conditional<Truncates, To, T&&>::type __warpscope_cast_operand(T&& operand) {
+  return (typename std::conditional<Truncates, size_t, T&&>::type)operand;
+}
+#undef __WARPSCOPE_HELPER
 
 // A launch from a kernel, waiting for its arguments.
 template <class... Parameters>
@@ -113,8 +110,4 @@ struct __warpscope_signature {
 };
 template <class... Arguments>
 __device__ __warpscope_signature<Arguments...> __warpscope_signature_of(Arguments...);
-
-#define __WARPSCOPE_KERNEL(arguments, ...) decltype(__warpscope_signature_of arguments)::template choose<__VA_ARGS__>(0)
-#else
-#define __WARPSCOPE_KERNEL(arguments, ...) __warpscope_kernel<decltype(&__VA_ARGS__), &__VA_ARGS__>()
 #endif
