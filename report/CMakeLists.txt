@@ -1,1 +1,1 @@
-warpscope_component(report USES device LIBRARIES nlohmann_json::nlohmann_json)
+warpscope_component(report RECURSE USES device LIBRARIES nlohmann_json::nlohmann_json)

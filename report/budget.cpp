@@ -6,70 +6,45 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "report/advice.hpp"
+#include "report/kernel_names.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/library_code.hpp"
+#include "sim/report/launch_measures.hpp"
 
 namespace warpscope {
 namespace {
 
 constexpr size_t kMostLinesShown = 5;
 
-double ratio(uint64_t total, uint64_t count) { return count == 0 ? 0 : static_cast<double>(total) / count; }
-
-double sectorsPerRequest(const Counters& c) {
-  return std::max(ratio(c.globalLoadSectors, c.globalLoadRequests), ratio(c.globalStoreSectors, c.globalStoreRequests));
-}
-
 /// What a limit is set on.
 struct Measure {
   std::optional<double> Budget::* limit;
-  std::string_view unit;
-  std::function<double(const LaunchReport&)> ofLaunch;
-  /// A line's part in it, for a limit that lines can be blamed for.
-  std::function<double(const Counters&)> ofLine;
-  std::string_view adviceKind;
-  bool isMinimum = false;
+  LaunchMeasure of;
+  std::string_view unit, adviceKind;
 };
 
-Measure totalOf(std::optional<double> Budget::* limit, std::string_view unit, uint64_t Counters::* counter,
-                std::string_view adviceKind) {
-  return {limit, unit, [=](const LaunchReport& launch) { return launch.counters.*counter; },
-          [=](const Counters& counters) { return counters.*counter; }, adviceKind};
-}
-
-std::vector<Measure> measures() {
-  using namespace advice_kinds;
-  const auto worstLine = [](const LaunchReport& launch) {
-    double worst = sectorsPerRequest(launch.counters);
-    for (const LineReport& line : launch.lines) worst = std::max(worst, sectorsPerRequest(line.counters));
-    return worst;
-  };
-  const auto activeLanes = [](const LaunchReport& launch) {
-    const Counters& c = launch.counters;
-    return c.warpInstructions == 0 ? kWarpSize : ratio(c.threadInstructions, c.warpInstructions);
-  };
-  const auto occupancy = [](const LaunchReport& launch) { return 100 * launch.occupancy.fraction(); };
-  return {
-      totalOf(&Budget::maxBankConflicts, " bank conflicts", &Counters::bankConflicts, kBankConflict.name),
-      {&Budget::maxSectorsPerRequest, " sectors per request", worstLine, sectorsPerRequest, kUncoalesced.name},
-      {&Budget::minOccupancy, "% occupancy", occupancy, nullptr, kLowOccupancy.name, true},
-      totalOf(&Budget::maxDivergentBranches, " divergent branches", &Counters::divergentBranches, kDivergence.name),
-      {&Budget::minActiveLanes, " active lanes per instruction", activeLanes, nullptr, kDivergence.name, true},
-      totalOf(&Budget::maxWarpInstructions, " warp instructions", &Counters::warpInstructions, {}),
-  };
-}
+constexpr Measure kMeasures[] = {
+    {&Budget::maxBankConflicts, LaunchMeasure::BankConflicts, " bank conflicts", advice_kinds::kBankConflict.name},
+    {&Budget::maxSectorsPerRequest, LaunchMeasure::SectorsPerRequest, " sectors per request",
+     advice_kinds::kUncoalesced.name},
+    {&Budget::minOccupancy, LaunchMeasure::OccupancyPercent, "% occupancy", advice_kinds::kLowOccupancy.name},
+    {&Budget::maxDivergentBranches, LaunchMeasure::DivergentBranches, " divergent branches",
+     advice_kinds::kDivergence.name},
+    {&Budget::minActiveLanes, LaunchMeasure::ActiveLanes, " active lanes per instruction",
+     advice_kinds::kDivergence.name},
+    {&Budget::maxWarpInstructions, LaunchMeasure::WarpInstructions, " warp instructions", {}}};
 
 std::string amountText(double amount) {
   if (amount < 1e18 && amount == static_cast<double>(static_cast<uint64_t>(amount))) return grouped(amount);
   return fmt::format("{:.5g}", amount);
 }
 
-/// The mean of a kernel's launches that came after the report's cap, as one launch.
+/// A report of the first release has only the totals of the launches past its cap. This is their mean, as one launch.
 std::optional<LaunchReport> meanOfOmitted(const KernelReport& kernel, const std::vector<const LaunchReport*>& listed) {
-  if (kernel.launches <= listed.size()) return std::nullopt;
+  if (kernel.launches <= listed.size() || !kernel.worstOmitted.empty()) return std::nullopt;
   const uint64_t omitted = kernel.launches - listed.size();
   KernelReport sum;
   for (const LaunchReport* launch : listed) sum.add(*launch);
@@ -89,53 +64,69 @@ std::optional<LaunchReport> meanOfOmitted(const KernelReport& kernel, const std:
   return mean;
 }
 
-std::vector<FindingLocation> offendingLines(const LaunchReport& launch, const Measure& measure, double limit) {
-  const double harmless = measure.limit == &Budget::maxSectorsPerRequest ? limit : 0;
-  std::vector<std::pair<double, const LineReport*>> lines;
-  for (const LineReport& line : launch.lines) {
-    const double amount = measure.ofLine ? measure.ofLine(line.counters) : 0;
-    if (amount > harmless) lines.emplace_back(-amount, &line);
-  }
-  std::ranges::sort(lines);
-  lines.resize(std::min(lines.size(), kMostLinesShown));
-  std::vector<FindingLocation> locations;
-  locations.reserve(lines.size());
-  for (const auto& [negated, line] : lines) {
-    locations.push_back({{line->file, line->line}, fmt::format("{}{}", amountText(-negated), measure.unit)});
-  }
-  return locations;
-}
+/// Judges one kernel's launches by one limit.
+struct BudgetCheck {
+  const Measure& measure;
+  double limit;
+  const std::vector<const LaunchReport*>& launches;
+  const KernelReport& kernel;
+  const Report& report;
+  const KernelNames& names;
 
-std::optional<Finding> check(const Measure& measure, double limit, const std::vector<const LaunchReport*>& launches,
-                             const KernelReport& kernel, const Report& report) {
-  const auto excess = [&](const LaunchReport* launch) {
-    return (measure.ofLaunch(*launch) - limit) * (measure.isMinimum ? -1 : 1);
-  };
-  const uint64_t broken = std::ranges::count_if(launches, [&](auto* launch) { return excess(launch) > 1e-9; });
-  if (broken == 0) return std::nullopt;
-  const LaunchReport& worst = **std::ranges::max_element(launches, {}, excess);
-  Finding finding{
-      .kind = FindingKind::Budget,
-      .message = fmt::format("`{}` has {}{}, and the budget is at {} {}{}", shortKernelName(kernel.kernel),
-                             amountText(measure.ofLaunch(worst)), measure.unit, measure.isMinimum ? "least" : "most",
-                             amountText(limit), measure.unit.starts_with('%') ? "%" : ""),
-      .locations = offendingLines(worst, measure, limit),
-      .kernel = kernel.kernel,
-      .count = broken};
-  if (finding.locations.empty()) finding.locations.push_back({report.locate(kernel)});
-  if (measure.limit == &Budget::minOccupancy) {
-    finding.notes.push_back("it is limited by " + limiterText(worst.occupancy));
-    finding.fix = howToRaise(worst.occupancy);
+  /// Lines for which `isLeftOut` holds do not count, and only those for which `isShown` holds are listed.
+  std::optional<Finding> run(const IsExempt& isLeftOut, const IsExempt& isShown) const {
+    const auto excess = [&](const LaunchReport* launch) {
+      return (amountOf(measure.of, *launch, isLeftOut) - limit) * (isBetterHigh(measure.of) ? -1 : 1);
+    };
+    const uint64_t broken = std::ranges::count_if(launches, [&](auto* launch) { return excess(launch) > 1e-9; });
+    if (broken == 0) return std::nullopt;
+    const LaunchReport& worst = **std::ranges::max_element(launches, {}, excess);
+    Finding finding{
+        .kind = FindingKind::Budget,
+        .message = fmt::format("`{}` has {}{}, and the budget is at {} {}{}", names.title(kernelKeyOf(kernel)),
+                               amountText(amountOf(measure.of, worst, isLeftOut)), measure.unit,
+                               isBetterHigh(measure.of) ? "least" : "most", amountText(limit),
+                               measure.unit.starts_with('%') ? "%" : ""),
+        .locations = offendingLines(worst, isShown),
+        .kernel = kernel.kernel,
+        .count = broken,
+        .kernelFile = kernel.kernelFile};
+    if (finding.locations.empty()) finding.locations.push_back({report.locate(kernel)});
+    addFix(finding, worst);
     return finding;
   }
-  for (const Advice& advice : adviseOn(kernel, report)) {
-    if (advice.kind.name != measure.adviceKind) continue;
-    finding.notes.push_back(advice.cause);
-    finding.fix = advice.fix;
-    break;
+
+  std::vector<FindingLocation> offendingLines(const LaunchReport& launch, const IsExempt& isShown) const {
+    const double harmless = measure.of == LaunchMeasure::SectorsPerRequest ? limit : 0;
+    std::vector<std::pair<double, const LineReport*>> lines;
+    for (const LineReport& line : launch.lines) {
+      const double amount = amountOf(measure.of, line.counters);
+      if (amount > harmless && isShown(line)) lines.emplace_back(-amount, &line);
+    }
+    std::ranges::sort(lines);
+    lines.resize(std::min(lines.size(), kMostLinesShown));
+    std::vector<FindingLocation> locations;
+    locations.reserve(lines.size());
+    for (const auto& [negated, line] : lines) {
+      locations.push_back({{line->file, line->line}, fmt::format("{}{}", amountText(-negated), measure.unit)});
+    }
+    return locations;
   }
-  return finding;
-}
+
+  void addFix(Finding& finding, const LaunchReport& worst) const {
+    if (measure.of == LaunchMeasure::OccupancyPercent) {
+      finding.notes.push_back("it is limited by " + limiterText(worst.occupancy, {kernel.language}));
+      finding.fix = howToRaise(worst.occupancy, {kernel.language});
+      return;
+    }
+    for (const Advice& advice : adviseOn(kernel, report)) {
+      if (advice.kind.name != measure.adviceKind) continue;
+      finding.notes.push_back(advice.cause);
+      finding.fix = advice.fix;
+      return;
+    }
+  }
+};
 
 }  // namespace
 
@@ -155,9 +146,9 @@ void setBudgetLimit(Budget& budget, const BudgetLimit& limit, std::string_view t
   budget.*limit.member = value;
 }
 
-std::vector<Finding> checkBudget(const Report& report, const Budget& budget) {
+std::vector<Finding> checkBudget(const Report& report, const Budget& budget, std::span<const Suppression> rules) {
   std::vector<Finding> findings;
-  std::vector<Measure> active = measures();
+  std::vector<Measure> active(std::begin(kMeasures), std::end(kMeasures));
   std::erase_if(active, [&](const Measure& measure) { return !(budget.*measure.limit); });
   const auto needsCounters = [](const Measure& measure) { return measure.limit != &Budget::minOccupancy; };
   if (report.analysis == AnalysisLevel::Off && std::erase_if(active, needsCounters) > 0) {
@@ -167,15 +158,21 @@ std::vector<Finding> checkBudget(const Report& report, const Budget& budget) {
   }
   if (active.empty()) return findings;
 
-  std::map<std::string_view, std::vector<const LaunchReport*>> launchesOf;
-  for (const LaunchReport& launch : report.launches) launchesOf[launch.kernel].push_back(&launch);
+  const KernelNames names(report);
+  const IsExempt isExempt = [&](const LineReport& line) { return isExemptFromBudgets(line, report, rules); };
+  std::map<KernelKey, std::vector<const LaunchReport*>> launchesOf;
+  for (const LaunchReport& launch : report.launches) launchesOf[kernelKeyOf(launch)].push_back(&launch);
   for (const KernelReport& kernel : report.kernels) {
-    if (isStandInKernel(kernel.kernel)) continue;
-    std::vector<const LaunchReport*> launches = launchesOf[kernel.kernel];
-    const std::optional<LaunchReport> omitted = meanOfOmitted(kernel, launches);
-    if (omitted) launches.push_back(&*omitted);
+    if (kernel.standIn) continue;
+    std::vector<const LaunchReport*> launches = launchesOf[kernelKeyOf(kernel)];
+    const std::optional<LaunchReport> mean = meanOfOmitted(kernel, launches);
+    if (mean) launches.push_back(&*mean);
+    for (const LaunchReport& launch : kernel.worstOmitted) launches.push_back(&launch);
     for (const Measure& measure : active) {
-      if (auto found = check(measure, *(budget.*measure.limit), launches, kernel, report)) findings.push_back(*found);
+      const BudgetCheck check{measure, *(budget.*measure.limit), launches, kernel, report, names};
+      std::optional<Finding> found = check.run(isExempt, std::not_fn(isExempt));
+      if (!found) found = check.run({}, isExempt);
+      if (found) findings.push_back(std::move(*found));
     }
   }
   return findings;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/report/report.hpp"
+#include "sim/report/suppression.hpp"
 
 namespace warpscope {
 
@@ -43,6 +44,8 @@ void setBudgetLimit(Budget& budget, const BudgetLimit& limit, std::string_view t
 
 /// One `budget` error for each kernel and limit that it breaks, located at the offending lines.
 /// A limit on counters that the run did not collect (`--analysis off`) is an error too, not a pass.
-std::vector<Finding> checkBudget(const Report& report, const Budget& budget);
+/// Lines that a comment or one of `rules` exempts do not count. If they alone break a limit, the error is at them, and
+/// so is suppressed.
+std::vector<Finding> checkBudget(const Report& report, const Budget& budget, std::span<const Suppression> rules = {});
 
 }  // namespace warpscope

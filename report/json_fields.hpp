@@ -28,6 +28,7 @@ void fields(auto& io, Is<Occupancy> auto& occupancy) {
   io.field("threads_per_block", occupancy.resources.threads);
   io.field("registers_per_thread", occupancy.resources.registersPerThread);
   io.field("registers_estimated", occupancy.resources.registersEstimated);
+  io.sparse("spilled_bytes", occupancy.resources.spilledBytes);
   io.field("shared_bytes_per_block", occupancy.resources.sharedBytes);
   io.field("blocks_per_sm", occupancy.blocksPerSm);
   io.derived("warps_per_sm", occupancy.warpsPerSm());
@@ -41,6 +42,12 @@ void fields(auto& io, Is<Occupancy> auto& occupancy) {
   io.field("better_block_size", occupancy.betterBlockSize);
   io.field("better_warps_per_sm", occupancy.betterWarpsPerSm);
   io.field("limit_for_one_more_block", occupancy.limitForOneMoreBlock);
+}
+
+void fields(auto& io, Is<SourceLocation> auto& where) {
+  io.required("file", where.file);
+  io.required("line", where.line);
+  io.field("column", where.column);
 }
 
 void fields(auto& io, Is<AccessSample> auto& sample) {
@@ -61,6 +68,9 @@ void fields(auto& io, Is<AccessSample> auto& sample) {
   io.field("requests", sample.requests);
   io.field("total_cost", sample.totalCost);
   io.field("total_ideal", sample.totalIdeal);
+  io.sparse("alignment", sample.alignment);
+  io.sparse("moves_matrix", sample.movesMatrix);
+  io.sparse("callers", sample.callers);
 }
 
 void fields(auto& io, Is<BranchSample> auto& sample) {
@@ -69,6 +79,7 @@ void fields(auto& io, Is<BranchSample> auto& sample) {
   io.field("taken", sample.taken);
   io.field("leaves_loop", sample.leavesLoop);
   io.field("idle_lane_instructions", sample.idleLaneInstructions);
+  io.sparse("callers", sample.callers);
 }
 
 void fields(auto& io, Is<LineReport> auto& line) {
@@ -77,6 +88,7 @@ void fields(auto& io, Is<LineReport> auto& line) {
   io.lineCounters("counters", line.counters);
   io.sparse("accesses", line.accesses);
   io.sparse("branch", line.branch);
+  io.sparse("local_array", line.localArray);
 }
 
 void fields(auto& io, Is<TimeEstimate> auto& time) {
@@ -87,11 +99,17 @@ void fields(auto& io, Is<TimeEstimate> auto& time) {
   io.field("l2_bytes", time.l2Bytes);
   io.field("dram_bytes", time.dramBytes);
   io.field("cold_dram_bytes", time.coldDramBytes);
+  io.sparse("memory_latency", time.memoryLatency);
+  io.sparse("saved_by_coalescing", time.savedByCoalescing);
 }
 
 /// What a launch and a kernel's totals have in common.
 void runFields(auto& io, auto& run) {
   io.required("kernel", run.kernel);
+  io.sparse("kernel_file", run.kernelFile);
+  io.field("language", run.language);
+  io.sparse("stand_in", run.standIn);
+  io.sparse("cut_short", run.cutShort);
   io.field("grid", run.grid);
   io.field("block", run.block);
   io.field("estimated_seconds", run.estimatedSeconds);
@@ -108,17 +126,13 @@ void fields(auto& io, Is<KernelReport> auto& kernel) {
   io.required("launches", kernel.launches);
   io.field("shapes_vary", kernel.shapesVary);
   io.field("largest_launch_instructions", kernel.largestLaunchInstructions);
-}
-
-void fields(auto& io, Is<SourceLocation> auto& where) {
-  io.required("file", where.file);
-  io.required("line", where.line);
-  io.field("column", where.column);
+  io.sparse("worst_omitted", kernel.worstOmitted);
 }
 
 void fields(auto& io, Is<FindingLocation> auto& location) {
   fields(io, location.where);
   io.field("label", location.label);
+  io.sparse("at_fault", location.atFault);
 }
 
 void fields(auto& io, Is<Finding> auto& finding) {
@@ -129,6 +143,8 @@ void fields(auto& io, Is<Finding> auto& finding) {
   io.field("notes", finding.notes);
   io.field("fix", finding.fix);
   io.field("kernel", finding.kernel);
+  io.sparse("kernel_file", finding.kernelFile);
+  io.sparse("reach", finding.reach);
   io.sparse("block", finding.block);
   io.sparse("thread", finding.thread);
   io.field("count", finding.count);
@@ -161,6 +177,8 @@ void fields(auto& io, Is<DeviceSummary> auto& device) {
   io.field("fp64_flops_per_second", device.fp64FlopsPerSecond);
   io.field("memory_bytes_per_second", device.memoryBytesPerSecond);
   io.field("timing_measured", device.timingMeasured);
+  io.sparse("pinned_bytes_per_second", device.pinnedBytesPerSecond);
+  io.sparse("copy_overhead_seconds", device.copyOverheadSeconds);
   io.sparse("limits", device.limits);
 }
 
@@ -242,6 +260,7 @@ void fields(auto& io, Is<InstructionAccess> auto& access) {
 
 void fields(auto& io, Is<Listing> auto& listing) {
   io.required("kernel", listing.kernel);
+  io.sparse("kernel_file", listing.kernelFile);
   io.field("files", listing.files);
   io.field("instructions", listing.instructions);
   io.field("accesses", listing.accesses);
@@ -252,6 +271,7 @@ void fields(auto& io, Is<Report> auto& report) {
   io.field("program", report.program);
   io.field("device", report.device);
   io.field("analysis", report.analysis);
+  io.field("language", report.language);
   io.sparse("ranks", report.ranks);
   io.required("findings", report.findings);
   io.field("findings_suppressed", report.findingsSuppressed);
@@ -262,6 +282,7 @@ void fields(auto& io, Is<Report> auto& report) {
   io.field("timeline", report.timeline);
   io.field("timeline_omitted", report.timelineOmitted);
   io.field("listings", report.listings);
+  io.sparse("library_files", report.libraryFiles);
   io.field("sources", report.sources);
 }
 

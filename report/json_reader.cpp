@@ -4,6 +4,7 @@
 #include <sstream>
 #include <utility>
 
+#include "report/early_reports.hpp"
 #include "report/json.hpp"
 #include "report/json_fields.hpp"
 #include "sim/base/error.hpp"
@@ -143,9 +144,9 @@ Json parseTakingLaunches(std::istream& text, const std::string& origin, std::vec
 }
 
 void addUpKernels(Report& report) {
-  std::map<std::string_view, size_t> indexOf;
+  std::map<KernelKey, size_t> indexOf;
   for (const LaunchReport& launch : report.launches) {
-    const auto [entry, isNew] = indexOf.try_emplace(launch.kernel, report.kernels.size());
+    const auto [entry, isNew] = indexOf.try_emplace(kernelKeyOf(launch), report.kernels.size());
     if (isNew) report.kernels.emplace_back();
     report.kernels[entry->second].add(launch);
   }
@@ -167,6 +168,8 @@ Report readReport(std::istream& json, const std::string& origin) {
     read(tree, report);
     report.launches = std::move(launches);
     if (report.kernels.empty()) addUpKernels(report);
+    if (!tree.contains("language")) completeEarlyReport(report);
+    std::ranges::sort(report.libraryFiles);
     for (size_t i = 0; i < report.listings.size(); ++i) {
       if (!report.listings[i].isConsistent()) throw Mismatch{fmt::format(".listings[{}]", i), "points outside itself"};
     }

@@ -70,13 +70,14 @@ void Writer::real(double number) { text_ += fmt::format("{}", std::isfinite(numb
 namespace {
 
 void writeRunTime(json::Writer& out, const Report& report) {
-  std::vector<std::pair<std::string_view, Roofline>> rooflines;
+  std::vector<std::pair<const KernelReport*, Roofline>> rooflines;
   for (const KernelReport& kernel : report.kernels) {
-    if (const auto roofline = rooflineOf(kernel, report.device)) rooflines.emplace_back(kernel.kernel, *roofline);
+    if (const auto roofline = rooflineOf(kernel, report.device)) rooflines.emplace_back(&kernel, *roofline);
   }
   out.objects("rooflines", rooflines, [&](const auto& entry) {
     const Roofline& roofline = entry.second;
-    out.field("kernel", entry.first);
+    out.field("kernel", entry.first->kernel);
+    out.sparse("kernel_file", entry.first->kernelFile);
     out.field("precision", std::string_view(roofline.isFp64 ? "fp64" : "fp32"));
     out.field("roof", std::string_view(roofline.isUnderMemoryRoof() ? "memory" : "compute"));
     out.field("flops_per_byte", roofline.flopsPerByte);
@@ -97,7 +98,9 @@ std::string toJson(const Report& report) {
     out.objects("advice", adviseOn(report), [&](const Advice& advice) {
       out.field("kind", advice.kind.name);
       out.field("kernel", advice.kernel);
+      out.sparse("kernel_file", advice.kernelFile);
       json::fields(out, advice.where);
+      out.sparse("callers", advice.callers);
       out.field("message", advice.message);
       out.field("array", advice.array);
       out.field("cost", advice.cost);

@@ -42,8 +42,8 @@ class Writer {
     if (member) field(name, *member);
   }
   template <typename T>
-  void sparse(std::string_view name, const std::vector<T>& member) {
-    if (!member.empty()) field(name, member);
+  void sparse(std::string_view name, const T& member) {
+    if (member != T()) field(name, member);
   }
 
   /// Lines are most of a report, so they leave out the rarer counters when those are zero.

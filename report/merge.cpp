@@ -6,6 +6,8 @@
 
 #include "sim/base/error.hpp"
 #include "sim/report/finding_key.hpp"
+#include "sim/report/launch_measures.hpp"
+#include "sim/report/suppression.hpp"
 
 namespace warpscope {
 namespace {
@@ -32,11 +34,13 @@ void requireOneRun(const std::vector<Report>& reports) {
 }
 
 void addKernel(std::vector<KernelReport>& kernels, const KernelReport& added) {
-  const auto sum = std::ranges::find(kernels, added.kernel, &KernelReport::kernel);
+  const auto sum = std::ranges::find(kernels, kernelKeyOf(added), kernelKeyOf<KernelReport>);
   if (sum == kernels.end()) return kernels.push_back(added);
   KernelReport merged = added.largestLaunchInstructions > sum->largestLaunchInstructions ? added : *sum;
   const KernelReport& smaller = added.largestLaunchInstructions > sum->largestLaunchInstructions ? *sum : added;
   merged.shapesVary |= smaller.shapesVary || smaller.grid != merged.grid || smaller.block != merged.block;
+  merged.cutShort |= smaller.cutShort;
+  merged.worstOmitted.insert(merged.worstOmitted.end(), smaller.worstOmitted.begin(), smaller.worstOmitted.end());
   merged.launches += smaller.launches;
   merged.addWork(smaller.counters, smaller.lines, smaller.estimatedSeconds, smaller.time);
   *sum = std::move(merged);
@@ -70,16 +74,27 @@ void addTimeline(Report& sum, const Report& added) {
 /// A kernel's PTX and traces are those of the lowest rank that ran it. This must come before `addKernel`.
 void addListings(Report& sum, Report& added) {
   for (Listing& listing : added.listings) {
-    if (std::ranges::count(sum.kernels, listing.kernel, &KernelReport::kernel) == 0)
+    if (std::ranges::count(sum.kernels, kernelKeyOf(listing), kernelKeyOf<KernelReport>) == 0)
       sum.listings.push_back(std::move(listing));
   }
 }
 
+/// Budgets must still see the launches that the sum has no room for.
+void keepWorst(std::span<const LaunchReport> omitted, Report& sum) {
+  const IsExempt isExempt = [&](const LineReport& line) { return isExemptFromBudgets(line, sum); };
+  std::map<KernelKey, WorstLaunches> worst;
+  for (const LaunchReport& launch : omitted) worst[kernelKeyOf(launch)].offer(launch, isExempt);
+  for (KernelReport& kernel : sum.kernels)
+    std::ranges::move(worst[kernelKeyOf(kernel)].launches(), std::back_inserter(kernel.worstOmitted));
+}
+
+/// This must come after `addKernel`.
 void addLaunches(Report& sum, Report& added) {
   // Once some are left out, so are all later ones, and the ranks' counts still tell whose each launch is.
   const size_t room = sum.launchesOmitted == 0 ? Report::kMaxLaunches - sum.launches.size() : 0;
   const size_t taken = std::min(room, added.launches.size());
   std::move(added.launches.begin(), added.launches.begin() + taken, std::back_inserter(sum.launches));
+  keepWorst(std::span(added.launches).subspan(taken), sum);
   sum.launchesOmitted += added.launchesOmitted + added.launches.size() - taken;
 }
 
@@ -94,7 +109,7 @@ std::vector<Finding> mergeFindings(const std::vector<Report>& reports, bool name
         findings.push_back(finding);
         ranks.emplace_back();
       } else {
-        findings[entry->second].count += finding.count;
+        findings[entry->second].addRepeat(finding);
       }
       if (namesRanks) ranks[entry->second].push_back(report.ranks[0].rank);
     }
@@ -111,10 +126,12 @@ Report addUp(std::vector<Report>& reports, bool areRanks) {
     addListings(sum, report);
     addTimeline(sum, report);
     for (const KernelReport& kernel : report.kernels) addKernel(sum.kernels, kernel);
+    sum.sources.merge(report.sources);
     addLaunches(sum, report);
     addTransfers(sum.transfers, report.transfers);
     sum.findingsSuppressed += report.findingsSuppressed;
-    sum.sources.merge(report.sources);
+    for (const std::string& file : report.libraryFiles) sum.addLibraryFile(file);
+    if (report.language != KernelLanguage::Cuda) sum.language = report.language;
   }
   return sum;
 }

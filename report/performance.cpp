@@ -2,21 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
+
 namespace warpscope {
-namespace {
-
-std::vector<TimeLimit> limitsRelievedBy(const AdviceKind& advice) {
-  using namespace advice_kinds;
-  using enum TimeLimit;
-  if (advice == kBankConflict || advice == kSerializedConstant) return {SharedAndL1};
-  if (advice == kUncoalesced) return {L2};
-  if (advice == kAtomicContention) return {Atomics};
-  if (advice == kLowOccupancy) return {Latency, BlockStarts};
-  if (advice == kDivergence || advice == kUnevenLoop) return {Issue, Fp32, Fp64, Integer, SpecialFunctions, Latency};
-  return {Issue, Fp32, Fp64, Integer, SpecialFunctions, Tensor, Latency, SharedAndL1, BlockStarts};
-}
-
-}  // namespace
 
 std::optional<Roofline> rooflineOf(const KernelReport& kernel, const DeviceSummary& device) {
   const Counters& c = kernel.counters;
@@ -32,6 +20,11 @@ std::optional<Roofline> rooflineOf(const KernelReport& kernel, const DeviceSumma
                   std::min(peak, flopsPerByte * device.memoryBytesPerSecond)};
 }
 
+std::string durationText(double seconds) {
+  if (seconds >= 1) return decimal(seconds) + " s";
+  return seconds >= 1e-3 ? decimal(seconds * 1e3) + " ms" : decimal(seconds * 1e6) + " us";
+}
+
 RunTime runTimeOf(const Report& report) {
   // In a trial run of a few bytes, both are only overhead.
   constexpr double kLeastCopySeconds = 100e-6;
@@ -41,26 +34,6 @@ RunTime runTimeOf(const Report& report) {
   time.copiesOutweighKernels =
       time.kernelSeconds > 0 && time.copySeconds > std::max(time.kernelSeconds, kLeastCopySeconds);
   return time;
-}
-
-double secondsSavedBy(const AdviceKind& advice, double removed, const KernelReport& kernel) {
-  if (!kernel.time) return 0;
-  TimeEstimate fixed = *kernel.time;
-  const double left = 1 - std::clamp(removed, 0.0, 1.0);
-  for (const TimeLimit limit : limitsRelievedBy(advice)) fixed[limit] *= left;
-  const Counters& c = kernel.counters;
-  if (advice == advice_kinds::kUncoalesced || advice == advice_kinds::kAtomicContention) {
-    // The wavefronts of shared loads and stores stay.
-    const double shared = (c.sharedLoadWavefronts + c.sharedStoreWavefronts) / std::max<double>(1, fixed.l1Wavefronts);
-    fixed[TimeLimit::SharedAndL1] *= std::min(1.0, shared + (1 - shared) * left);
-  }
-  if (advice == advice_kinds::kUncoalesced) {
-    // The caches may have hidden the waste from DRAM, which then gains nothing.
-    constexpr double kSectorBytes = 32;
-    const double bytes = left * kSectorBytes * (c.globalLoadSectors + c.globalStoreSectors);
-    fixed[TimeLimit::Dram] *= std::min(1.0, bytes / std::max<double>(1, fixed.coldDramBytes));
-  }
-  return kernel.time->total() - fixed.total();
 }
 
 }  // namespace warpscope

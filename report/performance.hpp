@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
-#include "report/advice.hpp"
 #include "sim/report/report.hpp"
 
 // Conclusions from the time estimates in a report.
@@ -22,6 +22,9 @@ struct Roofline {
 /// Empty without an estimate, or if the kernel does no floating-point arithmetic.
 std::optional<Roofline> rooflineOf(const KernelReport& kernel, const DeviceSummary& device);
 
+/// "4.5 us", "12 ms"
+std::string durationText(double seconds);
+
 /// The estimated time of a whole run's work, as if none of it overlapped.
 struct RunTime {
   double kernelSeconds = 0;
@@ -30,9 +33,5 @@ struct RunTime {
 };
 
 RunTime runTimeOf(const Report& report);
-
-/// What following `advice` would save: the estimate, less the same with `removed` of the limits that it relieves.
-/// `removed` is the share of the kernel's sectors, wavefronts, instructions or waiting that the fix does away with.
-double secondsSavedBy(const AdviceKind& advice, double removed, const KernelReport& kernel);
 
 }  // namespace warpscope

@@ -16,7 +16,8 @@
 #include "sim/exec/worker.hpp"
 #include "sim/jit/compiler.hpp"
 #include "sim/kernel_code.hpp"
-#include "sim/report/library_code.hpp"
+#include "sim/launch_findings.hpp"
+#include "sim/register_use.hpp"
 #include "sim/timing/stopwatch.hpp"
 
 namespace warpscope {
@@ -116,6 +117,7 @@ struct Gpu::State {
     const std::lock_guard lock(codeMutex);
     const jit::Logging logging = loggingFor(code.plan, options.analysis);
     if (code.compiled.entry != nullptr && code.logging == logging) return;
+    for (const std::string& file : code.loaded->libraryFiles) report.addLibraryFile(file);
     code.compiled = jit::compileKernel(code.plan, threadServices(), {logging, debugged, options.codeCache});
     code.logging = logging;
     if (options.analysis != AnalysisLevel::Off || timing::readsClock(code.plan)) {
@@ -124,9 +126,11 @@ struct Gpu::State {
   }
 
   /// Gives the report the kernel's PTX, and starts its traces, as far as the options ask for either.
-  std::unique_ptr<Analysis> listAndTrace(const Launch& launch, Kernel::Code& code) {
+  std::unique_ptr<Analysis> listAndTrace(const Launch& launch, const Kernel& kernel) {
+    Kernel::Code& code = *kernel.code;
     if (!options.listsCode) return nullptr;
-    if (const std::lock_guard lock(codeMutex); !code.map) code.map = listCode(code.plan, launch.kernelName, report);
+    if (const std::lock_guard lock(codeMutex); !code.map)
+      code.map = listCode(code.plan, {kernel.name, kernel.file}, report);
     if (!options.traces || options.analysis == AnalysisLevel::Off) return nullptr;
     return traceWarps(launch, *code.map, report.historyOf(code.map->listing), *options.traces);
   }
@@ -180,7 +184,8 @@ struct Gpu::State {
     return hooks;
   }
 
-  LaunchResults execute(GridRun& run, const timing::Circumstances& circumstances, std::unique_ptr<Analysis> tracer) {
+  LaunchResults execute(GridRun& run, const timing::Circumstances& circumstances, std::unique_ptr<Analysis> tracer,
+                        LaunchFindings& found) {
     const Launch& launch = run.launch;
     auto analyses = startAnalyses(launch, options.analysis);
     if (!circumstances.costs.empty()) analyses.push_back(timing::startStopwatch(launch, circumstances));
@@ -204,19 +209,19 @@ struct Gpu::State {
     }
     running = parent;
 
-    LaunchResults results{.findings = grid.findings.findings(),
-                          .cutShort = run.fault != LaunchFault::None || run.cancelled};
-    // Threads that wait for one that a fault has ended are no further bug.
-    const bool explained = run.cancellation == GridRun::Cancellation::Deadlock && run.fault != LaunchFault::None;
-    if (run.cancelled && !explained) {
-      results.findings.push_back(describeCancellation(run, std::move(grid.positions), options.timeout.count()));
+    found = {.ofExecutor = grid.findings.findings(),
+             .afterFault = grid.findings.findings(true),
+             .cutShort = run.fault != LaunchFault::None || run.cancelled};
+    if (run.cancelled) {
+      // The threads may only be waiting for one that a fault has ended.
+      const bool afterFault = run.cancellation == GridRun::Cancellation::Deadlock && run.fault != LaunchFault::None;
+      (afterFault ? found.afterFault : found.ofExecutor)
+          .push_back(describeCancellation(run, std::move(grid.positions), options.timeout.count()));
       run.noteFault(LaunchFault::Hang);
     }
-    for (const std::unique_ptr<Analysis>& analysis : analyses) {
-      analysis->finish(results);
-      // At once, since a later check keeps quiet about what an earlier finding explains.
-      std::erase_if(results.findings, isRuntimesOwnAffair);
-    }
+    LaunchResults results;
+    for (const std::unique_ptr<Analysis>& analysis : analyses) analysis->finish(results);
+    found.ofChecks = std::move(results.findings);
     return results;
   }
 };
@@ -256,22 +261,17 @@ BlockResources Gpu::resources(const Kernel& kernel, uint32_t threads, uint32_t d
   if (!code.resources) {
     const std::string& text = code.loaded->program.units[code.plan.functions.front().source->unit].text;
     const auto& count = state_->options.countRegisters;
-    const std::optional<uint32_t> counted = count ? count(text, kernel.symbol) : std::nullopt;
-    code.resources = {.registersPerThread = counted ? *counted : ptx::estimateRegisters(code.plan),
-                      .registersEstimated = !counted};
+    const std::optional<RegisterUse> counted = count ? count(text, kernel.symbol) : std::nullopt;
+    const RegisterUse use = counted ? *counted : estimateRegisterUse(code.plan, device);
+    code.resources = {
+        .registersPerThread = use.registers, .registersEstimated = !counted, .spilledBytes = use.spilledBytes};
   }
   BlockResources block = *code.resources;
   block.threads = threads;
   block.sharedBytes = kernel.staticSharedBytes + dynamicSharedBytes;
-  if (block.registersEstimated) {
-    // A guess must not be the reason that a launch fails.
-    constexpr uint32_t kThreadGranule = 4 * kWarpSize, kRegisterGranule = 8;
-    const uint32_t rounded =
-        (std::max(kernel.maxThreads.value_or(1), threads) + kThreadGranule - 1) / kThreadGranule * kThreadGranule;
-    const uint32_t fitting =
-        device.maxRegistersPerBlock / std::max(rounded, kThreadGranule) / kRegisterGranule * kRegisterGranule;
-    block.registersPerThread = std::min({block.registersPerThread, device.maxRegistersPerThread, fitting});
-  }
+  // A guess must not be the reason that a launch fails.
+  if (block.registersEstimated)
+    block.registersPerThread = std::min(block.registersPerThread, registersThatFit(threads, 1, device));
   return block;
 }
 
@@ -283,10 +283,14 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
   gpu.compile(code);
 
   const BlockResources block = resources(kernel, request.block.count(), request.dynamicSharedBytes);
+  const ModuleTraits& traits = code.loaded->traits;
   LaunchReport report{.kernel = kernel.name,
                       .grid = request.grid,
                       .block = request.block,
-                      .occupancy = computeOccupancy(gpu.profile, block, request.grid.count())};
+                      .occupancy = computeOccupancy(gpu.profile, block, request.grid.count()),
+                      .kernelFile = kernel.file,
+                      .language = traits.language,
+                      .standIn = traits.standIn};
 
   std::vector<std::byte> parameters(request.parameters.begin(), request.parameters.end());
   parameters.resize(kernel.parameterBytes + jit::kParameterPadding);
@@ -301,7 +305,8 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
                       gpu.memory,
                       gpu.options.locateHostSite,
                       code.loaded->variables,
-                      workspace ? workspace->base : 0};
+                      workspace ? workspace->base : 0,
+                      {traits.language}};
   GridRun run{.launch = launch,
               .kernel = code.compiled,
               .logging = code.logging,
@@ -318,8 +323,9 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
   const std::vector<Region> argumentRegions = regionsOfArguments(gpu.memory, parameters);
   run.context.argumentRegions = argumentRegions.data();
 
+  LaunchFindings found;
   LaunchResults results =
-      gpu.execute(run, {gpu.profile, report.occupancy, code.costs, gpu.l2}, gpu.listAndTrace(launch, code));
+      gpu.execute(run, {gpu.profile, report.occupancy, code.costs, gpu.l2}, gpu.listAndTrace(launch, kernel), found);
   if (workspace) gpu.memory.release(workspace->base);
 
   for (auto& [where, line] : results.lines) {
@@ -332,13 +338,12 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
     report.time = results.time;
   }
   gpu.elapsedSeconds += seconds;
-  gpu.report.addLaunch(std::move(report));
+  report.cutShort = found.cutShort;
+  gpu.report.addLaunch(report);
   if (code.map) gpu.report.addTraces(code.map->listing, std::move(results.traces));
-  for (Finding& finding : results.findings) {
-    if (needsCaller(finding) && gpu.options.locateHostSite)
-      addCaller(finding, gpu.options.locateHostSite(request.site));
-    gpu.report.addFinding(std::move(finding));
-  }
+  const auto& locate = gpu.options.locateHostSite;
+  reportFindings(
+      std::move(found), kernel, [&] { return locate ? locate(request.site) : SourceLocation(); }, gpu.report);
   return {run.fault, seconds};
 }
 

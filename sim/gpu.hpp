@@ -32,7 +32,7 @@ struct GpuOptions {
   /// The source line of a call in the host program.
   std::function<SourceLocation(HostSite)> locateHostSite;
   /// The registers that each thread of a kernel uses, from the vendor's assembler. Without it they are estimated.
-  std::function<std::optional<uint32_t>(const std::string& ptx, const std::string& symbol)> countRegisters;
+  std::function<std::optional<RegisterUse>(const std::string& ptx, const std::string& symbol)> countRegisters;
   /// Called about ten times a second during a long launch, and with `done == total` when such a launch ends.
   std::function<void(const std::string& kernel, uint64_t done, uint64_t total)> onProgress;
 };

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/analysis/traces/code_map.hpp"
@@ -16,6 +17,9 @@ namespace warpscope {
 struct LoadedProgram {
   ptx::Program program;
   std::vector<DeviceAddress> variables;  ///< By index; 0 for one that is not in global or constant memory.
+  ModuleTraits traits;
+  std::set<std::string> libraryFiles;  ///< The sources that the user cannot change,
+  std::set<std::string> runtimeFiles;  ///< and of those the ones that only the runtime's units come from.
 };
 
 struct Kernel::Code {

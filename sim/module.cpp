@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "sim/base/error.hpp"
 #include "sim/kernel_code.hpp"
@@ -21,17 +22,50 @@ size_t paddedSize(const ptx::Variable& variable) {
   return std::max<size_t>((variable.size + unit - 1) / unit * unit, 1);
 }
 
+/// Code with no lines is told apart by its text.
+std::string fileOf(const ptx::Program& program, const ptx::Function& kernel) {
+  for (const ptx::Instruction& instruction : kernel.body) {
+    const std::vector<SourceLocation> callers = program.callersOf(instruction);
+    const SourceLocation& outermost = callers.empty() ? program.locationOf(instruction) : callers.back();
+    if (!outermost.file.empty()) return outermost.file;
+  }
+  return fmt::format("<PTX {:08x}>", static_cast<uint32_t>(std::hash<std::string>()(program.units[kernel.unit].text)));
+}
+
+/// A file that the user's own units come from too stays the user's, whatever its path.
+void findLibraryFiles(LoadedProgram& loaded) {
+  const ModuleTraits& traits = loaded.traits;
+  std::set<std::string> others;
+  for (const ptx::Function& function : loaded.program.functions) {
+    std::set<std::string>& files = traits.runtimeUnits.contains(function.unit) ? loaded.runtimeFiles : others;
+    uint32_t previous = 0;
+    for (const ptx::Instruction& instruction : function.body) {
+      if (std::exchange(previous, instruction.location) != instruction.location && instruction.location != 0)
+        files.insert(loaded.program.locationOf(instruction).file);
+    }
+  }
+  for (const std::string& file : others) {
+    loaded.runtimeFiles.erase(file);
+    if (traits.standIn || (traits.isLibraryHeader && traits.isLibraryHeader(file))) loaded.libraryFiles.insert(file);
+  }
+  loaded.libraryFiles.insert(loaded.runtimeFiles.begin(), loaded.runtimeFiles.end());
+}
+
 Kernel describeKernel(const std::shared_ptr<const LoadedProgram>& loaded, uint32_t index) {
   const ptx::Program& program = loaded->program;
   const ptx::Function& function = program.functions[index];
   Kernel kernel{.symbol = function.symbol,
                 .name = ptx::demangle(function.symbol),
+                .file = fileOf(program, function),
                 .maxThreads = function.maxThreads,
                 .requiredBlock = function.requiredBlock,
                 .address = functionAddress(index),
                 .code = std::make_shared<Kernel::Code>(Kernel::Code{loaded, ptx::planKernel(program, index)})};
   // A template's name comes with its result, which for a kernel says nothing.
   if (constexpr std::string_view kVoid = "void "; kernel.name.starts_with(kVoid)) kernel.name.erase(0, kVoid.size());
+  for (const std::string& scope : loaded->traits.hiddenScopes) {
+    if (kernel.name.starts_with(scope)) kernel.name.erase(0, scope.size());
+  }
 
   const ptx::KernelPlan& plan = kernel.code->plan;
   for (const Operand& parameter : function.parameters) {
@@ -114,7 +148,10 @@ struct Module::State {
 
 Module::Module(const ModuleSource& source, Memory& memory) : state_(new State{memory}) {
   LoadedProgram& loaded = *state_->loaded;
+  const ModuleTraits& traits = loaded.traits = source.traits;
+  loaded.program.conventions = {traits.countsOnLockstep, traits.laneVariable, traits.isLibraryHeader};
   for (const std::string& text : source.ptx) ptx::parseUnit(loaded.program, text);
+  findLibraryFiles(loaded);
   for (const ptx::Variable& variable : loaded.program.variables)
     loaded.variables.push_back(state_->place(variable, source));
   for (size_t index = 0; index < loaded.variables.size(); ++index) {

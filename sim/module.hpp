@@ -1,22 +1,42 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "sim/base/dim3.hpp"
 #include "sim/memory/memory.hpp"
+#include "sim/report/terms.hpp"
 
 namespace warpscope {
+
+/// What a front end says a module is. Findings and advice are worded and graded from this.
+struct ModuleTraits {
+  KernelLanguage language = KernelLanguage::Cuda;
+  /// It is warpscope's own, and does the work of a library. Its faults are those of the call that launched it.
+  bool standIn = false;
+  /// The units that are a language runtime's own code. That keeps its threads in step in ways which are right for the
+  /// card, but which break the rules for users' code.
+  std::set<size_t> runtimeUnits;
+  // These three are as in `ptx::Conventions`.
+  bool countsOnLockstep = false;
+  std::string laneVariable;
+  std::function<bool(const std::string& path)> isLibraryHeader;
+  /// What the compiler puts before a kernel's name, and the user never wrote.
+  std::vector<std::string> hiddenScopes;
+};
 
 struct ModuleSource {
   /// One text for each translation unit; they see each other's `.visible` symbols.
   std::vector<std::string> ptx;
   /// Variables that live in memory which the caller has adopted, by symbol. Their initial values are copied there.
   std::map<std::string, DeviceAddress> placedVariables;
+  ModuleTraits traits;
 };
 
 struct KernelParameter {
@@ -27,6 +47,7 @@ struct KernelParameter {
 struct Kernel {
   std::string symbol;
   std::string name;  ///< Demangled, with its parameter types.
+  std::string file;  ///< Where it is defined.
   std::vector<KernelParameter> parameters;
   uint32_t parameterBytes = 0;
   uint32_t staticSharedBytes = 0, localBytes = 0, constantBytes = 0;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "report/kernel_names.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/opencl_terms.hpp"
 #include "viz/time_text.hpp"
 
 namespace warpscope {
@@ -130,7 +130,7 @@ void addDiagnostic(Page& page, const Diagnostic& diagnostic, const Report& repor
   const size_t gutter = digits + 1;
 
   const SourceLocation* shown = nullptr;
-  for (const auto& [where, label] : diagnostic.locations) {
+  for (const auto& [where, label, atFault] : diagnostic.locations) {
     const bool primary = &where == &diagnostic.locations.front().where;
     const std::string_view line = report.sourceLine(where.file, where.line);
     const Style style = primary ? diagnostic.style : Style::Gutter;
@@ -159,16 +159,18 @@ void addDiagnostic(Page& page, const Diagnostic& diagnostic, const Report& repor
   }
 }
 
-std::string occurrenceText(const Finding& finding) {
+std::string occurrenceText(const Finding& finding, const Report& report) {
+  const KernelReport* kernel = report.findKernel(kernelKeyOf(finding));
+  const Terms say{kernel != nullptr ? kernel->language : report.language};
   const auto position = [](std::string_view what, Dim3 at) {
     return fmt::format("{} ({}, {}, {})", what, at.x, at.y, at.z);
   };
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
   if (!finding.kernel.empty() && finding.kind != FindingKind::Budget)
-    add("kernel `" + shortKernelName(finding.kernel) + '`');
-  if (finding.block) add(position("block", *finding.block));
-  if (finding.thread) add(position("thread", *finding.thread));
+    add("kernel `" + readableName(finding.kernel) + '`');
+  if (finding.block) add(position(say("{{block}}"), *finding.block));
+  if (finding.thread) add(position(say("{{thread}}"), *finding.thread));
   if (finding.count <= 1) return text.empty() ? text : "in " + text;
   return fmt::format("{} times{}{}", grouped(finding.count), text.empty() ? "" : ", first in ", text);
 }
@@ -188,21 +190,28 @@ void addFinding(Page& page, const Finding& finding, const Report& report) {
                         .style = kStyles.at(static_cast<size_t>(finding.severity)),
                         .message = finding.message,
                         .locations = finding.locations,
-                        .remarks = {{"seen", inTermsOf(report, occurrenceText(finding))}}};
+                        .remarks = {{"seen", occurrenceText(finding, report)}}};
   for (const std::string& note : finding.notes) diagnostic.remarks.emplace_back("note", note);
   diagnostic.remarks.emplace_back("fix", finding.fix);
   addDiagnostic(page, diagnostic, report);
 }
 
-void addAdvice(Page& page, const Advice& advice, const Report& report) {
+void addAdvice(Page& page, const Advice& advice, const Report& report, const std::string& kernel) {
   const std::string_view kind = advice.kind.name;
+  const bool hasKernel = !advice.kernel.empty();
+  std::vector<FindingLocation> locations;
+  if (hasKernel) locations.push_back({advice.where, advice.cost});
+  for (const SourceLocation& caller : advice.callers) locations.push_back({caller, "called from here"});
   addDiagnostic(page,
                 {.heading = fmt::format("advice[{}]", kind),
                  .style = Style::Advice,
                  .message = advice.message + savingText(advice.secondsSaved),
-                 .locations = {{advice.where, advice.cost}},
+                 .locations = std::move(locations),
                  .array = advice.array,
-                 .remarks = {{"cause", advice.cause}, {"fix", advice.fix}}},
+                 .remarks = {{"cost", hasKernel ? "" : advice.cost},
+                             {"seen", kernel.empty() ? "" : "in kernel `" + kernel + '`'},
+                             {"cause", advice.cause},
+                             {"fix", advice.fix}}},
                 report, kind == advice_kinds::kDivergence.name || kind == advice_kinds::kUnevenLoop.name);
 }
 

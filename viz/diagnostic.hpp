@@ -18,7 +18,8 @@
 namespace warpscope {
 
 void addFinding(Page& page, const Finding& finding, const Report& report);
-void addAdvice(Page& page, const Advice& advice, const Report& report);
+/// `kernel` is the name to show, where that is not plain.
+void addAdvice(Page& page, const Advice& advice, const Report& report, const std::string& kernel = {});
 
 /// "add.cu:7:10"
 std::string placeText(const SourceLocation& where, const TextOptions& options);

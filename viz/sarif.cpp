@@ -7,10 +7,10 @@
 #include "report/advice.hpp"
 #include "report/json.hpp"
 #include "report/json_writer.hpp"
+#include "report/kernel_names.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/library_code.hpp"
-#include "sim/report/opencl_terms.hpp"
 #include "viz/sarif.hpp"
+#include "viz/text.hpp"
 
 namespace warpscope {
 namespace {
@@ -23,26 +23,20 @@ struct Result {
   uint64_t count = 1;
 };
 
-/// Whether this names a string that was compiled at run time, and no file.
-bool isSourceString(std::string_view name) {
-  return name.starts_with(kOpenClSourcePrefix) || name.starts_with(kGeneratedSourcePrefix);
-}
-
 /// GitHub refuses a whole log for one result without a location. So such a result gets the nearest thing to one.
-SourceLocation placeOfLastResort(const Report& report, const std::string& kernelName) {
-  const auto kernel = std::ranges::find(report.kernels, kernelName, &KernelReport::kernel);
-  if (kernel != report.kernels.end()) {
+SourceLocation placeOfLastResort(const Report& report, const KernelKey& key) {
+  if (const KernelReport* kernel = report.findKernel(key)) {
     if (SourceLocation definition = report.locate(*kernel); !definition.file.empty()) return definition;
   }
   for (const auto& [file, lines] : report.sources) {
-    if (!isLibraryFile(file) && !isSourceString(file)) return {file};
+    if (!report.isLibraryFile(file) && !isSourceString(file)) return {file};
   }
   return {report.program.empty() ? "unknown" : report.program};
 }
 
 std::vector<Result> resultsOf(const Report& report) {
   std::vector<Result> results;
-  const auto add = [&](Result result, const std::string& kernel) {
+  const auto add = [&](Result result, const KernelKey& kernel) {
     std::erase_if(result.locations, [](const FindingLocation& at) { return at.where.file.empty(); });
     if (result.locations.empty()) result.locations.push_back({placeOfLastResort(report, kernel)});
     results.push_back(std::move(result));
@@ -51,12 +45,15 @@ std::vector<Result> resultsOf(const Report& report) {
     std::string text = finding.message;
     for (const std::string& note : finding.notes) text += "\nNote: " + note;
     if (!finding.fix.empty()) text += "\nFix: " + finding.fix;
-    add({nameOf(finding.kind), nameOf(finding.severity), text, finding.locations, finding.count}, finding.kernel);
+    add({nameOf(finding.kind), nameOf(finding.severity), text, finding.locations, finding.count}, kernelKeyOf(finding));
   }
   for (const Advice& advice : adviseOn(report)) {
-    const std::string text = fmt::format("{} in `{}`: {}\nCause: {}\nFix: {}", advice.message,
-                                         shortKernelName(advice.kernel), advice.cost, advice.cause, advice.fix);
-    add({advice.kind.name, "note", text, {{advice.where}}}, advice.kernel);
+    const std::string text = fmt::format("{}{}: {}\nCause: {}\nFix: {}", advice.message,
+                                         advice.kernel.empty() ? "" : " in `" + readableName(advice.kernel) + '`',
+                                         advice.cost, advice.cause, advice.fix);
+    Result result{advice.kind.name, "note", text, {{advice.where}}};
+    for (const SourceLocation& caller : advice.callers) result.locations.push_back({caller, "called from here"});
+    add(std::move(result), kernelKeyOf(advice));
   }
   return results;
 }
@@ -126,7 +123,7 @@ void writeDriver(json::Writer& out, const Report& report) {
   out.field("version", WARPSCOPE_VERSION);
   out.objects("rules", allKinds(), [&](const AdviceKind& rule) {
     out.field("id", rule.name);
-    const std::string summary = inTermsOf(report, rule.summary);
+    const std::string summary = Terms{report.language}.of(rule.summary);
     writeMessage(out, "shortDescription", summary);
     writeMessage(out, "fullDescription", summary + '.');
     writeMessage(out, "help", fmt::format("Run `{}`.", explainCommand(report, rule.name)));

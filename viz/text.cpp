@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
+#include "report/bottleneck.hpp"
+#include "report/kernel_names.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/opencl_terms.hpp"
 #include "viz/diagnostic.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/time_text.hpp"
@@ -14,7 +17,8 @@
 namespace warpscope {
 namespace {
 
-constexpr size_t kMostKernels = 12, kMostAdvicePerKernel = 3, kMostFindings = 20;
+constexpr size_t kMostKernels = 12, kMostAdvicePerKernel = 3, kMostAdvice = 12, kMostAdviceAfterErrors = 3,
+                 kMostFindings = 20;
 constexpr size_t kValueColumn = 17, kIdealColumn = 46, kDetailColumn = 58;
 
 /// The parts that are not empty, with commas between them.
@@ -43,20 +47,26 @@ void addMemoryRow(Page& page, std::string_view label, uint64_t requests, uint64_
              2 * cost >= 3 * ideal, listed({counted(requests, "request"), unlessZero(conflicts, "bank conflict")}));
 }
 
-void addCounters(Page& page, const Counters& c, const Report& report) {
+void addAtomicsRow(Page& page, std::string_view label, uint64_t atomics, uint64_t queued) {
+  if (atomics == 0) return;
+  addCostRow(page, label, grouped(queued) + " queued in their warp", "0", 2 * queued > atomics,
+             counted(atomics, "operation"));
+}
+
+void addCounters(Page& page, const Counters& c, Terms say) {
   addMemoryRow(page, "global loads", c.globalLoadRequests, c.globalLoadSectors, c.globalLoadSectorsIdeal, "sector",
                "sectors");
   addMemoryRow(page, "global stores", c.globalStoreRequests, c.globalStoreSectors, c.globalStoreSectorsIdeal, "sector",
                "sectors");
-  addMemoryRow(page, inTermsOf(report, "shared loads"), c.sharedLoadRequests, c.sharedLoadWavefronts,
-               c.sharedLoadWavefrontsIdeal, "wavefront", "wavefronts");
-  addMemoryRow(page, inTermsOf(report, "shared stores"), c.sharedStoreRequests, c.sharedStoreWavefronts,
+  addMemoryRow(page, say("{{shared}} loads"), c.sharedLoadRequests, c.sharedLoadWavefronts, c.sharedLoadWavefrontsIdeal,
+               "wavefront", "wavefronts");
+  addMemoryRow(page, say("{{shared}} stores"), c.sharedStoreRequests, c.sharedStoreWavefronts,
                c.sharedStoreWavefrontsIdeal, "wavefront", "wavefronts");
   addMemoryRow(page, "constants", c.constantRequests, c.constantAddresses, c.constantRequests, "address", "addresses");
-  if (c.atomics > 0) {
-    addCostRow(page, "atomics", grouped(c.atomicConflicts) + " queued in their warp", "0",
-               2 * c.atomicConflicts > c.atomics, counted(c.atomics, "operation"));
-  }
+  addAtomicsRow(page, "global atomics", c.globalAtomics, c.globalAtomicConflicts);
+  addAtomicsRow(page, say("{{shared}} atomics"), c.sharedAtomics, c.sharedAtomicConflicts);
+  // A report of the first release does not tell the two apart.
+  if (c.globalAtomics + c.sharedAtomics == 0) addAtomicsRow(page, "atomics", c.atomics, c.atomicConflicts);
   if (c.branches > 0) {
     addCostRow(page, "branches", grouped(c.divergentBranches) + " divergent", "0", 4 * c.divergentBranches > c.branches,
                counted(c.branches, "branch", "branches"));
@@ -68,56 +78,50 @@ void addCounters(Page& page, const Counters& c, const Report& report) {
   }
   const std::string work = listed({unlessZero(c.flops16, "FP16 FLOP"), unlessZero(c.flops32, "FP32 FLOP"),
                                    unlessZero(c.flops64, "FP64 FLOP"), unlessZero(c.barriers, "barrier arrival"),
-                                   unlessZero(c.localRequests, "local memory request")});
-  if (!work.empty()) startRow(page, "work").addWrapped(inTermsOf(report, work)).endLine();
+                                   unlessZero(c.localRequests, say("{{local}} memory request"))});
+  if (!work.empty()) startRow(page, "work").addWrapped(work).endLine();
 }
 
-void addOccupancy(Page& page, const Occupancy& occupancy, const Report& report) {
+void addOccupancy(Page& page, const Occupancy& occupancy, Terms say) {
   if (occupancy.blocksPerWave() == 0) return;
   const BlockResources& block = occupancy.resources;
-  std::string text = fmt::format("{}: {}, {} per SM", percent(occupancy.fraction()),
-                                 counted(occupancy.blocksPerSm, "block"), counted(occupancy.warpsPerSm(), "warp"));
-  if (occupancy.fraction() < 1) text += ", limited by " + limiterText(occupancy);
+  std::string text =
+      fmt::format("{}: {}, {} per SM", percent(occupancy.fraction()), say.count(occupancy.blocksPerSm, "{{block}}"),
+                  counted(occupancy.warpsPerSm(), "warp"));
+  if (occupancy.fraction() < 1) text += ", limited by " + limiterText(occupancy, say);
   if (occupancy.fraction() >= 1 || occupancy.limiter != OccupancyLimiter::Registers) {
     text += fmt::format("; {}{}", counted(block.registersPerThread, "register"),
                         block.registersEstimated ? " (estimated)" : "");
   }
   if (occupancy.betterWarpsPerSm > occupancy.warpsPerSm() && occupancy.maxWarpsPerSm > 0) {
-    text += fmt::format("; blocks of {} would reach {}", occupancy.betterBlockSize,
-                        percent(static_cast<double>(occupancy.betterWarpsPerSm) / occupancy.maxWarpsPerSm));
+    text += say("; {{blocks}} of {} would reach {}", occupancy.betterBlockSize,
+                percent(static_cast<double>(occupancy.betterWarpsPerSm) / occupancy.maxWarpsPerSm));
   }
-  startRow(page, "occupancy").addWrapped(inTermsOf(report, text)).endLine();
-  startRow(page, "waves").addWrapped(inTermsOf(report, wavesText(occupancy))).endLine();
+  startRow(page, "occupancy").addWrapped(text).endLine();
+  startRow(page, "waves").addWrapped(wavesText(occupancy, say)).endLine();
 }
 
-std::string launchShape(const KernelReport& kernel, const Report& report) {
-  const std::string grid = shapeText(kernel.grid), block = shapeText(kernel.block);
-  if (!isOpenCl(report)) return fmt::format("grid {}, block {}", grid, block);
-  return fmt::format("work-groups {}, local size {}", grid, block);
-}
-
-void addKernel(Page& page, const KernelReport& kernel, const std::vector<Advice>& advice, const Report& report) {
-  const std::string name = shortKernelName(kernel.kernel);
-  const auto sameName = [&](const KernelReport& other) { return shortKernelName(other.kernel) == name; };
-  const bool overloaded = std::ranges::count_if(report.kernels, sameName) > 1;
-  page.add("kernel ", Style::Good).add(overloaded ? kernel.kernel : name, Style::Bold).add("  ");
+void addKernel(Page& page, const KernelReport& kernel, const std::string& title, const Report& report) {
+  const Terms say{kernel.language};
+  const std::string shape =
+      say("{{grid|work-groups}} {}, {{block|local size}} {}", shapeText(kernel.grid), shapeText(kernel.block));
+  page.add("kernel ", Style::Good).add(title, Style::Bold).add("  ");
   page.add(listed({kernel.launches > 1 ? counted(kernel.launches, "launch", "launches") : "",
-                   (kernel.shapesVary ? "the largest with " : "") + launchShape(kernel, report),
+                   (kernel.shapesVary ? "the largest with " : "") + shape,
                    kernel.estimatedSeconds > 0 ? "an estimated " + durationText(kernel.estimatedSeconds) : ""}));
   page.endLine();
-  addCounters(page, kernel.counters, report);
-  addOccupancy(page, kernel.occupancy, report);
-  if (kernel.time) startRow(page, "bottleneck").addWrapped(inTermsOf(report, bottleneckText(*kernel.time))).endLine();
+  addCounters(page, kernel.counters, say);
+  addOccupancy(page, kernel.occupancy, say);
+  if (kernel.time) startRow(page, "bottleneck").addWrapped(bottleneckText(*kernel.time, say)).endLine();
+  if (const auto found = cureForBottleneck(kernel, report)) {
+    const std::string place =
+        found->where.line == 0 ? "" : fmt::format("; most is at {}", placeText(found->where, page.options()));
+    startRow(page, "to ease it").addWrapped(found->cure + place).endLine();
+  }
   if (const auto roofline = rooflineOf(kernel, report.device)) {
     startRow(page, "roofline").addWrapped(rooflineText(*roofline)).endLine();
   }
   page.endLine();
-
-  const size_t shown = page.options().showAll ? advice.size() : std::min(advice.size(), kMostAdvicePerKernel);
-  for (size_t i = 0; i < shown; ++i) {
-    addAdvice(page, advice[i], report);
-    page.endLine();
-  }
 }
 
 /// The indices of the `most` items that rank highest, in their own order.
@@ -158,9 +162,27 @@ void addHeading(Page& page, const Report& report) {
   page.endLine();
 }
 
+/// The first of all a run's advice, with only a few pieces for each kernel.
+std::vector<const Advice*> chooseAdvice(const std::vector<Advice>& all, const Report& report, bool showAll) {
+  const size_t most = report.hasErrors() ? kMostAdviceAfterErrors : kMostAdvice;
+  std::map<KernelKey, size_t> ofKernel;
+  std::vector<const Advice*> chosen;
+  for (const Advice& advice : all) {
+    if (showAll || (chosen.size() < most && ++ofKernel[kernelKeyOf(advice)] <= kMostAdvicePerKernel))
+      chosen.push_back(&advice);
+  }
+  return chosen;
+}
+
 void addVerdict(Page& page, const Report& report, size_t adviceCount, std::string_view firstKind) {
   const size_t errors = report.count(Severity::Error);
   page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors == 0 ? Style::Good : Style::Error);
+  // The errors stand at the top, which may have scrolled away.
+  const auto first = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
+  if (errors > 0 && !first->locations.empty() && first->locations[0].where.line != 0) {
+    const SourceLocation& at = first->locations[0].where;
+    page.add(fmt::format(" ({}at {})", errors > 1 ? "the first " : "", placeText({at.file, at.line}, page.options())));
+  }
   const std::string rest =
       listed({unlessZero(report.count(Severity::Warning), "warning"), unlessZero(adviceCount, "suggestion"),
               report.findingsSuppressed == 0 ? "" : grouped(report.findingsSuppressed) + " suppressed"});
@@ -172,10 +194,13 @@ void addVerdict(Page& page, const Report& report, size_t adviceCount, std::strin
 
 }  // namespace
 
+std::string explainCommand(const Report& report, std::string_view kind) {
+  return Terms{report.language}("warpscope explain {{|--opencl }}{}", kind);
+}
+
 std::vector<std::string> notesOn(const Report& report) {
+  const Terms say{report.language};
   std::vector<std::string> notes;
-  if (const RunTime time = runTimeOf(report); time.copiesOutweighKernels)
-    notes.emplace_back(inTermsOf(report, heavyCopiesText(time)));
   if (!report.device.name.empty() && !report.device.measured) {
     notes.emplace_back(fmt::format("the {} profile comes from documentation and was not measured", report.device.name));
   }
@@ -188,8 +213,8 @@ std::vector<std::string> notesOn(const Report& report) {
                     grouped(report.launches.size()), grouped(report.launchesOmitted)));
   }
   if (std::ranges::any_of(report.kernels, [](const KernelReport& kernel) { return kernel.time.has_value(); })) {
-    notes.emplace_back(inTermsOf(
-        report, "times are estimates for this card, also those that the program reads from events and clock()"));
+    notes.emplace_back(
+        say("times are estimates for this card, also those that the program reads from events{{ and clock()|}}"));
   }
   if (report.analysis == AnalysisLevel::Off)
     notes.emplace_back("the analysis is off: only bounds were checked, and nothing was counted or timed");
@@ -202,40 +227,44 @@ std::string renderText(const Report& report, const TextOptions& options) {
   Page page(options);
   addHeading(page, report);
 
-  std::vector<std::vector<Advice>> advice;
-  size_t adviceCount = 0, adviceShown = 0;
-  for (const KernelReport& kernel : report.kernels) adviceCount += advice.emplace_back(adviseOn(kernel, report)).size();
-
-  const auto kernels = choose(advice.size(), options.showAll ? advice.size() : kMostKernels, [&](size_t i) {
-    return std::pair(advice[i].empty(), ~report.kernels[i].counters.warpInstructions);
-  });
-  std::string_view firstKind;
-  for (const size_t i : kernels) {
-    addKernel(page, report.kernels[i], advice[i], report);
-    adviceShown += options.showAll ? advice[i].size() : std::min(advice[i].size(), kMostAdvicePerKernel);
-    if (firstKind.empty() && !advice[i].empty()) firstKind = advice[i].front().kind.name;
-  }
-
-  // Findings come last, and errors last of all, where the eye rests when the run ends.
   const std::vector<Finding>& all = report.findings;
   const auto findings =
       choose(all.size(), options.showAll ? all.size() : kMostFindings, [&](size_t i) { return all[i].severity; });
-  for (const Severity severity : {Severity::Note, Severity::Warning, Severity::Error}) {
-    bool first = severity != Severity::Note;
+  std::string_view firstKind;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
     for (const size_t i : findings) {
       if (all[i].severity != severity) continue;
       addFinding(page, all[i], report);
       page.endLine();
-      if (std::exchange(first, false)) firstKind = nameOf(all[i].kind);
+      if (firstKind.empty() && severity != Severity::Note) firstKind = nameOf(all[i].kind);
     }
   }
 
-  const std::string hidden =
-      listed({unlessZero(advice.size() - kernels.size(), "kernel"), unlessZero(adviceCount - adviceShown, "suggestion"),
-              unlessZero(all.size() - findings.size(), "finding")});
+  const std::vector<Advice> advice = adviseOn(report);
+  const std::vector<const Advice*> adviceShown = chooseAdvice(advice, report, options.showAll);
+  std::set<KernelKey> advised;
+  for (const Advice* piece : adviceShown) advised.insert(kernelKeyOf(*piece));
+  const auto kernels =
+      choose(report.kernels.size(), options.showAll ? report.kernels.size() : kMostKernels, [&](size_t i) {
+        const KernelReport& kernel = report.kernels[i];
+        return std::tuple(!advised.contains(kernelKeyOf(kernel)), -kernel.estimatedSeconds,
+                          ~kernel.counters.warpInstructions);
+      });
+  const KernelNames names(report);
+  for (const size_t i : kernels)
+    addKernel(page, report.kernels[i], names.title(kernelKeyOf(report.kernels[i])), report);
+  for (const Advice* piece : adviceShown) {
+    addAdvice(page, *piece, report, report.kernels.size() > 1 ? names.title(kernelKeyOf(*piece)) : "");
+    page.endLine();
+    if (firstKind.empty()) firstKind = piece->kind.name;
+  }
+
+  const std::string hidden = listed({unlessZero(report.kernels.size() - kernels.size(), "kernel"),
+                                     unlessZero(advice.size() - adviceShown.size(), "suggestion"),
+                                     unlessZero(all.size() - findings.size(), "finding")});
   if (!hidden.empty())
     addNote(page, fmt::format("not shown: {}; save with --json and run `warpscope report --all FILE`", hidden));
-  addVerdict(page, report, adviceCount, firstKind);
+  addVerdict(page, report, advice.size(), firstKind);
   return page.text();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The terminal report. Each kernel gets a summary with every cost beside its ideal; advice on the costliest lines and
-// the findings follow, in the manner of a compiler:
+// The terminal report. The findings come first. Then each kernel gets a summary with every cost beside its ideal, and
+// the advice follows in the order of the time that it saves, in the manner of a compiler:
 //
 //   advice[bank-conflict]: 32-way bank conflict on `tile`
 //     --> transpose.cu:24:28
@@ -32,6 +32,9 @@ std::string renderText(const Report& report, const TextOptions& options = {});
 
 /// What a reader should know about the run as a whole.
 std::vector<std::string> notesOn(const Report& report);
+
+/// The command that teaches `kind` in the report's language.
+std::string explainCommand(const Report& report, std::string_view kind);
 
 /// One finding, with its source lines taken from `report`.
 std::string renderFinding(const Finding& finding, const Report& report, const TextOptions& options = {});

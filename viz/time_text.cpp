@@ -18,21 +18,17 @@ std::string flopRateText(double flopsPerSecond) {
 
 }  // namespace
 
-std::string durationText(double seconds) {
-  if (seconds >= 1) return decimal(seconds) + " s";
-  return seconds >= 1e-3 ? decimal(seconds * 1e3) + " ms" : decimal(seconds * 1e6) + " us";
-}
-
-std::string bottleneckText(const TimeEstimate& time) {
+std::string bottleneckText(const TimeEstimate& time, Terms say) {
   constexpr size_t kMostRunnersUp = 2;
   const TimeLimit worst = time.bottleneck();
-  std::string text = fmt::format("{} ({} by itself)", infoOf(worst).label, durationText(time[worst]));
+  std::string text = fmt::format("{} ({} by itself)", say.of(infoOf(worst).label), durationText(time[worst]));
   auto ranked = kTimeLimits;
   std::ranges::sort(ranked, {}, [&](const TimeLimitInfo& info) { return std::pair(-time[info.limit], info.limit); });
   size_t shown = 0;
   for (const TimeLimitInfo& info : ranked) {
     if (info.limit == worst || shown == kMostRunnersUp || 3 * time[info.limit] < time[worst]) continue;
-    text += fmt::format("{} {} ({})", shown++ == 0 ? "; next:" : ",", info.label, durationText(time[info.limit]));
+    text +=
+        fmt::format("{} {} ({})", shown++ == 0 ? "; next:" : ",", say.of(info.label), durationText(time[info.limit]));
   }
   return text;
 }
@@ -44,13 +40,6 @@ std::string rooflineText(const Roofline& roofline) {
                      memory ? "up to" : "from", roughly(roofline.ridgeFlopsPerByte),
                      flopRateText(roofline.flopsPerSecond),
                      roughly(100 * roofline.flopsPerSecond / roofline.roofFlopsPerSecond));
-}
-
-std::string heavyCopiesText(const RunTime& time) {
-  return fmt::format(
-      "the copies outweigh the kernels: an estimated {} against {}; keep data on the device between kernels, copy from "
-      "pinned memory, or overlap copies with kernels in streams",
-      durationText(time.copySeconds), durationText(time.kernelSeconds));
 }
 
 std::string savingText(double seconds) {

@@ -14,12 +14,8 @@
 
 namespace warpscope {
 
-/// "4.5 us", "12 ms"
-std::string durationText(double seconds);
-
-std::string bottleneckText(const TimeEstimate& time);
+std::string bottleneckText(const TimeEstimate& time, Terms say);
 std::string rooflineText(const Roofline& roofline);
-std::string heavyCopiesText(const RunTime& time);
 
 /// What follows a piece of advice's headline; empty if it saves too little to show.
 std::string savingText(double seconds);

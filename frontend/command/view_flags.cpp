@@ -76,7 +76,8 @@ void addDiffCommand(CLI::App& app, int& exitStatus) {
   command.add_option("new", request->after, "The later one")->required();
   command.add_option("--html", request->html, "Write a page with both runs to this file, or with - to standard output")
       ->type_name("FILE");
-  command.add_flag("--fail-on-regression", request->failOnRegression, "Exit with 1 if a cost rose or an error is new");
+  command.add_flag("--fail-on-regression", request->failOnRegression,
+                   "Exit with 1 if a cost rose, an error is new, or something was not compared");
   command.add_option("--tolerance", request->tolerancePercent, "How much worse a cost may get (0)")
       ->transform([](const std::string& text) { return text.ends_with('%') ? text.substr(0, text.size() - 1) : text; })
       ->type_name("PERCENT");

@@ -32,6 +32,7 @@ std::string firstError(std::string_view log) {
 }
 
 std::shared_ptr<Executable> makeExecutable(const Binary& binary) {
+  Session::instance().report().setLanguage(KernelLanguage::OpenCl);
   for (const SourceText& source : binary.sources) {
     Session::instance().report().addSource(source.name, source.text);
     suppressKnownFindings(source);

@@ -82,7 +82,7 @@ const Kernel& loadSized(const KernelObject& kernel, cl_device_id device, const s
     for (size_t i = 0; i < localSizes.size(); ++i) {
       if (localSizes[i] != 0) sizeLocalParameter(ptx, kernel.signature, i, localSizes[i]);
     }
-    module = gpuOf(device).loadModule({.ptx = {std::move(ptx)}});
+    module = gpuOf(device).loadModule({.ptx = {std::move(ptx)}, .traits = {.language = KernelLanguage::OpenCl}});
   }
   const Kernel* loaded = module->findKernel(name);
   require(loaded != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "this device's build has no kernel `{}`", name);

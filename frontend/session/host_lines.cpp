@@ -7,23 +7,14 @@
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Path.h>
 
-#include <algorithm>
-#include <array>
 #include <map>
 #include <mutex>
 #include <set>
 
+#include "frontend/session/library_headers.hpp"
+
 namespace warpscope {
 namespace {
-
-bool isUsersFile(llvm::StringRef path) {
-  constexpr std::array kForeignFolders{"/warpscope/cuda/", "/frontend/cuda/include/", "/usr/include/", "/include/c++/",
-                                       "/lib/clang/",      "/include/crt/",           "/include/cccl/"};
-  if (path.ends_with("/include/cuda_runtime.h") || path.ends_with(".stub.c")) return false;
-  // Programs often bring their own copy of OpenCL's C++ bindings.
-  if (path.ends_with("/cl.hpp") || path.ends_with("/cl2.hpp") || path.ends_with("/opencl.hpp")) return false;
-  return std::ranges::none_of(kForeignFolders, [&](const char* folder) { return path.contains(folder); });
-}
 
 const link_map* objectHolding(const void* address) {
   Dl_info info{};
@@ -56,7 +47,7 @@ SourceLocation readLineTables(HostSite site) {
     const llvm::DILineInfo& frame = frames->getFrame(i);
     llvm::SmallString<256> file(frame.FileName);
     llvm::sys::path::remove_dots(file);
-    if (frame.Line != 0 && isUsersFile(file)) return {file.str().str(), frame.Line, frame.Column};
+    if (frame.Line != 0 && !isLibraryHeader(file.str().str())) return {file.str().str(), frame.Line, frame.Column};
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "frontend/system/files.hpp"
@@ -43,19 +44,29 @@ std::string cachedLog(const std::string& ptxas, const std::string& ptx, const st
   return BuildCache().bytes(toolStamp(ptxas) + architecture + ptx, [&] { return assemble(ptxas, ptx, architecture); });
 }
 
-std::optional<uint32_t> registersInLog(std::string_view log, const std::string& symbol) {
-  constexpr std::string_view kUsed = "Used ";
-  const size_t used = log.find(kUsed, log.find(fmt::format("entry function '{}'", symbol)));
-  if (used == std::string_view::npos) return std::nullopt;
-  uint32_t registers = 0;
-  if (std::from_chars(&log[used] + kUsed.size(), log.data() + log.size(), registers).ec != std::errc{})
-    return std::nullopt;
-  return registers;
+/// The first number in `log` that stands just before `unit`.
+std::optional<uint32_t> numberBefore(std::string_view unit, std::string_view log) {
+  const size_t end = log.find(unit);
+  if (end == std::string_view::npos) return std::nullopt;
+  const std::string_view digits = log.substr(0, end).substr(log.substr(0, end).rfind(' ') + 1);
+  uint32_t number = 0;
+  if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc{}) return std::nullopt;
+  return number;
+}
+
+std::optional<RegisterUse> registersInLog(std::string_view log, const std::string& symbol) {
+  log.remove_prefix(std::min(log.find(fmt::format("entry function '{}'", symbol)), log.size()));
+  const std::optional<uint32_t> registers = numberBefore(" registers", log);
+  if (!registers) return std::nullopt;
+  // A value may be stored in several places of the code, and the frame holds local arrays too.
+  return RegisterUse{*registers, std::min(numberBefore(" bytes spill stores", log).value_or(0),
+                                          numberBefore(" bytes stack frame", log).value_or(0))};
 }
 
 }  // namespace
 
-std::optional<uint32_t> countRegisters(const std::string& ptx, const std::string& symbol, uint32_t computeCapability) {
+std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::string& symbol,
+                                          uint32_t computeCapability) {
   static const std::optional<std::string> ptxas = installation::toolkitProgram("ptxas");
   if (!ptxas) return std::nullopt;
   try {

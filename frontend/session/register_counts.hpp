@@ -4,10 +4,13 @@
 #include <optional>
 #include <string>
 
+#include "sim/report/occupancy.hpp"
+
 namespace warpscope {
 
 /// The registers that ptxas gives each thread of a kernel, on a card of this compute capability (90 for 9.0).
 /// Empty without the toolkit, or if its ptxas does not know the card or refuses the PTX. Results are cached on disk.
-std::optional<uint32_t> countRegisters(const std::string& ptx, const std::string& symbol, uint32_t computeCapability);
+std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::string& symbol,
+                                          uint32_t computeCapability);
 
 }  // namespace warpscope

@@ -147,7 +147,7 @@ Report Session::completeReport(bool programEnded) {
     report_.addFinding(noLaunchNote());
     report = report_.snapshot();
   }
-  std::vector<Finding> overruns = checkBudget(report, options_.budget);
+  std::vector<Finding> overruns = checkBudget(report, options_.budget, options_.suppressions);
   for (Finding& finding : overruns) report_.addFinding(std::move(finding));
   if (!overruns.empty()) report = report_.snapshot();
   if (options_.mpi) setRank(report, options_.mpi->rank, options_.mpi->worldSize);
@@ -155,8 +155,9 @@ Report Session::completeReport(bool programEnded) {
 }
 
 Report Session::takeReport() {
-  Report report = completeReport(false);
-  report_.clear();
+  const std::lock_guard lock(sourcesMutex_);
+  for (const auto& addFindings : findingSources_) addFindings(false);
+  Report report = report_.take();
   dropKeptErrors();
   return report;
 }

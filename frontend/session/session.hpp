@@ -40,7 +40,7 @@ class Session {
   /// thread and without the call lock. `programEnded` is true only at an orderly exit.
   void onReport(std::function<void(bool programEnded)> addFindings);
 
-  /// The report so far, which the final report and the exit status then leave out.
+  /// The report since the last call. The final report and the exit status leave out its findings, but not its launches.
   Report takeReport();
 
   /// Stops the running launch, and waits a while for its counters to reach the report. No launch returns until they

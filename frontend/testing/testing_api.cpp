@@ -85,6 +85,9 @@ uint64_t warpscopeLaunchCount(const WarpscopeReport* report) {
 double warpscopeOccupancy(const WarpscopeReport* report) {
   double lowest = report->observed.launches.empty() ? 0 : 1;
   for (const LaunchReport& launch : report->observed.launches) lowest = std::min(lowest, launch.occupancy.fraction());
+  for (const KernelReport& kernel : report->observed.kernels) {
+    for (const LaunchReport& launch : kernel.worstOmitted) lowest = std::min(lowest, launch.occupancy.fraction());
+  }
   return 100 * lowest;
 }
 

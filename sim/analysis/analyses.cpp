@@ -8,7 +8,7 @@ struct Registration {
   std::unique_ptr<Analysis> (*start)(const Launch&);
 };
 
-// They report in this order, and a check keeps quiet about what an earlier finding explains.
+// They report in this order.
 constexpr Registration kAnalyses[] = {
     {AnalysisLevel::Counters, countInstructions}, {AnalysisLevel::Counters, countAccesses},
     {AnalysisLevel::All, checkBarriers},          {AnalysisLevel::All, checkRaces},

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -13,12 +12,10 @@ namespace warpscope {
 /// What the analyses found in one launch.
 struct LaunchResults {
   std::map<std::pair<std::string, uint32_t>, LineReport> lines;
+  /// All that the checks found. sim/launch_findings.cpp leaves out those that another finding explains.
   std::vector<Finding> findings;
   std::optional<TimeEstimate> time;
   LaunchTraces traces;
-  bool cutShort = false;  ///< A fault ended some threads early, which explains what they left unwritten or undone.
-
-  bool has(FindingKind kind) const { return std::ranges::count(findings, kind, &Finding::kind) > 0; }
 
   LineReport& lineAt(const SourceLocation& where) {
     return lines.try_emplace({where.file, where.line}, LineReport{.file = where.file, .line = where.line})

@@ -1,12 +1,12 @@
 // Checks that all threads of a block meet at the same `__syncthreads`.
 
 #include <algorithm>
+#include <array>
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/block_barrier.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
-#include "sim/base/text.hpp"
 #include "sim/exec/finding_tally.hpp"
 
 namespace warpscope {
@@ -37,13 +37,7 @@ class BarrierChecker final : public Listener {
   void absorb(const BarrierChecker& other) { findings_.merge(other.findings_); }
 
   void report(LaunchResults& results) const {
-    const std::vector<Finding> findings = findings_.findings();
-    // Threads that are a barrier ahead of the others also finish a barrier early.
-    const bool exitsAreExplained =
-        results.cutShort || std::ranges::count(findings, Severity::Error, &Finding::severity) > 0;
-    for (const Finding& finding : findings) {
-      if (finding.severity == Severity::Error || !exitsAreExplained) results.findings.push_back(finding);
-    }
+    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -69,16 +63,18 @@ class BarrierChecker final : public Listener {
     if (place(b) < place(a)) std::swap(a, b);
     findings_.add({FindingKind::BarrierDivergence, a.instruction, b.instruction}, release.block.index, 1, [&] {
       const auto label = [&](const Arrival& arrival) {
-        return fmt::format("{} waited here, the first being thread {}",
-                           counted(threadsAt(release, *arrival.instruction), "thread"),
-                           positionText(launch_.block, firstThreadOf(arrival)));
+        return say_("{} waited here, the first being {{thread}} {}",
+                    say_.count(threadsAt(release, *arrival.instruction), "{{thread}}"),
+                    positionText(launch_.block, firstThreadOf(arrival)));
       };
       Finding finding = launch_.findingAt(FindingKind::BarrierDivergence, Severity::Error, *a.instruction, label(a),
                                           release.block.index, firstThreadOf(a));
-      finding.message = "the threads of a block wait at different barriers";
-      finding.locations.push_back({launch_.locationOf(*b.instruction), label(b)});
-      finding.notes = {"a card may hang here, or pair the two barriers and let threads run ahead of their data"};
-      finding.fix = "move the barrier out of the branch or loop, or make its condition the same for the whole block";
+      finding.message = say_("the {{threads}} of a {{block}} wait at different barriers");
+      launch_.blame(finding, *b.instruction, label(b));
+      finding.notes = {
+          say_("a card may hang here, or pair the two barriers and let {{threads}} run ahead of their data")};
+      finding.fix =
+          say_("move the barrier out of the branch or loop, or make its condition the same for the whole {{block}}");
       return finding;
     });
   }
@@ -91,15 +87,25 @@ class BarrierChecker final : public Listener {
 
     Finding finding = launch_.findingAt(
         FindingKind::ExitBeforeBarrier, Severity::Warning, *release.arrivals.front().instruction,
-        fmt::format("reached by {} of {} threads", arrived, launch_.threadsPerBlock()), release.block.index, absent);
-    finding.message = fmt::format("{} exited before a barrier that the rest of the block waits at",
-                                  counted(launch_.threadsPerBlock() - arrived, "thread"));
-    finding.notes = {"recent cards count an exited thread as arrived, but older ones and OpenCL do not promise that"};
-    finding.fix = "let every thread reach the barrier: guard the work with an `if` instead of returning early";
+        say_("reached by {} of {} {{threads}}", arrived, launch_.threadsPerBlock()), release.block.index, absent);
+    finding.message = say_("{} finished without reaching a barrier that the rest of the {{block}} waits at",
+                           say_.count(launch_.threadsPerBlock() - arrived, "{{thread}}"));
+    finding.notes = {"recent cards count a finished thread as arrived, but older ones and OpenCL do not promise that"};
+    // The compiler makes the same code of an early `return` as of an `if` around the rest, so one fix must suit both.
+    finding.fix = say_(
+        "let every {{thread}} reach the barrier: move it out of any `if` or loop that some {{threads}} skip, and let "
+        "no "
+        "`return` come before it");
+    if (say_.language == KernelLanguage::OpenCl) {
+      finding.kind = FindingKind::BarrierDivergence;
+      finding.severity = Severity::Error;
+      finding.notes = {"OpenCL requires that all work-items of a work-group reach a barrier if any does"};
+    }
     return finding;
   }
 
   const Launch& launch_;
+  Terms say_ = launch_.say;
   FindingTally findings_;
 };
 

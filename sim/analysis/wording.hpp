@@ -17,7 +17,8 @@ inline std::string positionText(Dim3 extent, uint64_t index) {
 
 /// "thread (5, 2) of block 7"
 inline std::string threadText(const Launch& launch, uint64_t block, uint32_t thread) {
-  return fmt::format("thread {} of block {}", positionText(launch.block, thread), positionText(launch.grid, block));
+  return launch.say("{{thread}} {} of {{block}} {}", positionText(launch.block, thread),
+                    positionText(launch.grid, block));
 }
 
 }  // namespace warpscope

@@ -70,19 +70,38 @@ bool lanesPairUp(const LaneAddresses& request, unsigned distance) {
   return true;
 }
 
+unsigned loadGroupSizeOf(const LaneAddresses& request) {
+  const unsigned groupSize = groupSizeOf(request);
+  const bool doubles = groupSize < kWarpSize && (lanesPairUp(request, 1) || lanesPairUp(request, 2));
+  return doubles ? 2 * groupSize : groupSize;
+}
+
 }  // namespace
 
 Cost sectorsOf(const LaneAddresses& request) {
   return besideIdeal(distinctUnits(request, kSectorBytes), request, kSectorBytes);
 }
 
-Cost loadWavefrontsOf(const LaneAddresses& request) {
-  const unsigned groupSize = groupSizeOf(request);
-  const bool doubles = groupSize < kWarpSize && (lanesPairUp(request, 1) || lanesPairUp(request, 2));
-  return wavefrontsInGroupsOf(doubles ? 2 * groupSize : groupSize, request);
-}
+Cost loadWavefrontsOf(const LaneAddresses& request) { return wavefrontsInGroupsOf(loadGroupSizeOf(request), request); }
 
 Cost storeWavefrontsOf(const LaneAddresses& request) { return wavefrontsInGroupsOf(groupSizeOf(request), request); }
+
+BankQueue longestBankQueue(const LaneAddresses& request, bool isLoad) {
+  const unsigned groupSize = isLoad ? loadGroupSizeOf(request) : groupSizeOf(request);
+  BankQueue longest;
+  for (unsigned first = 0; first < kWarpSize; first += groupSize) {
+    Occurrences words;
+    std::array<LaneMask, kBanks> queues{};
+    for (const unsigned lane : LanesOf(request.lanes & firstLanes(groupSize) << first)) {
+      const uint64_t word = request.address(lane) / kBankBytes;
+      if (words.add(word) == 1) queues[word % kBanks] |= laneBit(lane);
+    }
+    for (unsigned bank = 0; bank < kBanks; ++bank) {
+      if (laneCount(queues[bank]) > laneCount(longest.lanes)) longest = {bank, queues[bank]};
+    }
+  }
+  return longest;
+}
 
 Cost constantTurnsOf(const LaneAddresses& request) { return {distinctUnits(request, 1), 1}; }
 

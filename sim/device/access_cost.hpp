@@ -37,6 +37,13 @@ Cost sectorsOf(const LaneAddresses& request);
 Cost loadWavefrontsOf(const LaneAddresses& request);
 Cost storeWavefrontsOf(const LaneAddresses& request);
 
+/// Lanes that are served together, and want different words of one bank.
+struct BankQueue {
+  unsigned bank = 0;
+  LaneMask lanes = 0;  ///< One for each word.
+};
+BankQueue longestBankQueue(const LaneAddresses& request, bool isLoad);
+
 /// Constant memory serves one address at a time.
 Cost constantTurnsOf(const LaneAddresses& request);
 

@@ -266,7 +266,9 @@ DeviceSummary DeviceProfile::summary() const {
           timing && timing->measured,
           SmLimits{smCount, maxWarpsPerSm, maxBlocksPerSm, registersPerSm, sharedBytesPerSm, maxThreadsPerBlock,
                    maxRegistersPerBlock, maxRegistersPerThread, maxSharedBytesPerBlockOptIn, registersAllocatedPerBlock,
-                   registerAllocationUnit, warpAllocationUnit, sharedAllocationUnit, reservedSharedBytesPerBlock}};
+                   registerAllocationUnit, warpAllocationUnit, sharedAllocationUnit, reservedSharedBytesPerBlock},
+          timing ? pcieBytesPerSecond * timing->pinnedShare : 0,
+          timing ? timing->copySeconds : 0};
 }
 
 DeviceProfile parseDevice(std::string_view json, const std::string& origin, const std::string& folder) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/exec/array_view.hpp"
+#include "sim/exec/overrun_fixes.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -29,7 +30,8 @@ ArrayView localArray(const Launch& launch, const jit::Thread& thread, const ptx:
   ArrayView view{.space = Space::Local,
                  .start = kFirstAddress + (site.space == Space::Generic ? baseOf(Window::Local) : 0),
                  .size = thread.localBytesInUse,
-                 .elementBytes = site.bytes};
+                 .elementBytes = site.bytes,
+                 .say = launch.say};
   for (const ptx::FunctionPlan& function : launch.plan.functions) {
     const auto offset = function.frameOffsets.find(site.origin.variable);
     if (offset == function.frameOffsets.end()) continue;
@@ -89,7 +91,8 @@ class InvalidAccess {
     return ArrayView{.space = space,
                      .start = kFirstAddress + (site_.space == Space::Generic ? baseOf(Window::Parameters) : 0),
                      .size = launch_.plan.parameterBytes,
-                     .elementBytes = site_.bytes};
+                     .elementBytes = site_.bytes,
+                     .say = launch_.say};
   }
 
   bool landsNearby() const {
@@ -117,37 +120,22 @@ class InvalidAccess {
                                   below       ? "before the start"
                                   : straddles ? "which reaches past the end"
                                               : "past the end",
-                                  array.space == Space::Shared ? "its shared memory" : "its memory");
+                                  array.space == Space::Shared ? launch_.say("its {{shared}} memory") : "its memory");
     const int64_t first = array.indexOf(array.start + array.elementBytes - 1),
                   end = array.indexOf(array.start + array.size);
     finding.notes.push_back(
         first < end ? fmt::format("the index is {}, and the valid range is {} to {} ({} elements of {} bytes)",
                                   array.indexOf(address_), first, end - 1, end - first, array.elementBytes)
                     : fmt::format("it has only {} bytes", array.size));
-    const bool isDynamic =
-        array.space == Space::Shared && launch_.plan.sharedArrays[sharedArrayOf(array.start)].dynamic;
-    if (isDynamic && !below) {
-      finding.fix = fmt::format(
-          "The launch gave {} bytes of dynamic shared memory. Check the index, and that the third "
-          "value in `<<<grid, block, bytes>>>` counts bytes, not elements.",
-          array.size);
-    } else if (below) {
-      finding.fix = "Guard the access so that the first threads do not reach back beyond the array's start.";
-    } else if (array.space == Space::Global) {
-      finding.fix =
-          "Guard the access, as in `if (i < n)`: a grid usually has more threads than the array has elements. "
-          "Check too that the allocation's size counts bytes.";
-    } else {
-      finding.fix = "Keep the index below the array's length, or make the array large enough.";
-    }
+    finding.fix = fixForOverrun({launch_, array, address_, block_.id().index, thread_.index});
   }
 
   void describeUseAfterFree(Finding& finding) const {
-    finding.message = fmt::format("{} of {} after its memory was freed", verb(), array_->elementAt(address_));
-    finding.fix = "Free the memory only after the last kernel that uses it.";
+    finding.message = launch_.say("{} of {} after its memory was {{freed}}", verb(), array_->elementAt(address_));
+    finding.fix = launch_.say("{{Free the memory|Release the buffer}} only after the last kernel that uses it.");
     if (array_->allocation->freedAt == nullptr || !launch_.locateHostSite) return;
     if (SourceLocation where = launch_.locateHostSite(array_->allocation->freedAt); where.line != 0) {
-      finding.locations.push_back({std::move(where), "freed here"});
+      finding.locations.push_back({std::move(where), launch_.say("{{freed}} here")});
     }
   }
 
@@ -174,13 +162,14 @@ class InvalidAccess {
     finding.notes.push_back(fmt::format("the address is {:#x}", address_));
     if (origin.value_or(address_) < kNullPage) {
       finding.message = fmt::format("{} through {} null pointer{}", verb(), origin ? "the" : "a", source);
-      finding.fix = "Check that the pointer was set, and that the `cudaMalloc` for it succeeded.";
+      finding.fix = launch_.say("Check that the pointer was set, and that the {{`cudaMalloc`}} for it succeeded.");
     } else {
       finding.message = fmt::format("{} through {} pointer{}, which points to host memory or to nothing", verb(),
                                     origin ? "the" : "a", source);
-      finding.fix =
-          "A kernel cannot use memory from `malloc`, `new` or the host's stack. Pass it memory from "
-          "`cudaMalloc` or `cudaMallocManaged`; that goes for pointers inside structs too.";
+      finding.fix = launch_.say(
+          "A kernel cannot use memory from `malloc`, `new` or the host's stack. Pass it {{memory from "
+          "`cudaMalloc` or `cudaMallocManaged`; that goes for pointers inside structs too|buffers as arguments of "
+          "their own, never inside a struct or another buffer}}.");
     }
   }
 

@@ -31,7 +31,8 @@ std::optional<ArrayView> findSharedArray(const Launch& launch, const ptx::Site& 
       .space = Space::Shared,
       .start = sharedAddress(index, array.offset) + (site.space == Space::Generic ? baseOf(Window::Shared) : 0),
       .size = array.dynamic ? launch.dynamicSharedBytes : array.size,
-      .elementBytes = site.bytes};
+      .elementBytes = site.bytes,
+      .say = launch.say};
   takeShape(view, plan.program->variables[known ? origin->first : array.variable]);
   return view;
 }
@@ -77,7 +78,8 @@ std::optional<ArrayView> findGlobalArray(const Launch& launch, const ptx::Site& 
                  .start = allocation->base,
                  .size = allocation->size,
                  .elementBytes = site.bytes,
-                 .allocation = allocation};
+                 .allocation = allocation,
+                 .say = launch.say};
 
   if (const auto variable = std::ranges::find(launch.variables, allocation->base); variable != launch.variables.end()) {
     takeShape(view, launch.plan.program->variables[variable - launch.variables.begin()]);
@@ -107,11 +109,12 @@ std::optional<DeviceAddress> originAddress(const Launch& launch, const ptx::Site
 }
 
 std::string ArrayView::description() const {
-  const std::string_view kind = space == Space::Shared ? "shared " : space == Space::Constant ? "constant " : "";
+  const std::string kind = space == Space::Shared ? say("{{shared}} ") : space == Space::Constant ? "constant " : "";
   if (!name.empty()) return kind.empty() ? fmt::format("`{}`", name) : fmt::format("{}array `{}`", kind, name);
-  if (space == Space::Local) return fmt::format("a local array of {} bytes", size);
+  if (space == Space::Local) return say("a {{local}} array of {} bytes", size);
   if (space == Space::Parameter) return "the kernel's arguments";
-  return fmt::format("{} of {} bytes", space == Space::Shared ? "a shared array" : "an allocation", size);
+  return space == Space::Shared ? say("a {{shared}} array of {} bytes", size)
+                                : say("{{an allocation}} of {} bytes", size);
 }
 
 int64_t ArrayView::indexOf(DeviceAddress address) const {
@@ -136,7 +139,7 @@ std::optional<FindingLocation> ArrayView::allocatedAt(const Launch& launch) cons
   if (!allocation || allocation->allocatedAt == nullptr || !launch.locateHostSite) return std::nullopt;
   SourceLocation where = launch.locateHostSite(allocation->allocatedAt);
   if (where.line == 0) return std::nullopt;
-  return FindingLocation{std::move(where), fmt::format("{} bytes allocated here", size)};
+  return FindingLocation{std::move(where), say("{} bytes {{allocated}} here", size)};
 }
 
 std::optional<ArrayView> findArray(const Launch& launch, const ptx::Site& site, Space space, DeviceAddress address) {

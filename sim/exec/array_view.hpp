@@ -18,6 +18,7 @@ struct ArrayView {
   uint32_t elementBytes = 1;
   std::vector<uint32_t> extents;
   Memory::Handle allocation;  ///< In global and constant memory.
+  Terms say;
 
   /// Such as "shared array `tile`", or "an allocation of 4000 bytes".
   std::string description() const;

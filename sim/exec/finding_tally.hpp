@@ -16,6 +16,7 @@ class FindingTally {
     FindingKind kind;
     const ptx::Instruction* instruction;
     const ptx::Instruction* other = nullptr;
+    bool afterFault = false;  ///< A fault had ended some thread by then, which may be all that is wrong here.
     auto operator<=>(const Key&) const = default;
   };
 
@@ -32,9 +33,11 @@ class FindingTally {
   }
 
   /// By kind, and then in the order of the code.
-  std::vector<Finding> findings() const {
+  std::vector<Finding> findings(bool afterFault = false) const {
     std::vector<Finding> result;
-    for (const auto& [key, entry] : entries_) result.emplace_back(entry.finding).count = entry.count;
+    for (const auto& [key, entry] : entries_) {
+      if (key.afterFault == afterFault) result.emplace_back(entry.finding).count = entry.count;
+    }
     return result;
   }
 

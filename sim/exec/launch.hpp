@@ -7,6 +7,7 @@
 #include "sim/memory/memory.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 #include "sim/report/finding.hpp"
+#include "sim/report/terms.hpp"
 
 namespace warpscope {
 
@@ -31,6 +32,7 @@ struct Launch {
   const std::function<SourceLocation(HostSite)>& locateHostSite;
   std::span<const DeviceAddress> variables;  ///< By their index in the program.
   DeviceAddress workspace = 0;  ///< Of a cooperative launch. Its second word counts arrivals at the grid's barrier.
+  Terms say;                    ///< Words a finding in the kernel's language.
 
   uint32_t threadsPerBlock() const { return block.count(); }
   uint32_t sharedBytes() const {
@@ -40,15 +42,23 @@ struct Launch {
     return plan.program->locationOf(instruction);
   }
 
+  /// Adds a place that is part of the bug, and the calls that it is inlined at.
+  void blame(Finding& finding, const ptx::Instruction& instruction, std::string label) const {
+    finding.locations.push_back({locationOf(instruction), std::move(label), true});
+    for (SourceLocation& caller : plan.program->callersOf(instruction))
+      finding.locations.push_back({std::move(caller), "called from here", true});
+  }
+
   /// A finding of one thread, with its kernel, block, thread and first location filled in.
   Finding findingAt(FindingKind kind, Severity severity, const ptx::Instruction& instruction, std::string label,
                     uint64_t blockIndex, uint32_t threadIndex) const {
-    return {.kind = kind,
-            .severity = severity,
-            .locations = {{locationOf(instruction), std::move(label)}},
-            .kernel = kernelName,
-            .block = grid.positionOf(blockIndex),
-            .thread = block.positionOf(threadIndex)};
+    Finding finding{.kind = kind,
+                    .severity = severity,
+                    .kernel = kernelName,
+                    .block = grid.positionOf(blockIndex),
+                    .thread = block.positionOf(threadIndex)};
+    blame(finding, instruction, std::move(label));
+    return finding;
   }
 };
 

@@ -59,7 +59,7 @@ class ThreadCall final : public SystemCall {
     worker.findings.add({finding.kind, &call_}, blockIndex(), 1, [&] {
       const Finding place =
           worker.launch().findingAt(finding.kind, finding.severity, call_, "", blockIndex(), threadIndex());
-      finding.locations.insert(finding.locations.begin(), place.locations.front());
+      finding.locations.insert(finding.locations.begin(), place.locations.begin(), place.locations.end());
       finding.kernel = place.kernel;
       finding.block = place.block;
       finding.thread = place.thread;

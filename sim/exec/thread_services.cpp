@@ -51,19 +51,23 @@ std::optional<std::string> undefinedSymbolOf(const ptx::Program& program, const 
   return std::nullopt;
 }
 
-void describeFailure(Finding& finding, Failure failure, const ptx::Program& program,
-                     const ptx::Instruction& instruction) {
+void describeFailure(Finding& finding, Failure failure, const Launch& launch, const ptx::Instruction& instruction) {
+  const Terms say = launch.say;
   if (failure == Failure::Trap) {
     finding.message = "the kernel trapped";
-    finding.fix = "`__trap()` ends a kernel, and so does reaching code that the compiler knows to be invalid.";
+    finding.fix =
+        say("{{`__trap()` ends a kernel, and so does reaching|A kernel ends when it reaches}} code that the compiler "
+            "knows to be invalid.");
   } else if (failure == Failure::StackOverflow) {
-    finding.message = "the thread ran out of stack: this function calls itself without end, or very deeply";
-    finding.fix = "Check the recursion's base case, or turn it into a loop. A card gives each thread 1 KiB by default.";
+    finding.message = say("the {{thread}} ran out of stack: this function calls itself without end, or very deeply");
+    finding.fix =
+        say("Check the recursion's base case, or turn it into a loop. A card gives each {{thread}} 1 KiB by default.");
   } else if (failure == Failure::IdleLoop) {
     finding.message = "the kernel can never finish: nothing changes in this loop";
     finding.fix =
-        "If it waits for another thread, read the flag with an atomic or through a `volatile` pointer. The compiler "
-        "reads a plain variable only once.";
+        say("If it waits for another {{thread}}, read the flag with an atomic or through a `volatile` pointer. The "
+            "compiler "
+            "reads a plain variable only once.");
   } else if (failure == Failure::InvalidCall) {
     finding.message = "call through a pointer that is not a device function of this signature";
     finding.fix =
@@ -77,7 +81,7 @@ void describeFailure(Finding& finding, Failure failure, const ptx::Program& prog
   } else if (failure == Failure::MisalignedInSurface) {
     finding.message = "the x coordinate of a surface access is not a multiple of its size";
     finding.fix = "A surface's x coordinate counts bytes: multiply it by the size of the element.";
-  } else if (const auto symbol = undefinedSymbolOf(program, instruction)) {
+  } else if (const auto symbol = undefinedSymbolOf(*launch.plan.program, instruction)) {
     finding.message = fmt::format("the device variable `{}` is not defined", *symbol);
     finding.fix = "Link the file that defines it, and compile both with `-rdc=true`.";
   } else {
@@ -115,7 +119,7 @@ void fail(Thread* thread, Failure failure, uint32_t segment, uint32_t position) 
   const ptx::Instruction& instruction = launch.plan.segments[segment].instructions[position];
   block.worker().findings.add({kind, &instruction}, block.id().index, 1, [&, kind = kind] {
     Finding finding = launch.findingAt(kind, Severity::Error, instruction, "", block.id().index, thread->index);
-    describeFailure(finding, failure, *launch.plan.program, instruction);
+    describeFailure(finding, failure, launch, instruction);
     return finding;
   });
   endThread(*thread, fault);
@@ -124,15 +128,15 @@ void fail(Thread* thread, Failure failure, uint32_t segment, uint32_t position) 
 void useUndefined(Thread* thread, uint32_t undefinedSince, uint32_t site) {
   Block& block = Block::of(*thread);
   const Launch& launch = block.worker().launch();
-  if (block.worker().run().fault != LaunchFault::None) return;
+  const bool afterFault = block.worker().run().fault != LaunchFault::None;
   const ptx::Instruction& shuffle = launch.plan.segments[undefinedSince - 1].last();
-  block.worker().findings.add({FindingKind::WarpMask, &shuffle}, block.id().index, 1, [&] {
+  block.worker().findings.add({FindingKind::WarpMask, &shuffle, nullptr, afterFault}, block.id().index, 1, [&] {
     Finding finding = launch.findingAt(FindingKind::WarpMask, Severity::Error, shuffle, "reads a lane that is absent",
                                        block.id().index, thread->index);
     finding.message = "a shuffle reads from a lane that takes no part in it, and the undefined value is used";
     finding.locations.push_back(
         {launch.locationOf(*launch.plan.sites[site].instruction), "what came of it is stored here"});
-    finding.notes.emplace_back("that lane is outside the mask, has exited, or lies beyond the end of the block");
+    finding.notes.emplace_back("that lane is outside the mask, took another path, or lies beyond the end of the block");
     finding.fix =
         "Let the whole warp shuffle, with a neutral value in the spare lanes, or ignore what comes from "
         "beyond the last active lane.";

@@ -36,14 +36,14 @@ void addPositions(Finding& finding, const Launch& launch, const std::vector<Warp
     place->second += laneCount(position.lanes);
 
     if (finding.notes.size() == kWarpsListed) continue;
-    finding.notes.push_back(fmt::format("block {}, warp {}, {}: line {}", position.block, position.warp,
-                                        laneList(position.lanes), launch.locationOf(position.segment->last()).line));
+    finding.notes.push_back(launch.say("{{block}} {}, warp {}, {}: line {}", position.block, position.warp,
+                                       laneList(position.lanes), launch.locationOf(position.segment->last()).line));
   }
   if (positions.size() > kWarpsListed)
     finding.notes.push_back(fmt::format("and {} more", positions.size() - kWarpsListed));
   for (const auto& [segment, threads] : places) {
-    finding.locations.push_back(
-        {launch.locationOf(segment->last()), fmt::format("{} {}", counted(threads, "thread"), doingAt(*segment))});
+    finding.locations.push_back({launch.locationOf(segment->last()),
+                                 fmt::format("{} {}", launch.say.count(threads, "{{thread}}"), doingAt(*segment))});
   }
   if (positions.empty()) return;
   const WarpPosition& first = positions.front();
@@ -56,19 +56,36 @@ void describeDeadlock(Finding& finding, const GridRun& run, const std::vector<Wa
   const bool polls = !positions.empty() && !onlyWaitsForOthers(positions.front());
   const bool blocksLeft =
       polls && !positions.front().blockIsDeadlocked && run.finishedBlocks + run.mostResident < run.launch.grid.count();
-  finding.message = polls
-                        ? "the kernel can never finish: its threads wait for a value that no running thread will write"
-                        : "the kernel can never finish: its threads wait at barriers that the others will not reach";
+  const Terms say = run.launch.say;
+  finding.message =
+      polls ? say("the kernel can never finish: its {{threads}} wait for a value that no running {{thread}} will write")
+            : say("the kernel can never finish: its {{threads}} wait at barriers that the others will not reach");
   if (blocksLeft) {
-    finding.fix = fmt::format(
-        "The card holds {} of these blocks at once, and starts the rest only when some finish. If blocks wait for "
-        "one another, launch no more than that, or end the kernel and launch another.",
-        grouped(run.mostResident));
+    finding.fix =
+        say("The card holds {} of these {{blocks}} at once, and starts the rest only when some finish. If {{blocks}} "
+            "wait for "
+            "one another, launch no more than that, or end the kernel and launch another.",
+            grouped(run.mostResident));
   } else {
-    finding.fix = polls ? "Check that some thread writes the awaited value, and that it gets there without waiting for "
-                          "these threads first."
-                        : "Make every thread that a barrier counts on reach that same barrier.";
+    finding.fix =
+        polls ? say("Check that some {{thread}} writes the awaited value, and that it gets there without waiting for "
+                    "these {{threads}} first.")
+              : say("Make every {{thread}} that a barrier counts on reach that same barrier.");
   }
+}
+
+/// On a card each side would wait for the other for ever.
+void showWhereLanesWait(Finding& finding, Block& block, const WarpId& warp, LaneMask missing) {
+  const Launch& launch = block.worker().launch();
+  std::map<uint32_t, LaneMask> lanesAt;
+  for (const unsigned lane : LanesOf(missing)) lanesAt[block.warps()[warp.index].thread(lane).stop] |= laneBit(lane);
+  for (const auto& [stop, lanes] : lanesAt) {
+    if (stop >= launch.plan.segments.size()) continue;
+    const ptx::Segment& segment = launch.plan.segments[stop];
+    finding.locations.push_back(
+        {launch.locationOf(segment.last()), fmt::format("{} {}", laneList(lanes), doingAt(segment))});
+  }
+  finding.notes.emplace_back("the lanes on each side wait for those on the other, so a card may hang here");
 }
 
 }  // namespace
@@ -76,8 +93,8 @@ void describeDeadlock(Finding& finding, const GridRun& run, const std::vector<Wa
 void reportWrongMask(Block& block, const WarpId& warp, const ptx::Instruction& collective, LaneMask members,
                      LaneMask group, LaneMask missing) {
   Worker& worker = block.worker();
-  if (worker.run().fault != LaunchFault::None) return;
-  worker.findings.add({FindingKind::WarpMask, &collective}, warp.block.index, 1, [&] {
+  const bool afterFault = worker.run().fault != LaunchFault::None;
+  worker.findings.add({FindingKind::WarpMask, &collective, nullptr, afterFault}, warp.block.index, 1, [&] {
     const LaneMask outsiders = group & ~members;
     Finding finding = worker.launch().findingAt(FindingKind::WarpMask, Severity::Error, collective,
                                                 fmt::format("reached by {}", laneList(group)), warp.block.index,
@@ -87,6 +104,7 @@ void reportWrongMask(Block& block, const WarpId& warp, const ptx::Instruction& c
             ? fmt::format("the mask {:#010x} leaves out {}, which executed this too", members, laneList(outsiders))
             : fmt::format("the mask {:#010x} names {}, which never executed this with the same mask", members,
                           laneList(missing));
+    if (outsiders == 0) showWhereLanesWait(finding, block, warp, missing);
     finding.fix =
         "Give a mask of exactly the lanes that get here: compute it with `__ballot_sync` before the branch, or "
         "move the call out of the branch.";
@@ -117,8 +135,8 @@ Finding describeCancellation(const GridRun& run, std::vector<WarpPosition> posit
 
   Finding finding{.kernel = run.launch.kernelName};
   addPositions(finding, run.launch, positions);
-  const std::string progress =
-      fmt::format("{} of {} finished", grouped(run.finishedBlocks), counted(run.launch.grid.count(), "block"));
+  const std::string progress = fmt::format("{} of {} finished", grouped(run.finishedBlocks),
+                                           run.launch.say.count(run.launch.grid.count(), "{{block}}"));
   if (run.cancellation == GridRun::Cancellation::Deadlock) {
     describeDeadlock(finding, run, positions);
   } else if (run.cancellation == GridRun::Cancellation::Timeout) {

@@ -42,14 +42,17 @@ void Instruction::forEachRead(const std::function<void(uint32_t)>& visit) const 
   for (size_t i = hasDestination() ? 1 : 0; i < operands.size(); ++i) operands[i].forEachRegister(visit);
 }
 
+std::vector<SourceLocation> Program::callersOf(const Instruction& instruction) const {
+  std::vector<SourceLocation> callers;
+  for (uint32_t at = inlinedAt[instruction.location]; at != 0; at = inlinedAt[at]) callers.push_back(locations[at]);
+  return callers;
+}
+
 std::string demangle(const std::string& symbol) {
   // Without the prefix, a kernel called "f" would come back as the type "float".
   std::string name = symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
-  // Numba's tags are a hundred letters long, and say nothing to a reader.
+  // ABI tags can be a hundred letters long, and say nothing to a reader.
   for (size_t tag = 0; (tag = name.find("[abi:")) != std::string::npos;) name.erase(tag, name.find(']', tag) + 1 - tag);
-  for (const std::string_view scope : {"cudapy::", "__main__::"}) {
-    if (name.starts_with(scope)) name.erase(0, scope.size());
-  }
   return name;
 }
 
@@ -58,7 +61,7 @@ std::string sourceName(const Variable& variable) {
   if (variable.space == Space::Local || variable.space == Space::Parameter) return {};
   std::string name = demangle(variable.symbol);
   if (const size_t scope = name.rfind("::"); scope != std::string::npos) name.erase(0, scope + 2);
-  // OpenCL's variables are "kernel_$_name".
+  // LLVM calls a function's static variable "function.name", and PTX spells that dot as "_$_".
   if (const size_t scope = name.rfind("_$_"); scope != std::string::npos) name.erase(0, scope + 3);
   return name;
 }

@@ -59,6 +59,7 @@ struct Instruction {
   std::optional<Operand> guard;
   uint32_t location = 0;  ///< Into the program's locations.
   uint32_t ptxLine = 0;
+  std::optional<Opcode> partOf;  ///< The composite instruction that it was expanded from.
 
   Role role() const { return roleOf(opcode); }
   Type type() const { return types.empty() ? Type{} : types.front(); }
@@ -110,12 +111,22 @@ struct Function {
   std::vector<Operand> results, parameters;
   std::vector<Type> registers;
   std::vector<Instruction> body;
-  std::optional<uint32_t> maxThreads, maxRegisters;
+  std::optional<uint32_t> maxThreads, maxRegisters, minBlocksPerSm;
   std::optional<Dim3> requiredBlock;
 };
 
 /// Names that stand for variables and functions.
 using Symbols = std::map<std::string, Operand, std::less<>>;
+
+/// What PTX cannot say about itself, and so a front end does.
+struct Conventions {
+  /// The lanes of a warp all do one thread's work, and count on doing it in step,
+  bool countsOnLockstep = false;
+  /// except that they share out the work in a function which uses the variable of this name.
+  std::string laneVariable;
+  /// Code that was inlined from such a header is put down to its caller's line.
+  std::function<bool(const std::string& path)> isLibraryHeader;
+};
 
 /// Translation units of PTX, parsed and linked.
 struct Program {
@@ -124,14 +135,18 @@ struct Program {
     Symbols symbols;
   };
 
+  Conventions conventions;
   std::deque<Unit> units;
   std::deque<std::string> definitions;  ///< Of composite instructions. Their parts point into these.
   Symbols visible;
   std::deque<Variable> variables;
   std::deque<Function> functions;
   std::vector<SourceLocation> locations{SourceLocation{}};  ///< The first is the unknown place.
+  std::vector<uint32_t> inlinedAt{0};  ///< For each location, that of the user's call which it is inlined at, or 0.
 
   const SourceLocation& locationOf(const Instruction& instruction) const { return locations[instruction.location]; }
+  /// The calls that an instruction is inlined at, innermost first.
+  std::vector<SourceLocation> callersOf(const Instruction& instruction) const;
 };
 
 /// A C++ symbol as its source spells it; any other symbol as it is.

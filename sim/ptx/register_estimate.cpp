@@ -10,7 +10,6 @@ namespace {
 
 /// The stack pointer, descriptors and room to schedule in.
 constexpr uint32_t kOverhead = 6;
-constexpr uint32_t kMostRegisters = 255;
 
 using RegisterSet = boost::dynamic_bitset<>;
 
@@ -77,8 +76,7 @@ uint32_t estimateRegisters(const KernelPlan& plan) {
   for (const FunctionPlan& callee : std::span(plan.functions).subspan(1)) {
     inCallees = std::max(inCallees, peakOf(plan, callee));
   }
-  const FunctionPlan& kernel = plan.functions.front();
-  return std::min(kOverhead + peakOf(plan, kernel) + inCallees, kernel.source->maxRegisters.value_or(kMostRegisters));
+  return kOverhead + peakOf(plan, plan.functions.front()) + inCallees;
 }
 
 }  // namespace warpscope::ptx

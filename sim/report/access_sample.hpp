@@ -7,6 +7,7 @@
 
 #include "sim/base/dim3.hpp"
 #include "sim/base/lanes.hpp"
+#include "sim/base/source_location.hpp"
 
 namespace warpscope {
 
@@ -30,6 +31,11 @@ struct AccessSample {
   uint32_t cost = 0, ideal = 0;              ///< Of this access, in sectors, wavefronts or turns.
   uint64_t requests = 0;                     ///< This and the next two: all like accesses to this array on this line.
   uint64_t totalCost = 0, totalIdeal = 0;
+  /// In shared memory: the bytes of alignment that the kernel's other accesses to the array need, where that is more
+  /// than `bytes`. Padding must keep it.
+  uint32_t alignment = 0;
+  bool movesMatrix = false;             ///< It is a part of `ldmatrix` or `stmatrix`.
+  std::vector<SourceLocation> callers;  ///< If it is in an inlined function: the calls that led there, innermost first.
 
   bool operator==(const AccessSample&) const = default;
 };

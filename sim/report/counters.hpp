@@ -34,7 +34,12 @@ namespace warpscope {
   X(atomicConflicts, "atomic_conflicts", "those that queued behind another lane's on the same address")               \
   X(flops16, "flops_fp16", "half-precision operations; a fused multiply-add is two")                                  \
   X(flops32, "flops_fp32", "single-precision operations")                                                             \
-  X(flops64, "flops_fp64", "double-precision operations")
+  X(flops64, "flops_fp64", "double-precision operations")                                                             \
+  X(doubleConversions, "double_conversions", "conversions between float and double, once for each active lane")       \
+  X(globalAtomics, "global_atomics", "the atomic operations in global memory")                                        \
+  X(globalAtomicConflicts, "global_atomic_conflicts", "those that queued behind another lane's")                      \
+  X(sharedAtomics, "shared_atomics", "the atomic operations in shared memory")                                        \
+  X(sharedAtomicConflicts, "shared_atomic_conflicts", "those that queued behind another lane's")
 
 /// What a launch, a kernel or a source line cost.
 struct Counters {

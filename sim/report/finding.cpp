@@ -1,6 +1,7 @@
 #include "sim/report/finding.hpp"
 
 #include <array>
+#include <utility>
 
 namespace warpscope {
 namespace {
@@ -8,26 +9,28 @@ namespace {
 using enum FindingKind;
 
 constexpr auto kKinds = std::to_array<FindingKindInfo>({
-    {OutOfBounds, "out-of-bounds", "An access falls outside its array or allocation"},
-    {UseAfterFree, "use-after-free", "Memory is used after it was freed"},
+    {OutOfBounds, "out-of-bounds", "An access falls outside its array or {{allocation}}"},
+    {UseAfterFree, "use-after-free", "Memory is used after it was {{freed}}"},
     {InvalidAddress, "invalid-address", "A kernel follows a null, host or wild pointer"},
     {Misaligned, "misaligned", "An address is not a multiple of the access's size"},
     {UninitializedRead, "uninitialized-read", "A kernel reads memory that nothing wrote"},
-    {DataRace, "data-race", "Two threads use one address, one of them writing, in no set order"},
-    {BarrierDivergence, "barrier-divergence", "The threads of a block do not all reach the same barrier"},
+    {DataRace, "data-race", "Two {{threads}} use one address, one of them writing, in no set order"},
+    {BarrierDivergence, "barrier-divergence", "The {{threads}} of a {{block}} do not all reach the same barrier"},
     {WarpMask, "warp-mask", "A warp operation's mask does not match the lanes that take part"},
-    {Deadlock, "deadlock", "Threads wait for something that can never happen"},
+    {Deadlock, "deadlock", "{{Threads}} wait for something that can never happen"},
     {InvalidLaunch, "invalid-launch", "A launch failed and the program never read the error"},
     {HostAccess, "host-access", "Host code touches device memory"},
     {Assertion, "assertion", "An assertion in a kernel failed"},
     {Unsupported, "unsupported", "The program uses something that warpscope cannot run"},
-    {StackOverflow, "stack-overflow", "A thread's calls nest deeper than its stack allows"},
+    {StackOverflow, "stack-overflow", "A {{thread}}'s calls nest deeper than its stack allows"},
     {Timeout, "timeout", "A kernel ran past the time limit"},
     {Budget, "budget", "A launch costs more than the limit that was set for it"},
+    {MissingWait, "missing-wait", "Something is used before the asynchronous work on it was awaited"},
     {LockstepReliance, "lockstep-reliance", "Volatile code counts on a warp's lanes running in step"},
-    {SameValueRace, "same-value-race", "Several threads store the same value to one address"},
-    {ExitBeforeBarrier, "exit-before-barrier", "Some threads return before a barrier that the others reach"},
-    {Leak, "leak", "Device memory is never freed"},
+    {SameValueRace, "same-value-race", "Several {{threads}} store the same value to one address"},
+    {ExitBeforeBarrier, "exit-before-barrier",
+     "Some {{threads}} finish without reaching a barrier that the others wait at"},
+    {Leak, "leak", "Device memory is never {{freed}}"},
     {ApiError, "api-error", "An API call returned an error"},
     {Legacy, "legacy", "The program uses a feature that today's toolkits have dropped"},
     {ProgramEnded, "program-ended", "The program crashed or was interrupted, so the report is partial"},
@@ -44,6 +47,12 @@ constexpr bool inEnumerationOrder() {
 static_assert(inEnumerationOrder());
 
 }  // namespace
+
+void Finding::addRepeat(Finding repeat) {
+  const uint64_t total = count + repeat.count;
+  if (repeat.reach > reach) *this = std::move(repeat);
+  count = total;
+}
 
 std::span<const FindingKindInfo> findingKinds() { return kKinds; }
 

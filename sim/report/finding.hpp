@@ -33,6 +33,7 @@ enum class FindingKind {
   StackOverflow,
   Timeout,
   Budget,
+  MissingWait,
   // Warnings
   LockstepReliance,
   SameValueRace,
@@ -53,7 +54,7 @@ std::optional<FindingKind> findingKindNamed(std::string_view name);
 struct FindingKindInfo {
   FindingKind kind;
   std::string_view name;
-  std::string_view summary;
+  std::string_view summary;  ///< With the marks of `Terms`.
 };
 
 /// Every kind, in the order of the enumeration.
@@ -63,9 +64,15 @@ std::span<const FindingKindInfo> findingKinds();
 struct FindingLocation {
   SourceLocation where;
   std::string label;
+  /// The first location is always at fault. A later one is if it is part of the bug, as a race's other side or an
+  /// inlined function's caller is, and not if it only explains the bug. Only a place at fault can suppress a finding.
+  bool atFault = false;
 
   bool operator==(const FindingLocation&) const = default;
 };
+
+/// The smallest group that holds both threads of a race.
+enum class Reach { Warp, Block, Grid };
 
 /// A bug in the user's program, or something else that they should know.
 struct Finding {
@@ -78,6 +85,11 @@ struct Finding {
   std::string kernel;                 ///< Empty for host code.
   std::optional<Dim3> block, thread;  ///< Where it first happened.
   uint64_t count = 1;                 ///< How often it happened.
+  std::string kernelFile;             ///< As `KernelReport::kernelFile`.
+  std::optional<Reach> reach;         ///< Of repeats, the one that reaches furthest gives the text and the fix.
+
+  /// Counts in another finding of the same kind on the same lines.
+  void addRepeat(Finding repeat);
 
   bool operator==(const Finding&) const = default;
 };

@@ -133,6 +133,7 @@ struct Listing {
   std::vector<ListedInstruction> instructions;
   std::vector<InstructionAccess> accesses;  ///< In the order of the code.
   std::vector<WarpTrace> traces;
+  std::string kernelFile;  ///< As `KernelReport::kernelFile`.
 
   /// A later launch takes a reason from an earlier one only by wasting more.
   void add(LaunchTraces launch);

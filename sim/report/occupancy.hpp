@@ -5,8 +5,14 @@
 #include <string_view>
 
 #include "sim/base/lanes.hpp"
+#include "sim/report/terms.hpp"
 
 namespace warpscope {
+
+/// What the assembler made of one thread's values.
+struct RegisterUse {
+  uint32_t registers = 0, spilledBytes = 0;
+};
 
 /// What one block of a kernel needs from an SM.
 struct BlockResources {
@@ -14,8 +20,17 @@ struct BlockResources {
   uint32_t registersPerThread = 0;
   uint32_t sharedBytes = 0;  ///< Static and dynamic together.
   bool registersEstimated = false;
+  uint32_t spilledBytes = 0;  ///< Of each thread's values, those that are kept in local memory for lack of registers.
 
   uint32_t warps() const { return threads / kWarpSize + (threads % kWarpSize != 0 ? 1 : 0); }
+
+  /// The loads and stores that spilling adds to each instruction. This is a rough rule, and was not measured: the
+  /// assembler spills the least used values first, so the cost grows faster than their share.
+  double spillsPerInstruction() const {
+    const double share = spilledBytes / (spilledBytes + 4.0 * registersPerThread + 1);
+    return 2 * share * share;
+  }
+
   bool operator==(const BlockResources&) const = default;
 };
 
@@ -58,12 +73,12 @@ struct Occupancy {
 };
 
 /// "registers (64 per thread)"
-std::string limiterText(const Occupancy& occupancy);
+std::string limiterText(const Occupancy& occupancy, Terms say = {});
 
 /// "2.5, of 1,056 blocks each; the last leaves 50% of the card idle"
-std::string wavesText(const Occupancy& occupancy);
+std::string wavesText(const Occupancy& occupancy, Terms say = {});
 
 /// What to change to fit more warps on an SM; empty if nothing would.
-std::string howToRaise(const Occupancy& occupancy);
+std::string howToRaise(const Occupancy& occupancy, Terms say = {});
 
 }  // namespace warpscope

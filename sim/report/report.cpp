@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "sim/base/text.hpp"
-#include "sim/report/library_code.hpp"
 #include "sim/report/names.hpp"
 
 namespace warpscope {
@@ -34,6 +33,7 @@ void addLine(std::vector<LineReport>& lines, const LineReport& added) {
   if (line == lines.end() || place(*line) != place(added)) line = lines.insert(line, {added.file, added.line});
   line->counters += added.counters;
   for (const AccessSample& sample : added.accesses) addSample(line->accesses, sample);
+  if (line->localArray.empty()) line->localArray = added.localArray;
   if (added.branch) addSample(line->branch, *added.branch);
 }
 
@@ -48,11 +48,15 @@ void KernelReport::add(const LaunchReport& launch) {
   if (launches == 0 || launch.counters.warpInstructions > largestLaunchInstructions) {
     largestLaunchInstructions = launch.counters.warpInstructions;
     kernel = launch.kernel;
+    kernelFile = launch.kernelFile;
+    language = launch.language;
+    standIn = launch.standIn;
     grid = launch.grid;
     block = launch.block;
     occupancy = launch.occupancy;
   }
   ++launches;
+  cutShort |= launch.cutShort;
   addWork(launch.counters, launch.lines, launch.estimatedSeconds, launch.time);
 }
 
@@ -65,6 +69,19 @@ void KernelReport::addWork(const Counters& added, const std::vector<LineReport>&
 }
 
 size_t Report::count(Severity severity) const { return std::ranges::count(findings, severity, &Finding::severity); }
+
+bool Report::isLibraryFile(std::string_view file) const { return std::ranges::binary_search(libraryFiles, file); }
+
+void Report::addLibraryFile(const std::string& file) {
+  if (!isLibraryFile(file)) libraryFiles.insert(std::ranges::lower_bound(libraryFiles, file), file);
+}
+
+const KernelReport* Report::findKernel(const KernelKey& key) const {
+  const auto found = std::ranges::find_if(kernels, [&](const KernelReport& kernel) {
+    return kernel.kernel == key.first && (key.second.empty() || kernel.kernelFile == key.second);
+  });
+  return found != kernels.end() ? &*found : nullptr;
+}
 
 std::string_view Report::sourceLine(std::string_view file, uint32_t line) const {
   const auto source = sources.find(file);

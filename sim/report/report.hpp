@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/base/dim3.hpp"
@@ -15,6 +16,7 @@
 #include "sim/report/finding.hpp"
 #include "sim/report/listing.hpp"
 #include "sim/report/occupancy.hpp"
+#include "sim/report/terms.hpp"
 #include "sim/report/time_estimate.hpp"
 
 namespace warpscope {
@@ -28,8 +30,9 @@ std::string_view nameOf(AnalysisLevel level);
 struct BranchSample {
   uint32_t column = 0;
   LaneMask lanes = 0, taken = 0;
-  bool leavesLoop = false;            ///< The lanes disagree on how often to go round a loop.
-  uint64_t idleLaneInstructions = 0;  ///< Lane slots left empty while lanes split by this line's branches were apart.
+  bool leavesLoop = false;              ///< The lanes disagree on how often to go round a loop.
+  uint64_t idleLaneInstructions = 0;    ///< Lane slots left empty while lanes split by this line's branches were apart.
+  std::vector<SourceLocation> callers;  ///< As `AccessSample::callers`.
 
   bool operator==(const BranchSample&) const = default;
 };
@@ -40,6 +43,7 @@ struct LineReport {
   Counters counters;
   std::vector<AccessSample> accesses;  ///< One for each array and operation that cost more than its ideal.
   std::optional<BranchSample> branch;
+  std::string localArray;  ///< The name of a variable in local memory that the line uses, if one is known.
 
   bool operator==(const LineReport&) const = default;
 };
@@ -52,6 +56,10 @@ struct LaunchReport {
   std::vector<LineReport> lines;  ///< Sorted by file and line. They add up to `counters`.
   double estimatedSeconds = 0;    ///< On the real card; 0 if there is no estimate.
   std::optional<TimeEstimate> time;
+  // These four are as in `KernelReport`.
+  std::string kernelFile;
+  KernelLanguage language = KernelLanguage::Cuda;
+  bool standIn = false, cutShort = false;
 
   bool operator==(const LaunchReport&) const = default;
 };
@@ -68,6 +76,12 @@ struct KernelReport {
   double estimatedSeconds = 0;
   uint64_t largestLaunchInstructions = 0;
   std::optional<TimeEstimate> time;
+  std::string kernelFile;  ///< Where it is defined. This tells static kernels of one name apart.
+  KernelLanguage language = KernelLanguage::Cuda;
+  bool standIn = false;   ///< It is warpscope's own, and does the work of a library's kernel.
+  bool cutShort = false;  ///< A fault, a timeout or a signal ended some launch early, so its counters are partial.
+  /// Of the launches that came after `Report::kMaxLaunches`, the worst by each measure that a budget can limit.
+  std::vector<LaunchReport> worstOmitted;
 
   void add(const LaunchReport& launch);
   /// Adds to the totals alone.
@@ -76,6 +90,15 @@ struct KernelReport {
 
   bool operator==(const KernelReport&) const = default;
 };
+
+/// What tells one kernel from another: its signature and its file.
+using KernelKey = std::pair<std::string, std::string>;
+
+/// For a kernel, a launch, a listing, a finding or a piece of advice.
+template <typename Part>
+KernelKey kernelKeyOf(const Part& part) {
+  return {part.kernel, part.kernelFile};
+}
 
 /// What the occupancy calculator needs to know of a card. `DeviceProfile` explains each.
 struct SmLimits {
@@ -96,6 +119,7 @@ struct DeviceSummary {
   double fp32FlopsPerSecond = 0, fp64FlopsPerSecond = 0, memoryBytesPerSecond = 0;  ///< The peaks.
   bool timingMeasured = false;
   std::optional<SmLimits> limits;
+  double pinnedBytesPerSecond = 0, copyOverheadSeconds = 0;  ///< Of copies between the host and the device.
 
   bool operator==(const DeviceSummary&) const = default;
 };
@@ -155,9 +179,19 @@ struct Report {
   std::vector<TimelineSpan> timeline;  ///< In the order of issue. It ends where `launches` does, or when it is full.
   uint64_t timelineOmitted = 0;
   std::vector<Listing> listings;  ///< A kernel that was compiled in several ways has several.
+  /// That of the run as a whole. What is said about one kernel is in the kernel's own.
+  KernelLanguage language = KernelLanguage::Cuda;
+  std::vector<std::string> libraryFiles;  ///< Sorted. The sources of a runtime, a library or a stand-in.
 
   size_t count(Severity severity) const;
   bool hasErrors() const { return count(Severity::Error) > 0; }
+
+  /// Whether the user cannot change this source.
+  bool isLibraryFile(std::string_view file) const;
+  void addLibraryFile(const std::string& file);
+
+  /// Null if no such kernel ran. A key without a file stands for the first kernel of that signature.
+  const KernelReport* findKernel(const KernelKey& key) const;
 
   /// Empty if the file could not be read or has no such line.
   std::string_view sourceLine(std::string_view file, uint32_t line) const;
@@ -167,5 +201,8 @@ struct Report {
 
   bool operator==(const Report&) const = default;
 };
+
+/// Whether a source's name stands for a string that was compiled at run time. Such a name is in angle brackets.
+inline bool isSourceString(std::string_view name) { return name.starts_with('<'); }
 
 }  // namespace warpscope

@@ -3,13 +3,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
-#include <unordered_map>
+#include <optional>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/report/finding_key.hpp"
-#include "sim/report/opencl_terms.hpp"
+#include "sim/report/work_log.hpp"
 
 namespace warpscope {
 namespace {
@@ -32,21 +33,32 @@ std::vector<std::string> readSource(const std::string& path) {
 struct ReportBuilder::State {
   /// Recursive, so that a crash handler can take a snapshot on a thread that was adding to the report.
   std::recursive_mutex mutex;
-  Report report;  ///< All but its launches.
+  Report report;  ///< All but what the logs hold.
   std::vector<Suppression> suppressions;
   std::map<FindingKey, size_t> findingIndex;
   std::function<void(const Report&)> onNewError;
+  WorkLog wholeRun;
+  std::optional<WorkLog> sinceTaken;  ///< Until the first `take`, that is the whole run.
 
-  /// A launch that is just like its kernel's last one, as in most loops, shares that one's memory.
-  std::vector<std::shared_ptr<const LaunchReport>> launches;
-  struct Kernel {
-    size_t index = 0;
-    std::shared_ptr<const LaunchReport> lastLaunch;
-  };
-  std::unordered_map<std::string, Kernel> kernels;
+  void inEachLog(const auto& add) {
+    add(wholeRun);
+    if (sinceTaken) add(*sinceTaken);
+  }
+
+  Report reportOn(const WorkLog& log) const {
+    Report result = report;
+    log.writeTo(result);
+    std::erase_if(result.sources, [](const auto& source) { return source.second.empty(); });
+    std::erase_if(result.listings, [&](const Listing& listing) { return log.launchesOf(kernelKeyOf(listing)) == 0; });
+    return result;
+  }
 
   Report reportOfOnly(const Finding& finding) const {
-    Report only{.program = report.program, .device = report.device, .analysis = report.analysis, .findings = {finding}};
+    Report only{.program = report.program,
+                .device = report.device,
+                .analysis = report.analysis,
+                .findings = {finding},
+                .language = report.language};
     for (const FindingLocation& at : finding.locations) {
       if (const auto source = report.sources.find(at.where.file); source != report.sources.end())
         only.sources.insert(*source);
@@ -56,6 +68,9 @@ struct ReportBuilder::State {
 
   void embed(const std::string& file) {
     if (!file.empty() && !report.sources.contains(file)) report.sources.emplace(file, readSource(file));
+  }
+  void embed(const std::vector<SourceLocation>& places) {
+    for (const SourceLocation& place : places) embed(place.file);
   }
 };
 
@@ -69,6 +84,11 @@ void ReportBuilder::describeRun(std::string program, DeviceSummary device, Analy
   state_->report.analysis = analysis;
 }
 
+void ReportBuilder::setLanguage(KernelLanguage language) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->report.language = language;
+}
+
 void ReportBuilder::suppress(Suppression suppression) {
   const std::scoped_lock lock(state_->mutex);
   state_->suppressions.push_back(std::move(suppression));
@@ -79,39 +99,35 @@ void ReportBuilder::addSource(const std::string& file, std::string_view text) {
   state_->report.sources[file] = splitLines(text);
 }
 
-void ReportBuilder::addLaunch(LaunchReport launch) {
+void ReportBuilder::addLibraryFile(const std::string& file) {
   const std::scoped_lock lock(state_->mutex);
-  Report& report = state_->report;
-  const auto [entry, isNew] = state_->kernels.try_emplace(launch.kernel, State::Kernel{report.kernels.size()});
-  State::Kernel& kernel = entry->second;
-  if (isNew) report.kernels.emplace_back();
-  report.kernels[kernel.index].add(launch);
-  for (LineReport& line : launch.lines) {
+  state_->report.addLibraryFile(file);
+}
+
+void ReportBuilder::addLaunch(const LaunchReport& launch) {
+  const std::scoped_lock lock(state_->mutex);
+  for (const LineReport& line : launch.lines) {
     state_->embed(line.file);
-    line.accesses = std::vector<AccessSample>();
-    line.branch.reset();
+    for (const AccessSample& sample : line.accesses) state_->embed(sample.callers);
+    if (line.branch) state_->embed(line.branch->callers);
   }
-  if (state_->launches.size() == Report::kMaxLaunches) {
-    ++report.launchesOmitted;
-    return;
-  }
-  if (isNew || *kernel.lastLaunch != launch) kernel.lastLaunch = std::make_shared<LaunchReport>(std::move(launch));
-  state_->launches.push_back(kernel.lastLaunch);
+  const IsExempt isExempt = [&](const LineReport& line) {
+    return isExemptFromBudgets(line, state_->report, state_->suppressions);
+  };
+  state_->inEachLog([&](WorkLog& log) { log.addLaunch(launch, isExempt); });
 }
 
 bool ReportBuilder::isSuppressed(const Finding& finding) {
   const std::scoped_lock lock(state_->mutex);
   for (const FindingLocation& at : finding.locations) state_->embed(at.where.file);
-  if (commentIgnores(state_->report, finding)) return true;
-  return std::ranges::any_of(state_->suppressions, [&](const Suppression& rule) { return rule.matches(finding); });
+  return warpscope::isSuppressed(finding, state_->report, state_->suppressions);
 }
 
 void ReportBuilder::addFinding(Finding finding) {
   const std::scoped_lock lock(state_->mutex);
   Report& report = state_->report;
-  putInTermsOf(report, finding);
   if (isSuppressed(finding)) {
-    report.findingsSuppressed += finding.count;
+    state_->inEachLog([&](WorkLog& log) { log.countSuppressed(finding.count); });
     return;
   }
   const auto [entry, isNew] = state_->findingIndex.try_emplace(keyOf(finding), report.findings.size());
@@ -119,7 +135,7 @@ void ReportBuilder::addFinding(Finding finding) {
     if (finding.severity == Severity::Error && state_->onNewError) state_->onNewError(state_->reportOfOnly(finding));
     report.findings.push_back(std::move(finding));
   } else {
-    report.findings[entry->second].count += finding.count;
+    report.findings[entry->second].addRepeat(std::move(finding));
   }
 }
 
@@ -130,33 +146,18 @@ void ReportBuilder::onNewError(std::function<void(const Report&)> observer) {
 
 void ReportBuilder::addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds) {
   const std::scoped_lock lock(state_->mutex);
-  Transfers& transfers = state_->report.transfers;
-  Transfers::Total& total = direction == CopyDirection::HostToDevice   ? transfers.hostToDevice
-                            : direction == CopyDirection::DeviceToHost ? transfers.deviceToHost
-                                                                       : transfers.deviceToDevice;
-  ++total.copies;
-  total.bytes += bytes;
-  total.estimatedSeconds += estimatedSeconds;
+  state_->inEachLog([&](WorkLog& log) { log.addCopy(direction, bytes, estimatedSeconds); });
 }
 
 void ReportBuilder::addSpan(TimelineSpan span) {
   const std::scoped_lock lock(state_->mutex);
-  Report& report = state_->report;
-  if (report.launchesOmitted > 0 || report.timeline.size() == Report::kMaxTimelineSpans) {
-    ++report.timelineOmitted;
-    return;
-  }
-  if (span.kind == TimelineSpan::Kind::Launch) {
-    if (state_->launches.empty()) return;
-    span.subject = state_->launches.size() - 1;
-  }
-  report.timeline.push_back(span);
+  state_->inEachLog([&](WorkLog& log) { log.addSpan(span); });
 }
 
 size_t ReportBuilder::addListing(Listing listing) {
   const std::scoped_lock lock(state_->mutex);
   std::vector<Listing>& listings = state_->report.listings;
-  const auto code = [](const Listing& l) { return std::tie(l.kernel, l.files, l.instructions); };
+  const auto code = [](const Listing& l) { return std::tie(l.kernel, l.kernelFile, l.files, l.instructions); };
   const size_t index = std::ranges::find(listings, code(listing), code) - listings.begin();
   if (index < listings.size()) return index;
   for (const std::string& file : listing.files) state_->embed(file);
@@ -167,9 +168,7 @@ size_t ReportBuilder::addListing(Listing listing) {
 TraceHistory ReportBuilder::historyOf(size_t listing) const {
   const std::scoped_lock lock(state_->mutex);
   const Listing& kept = state_->report.listings.at(listing);
-  const auto kernel = state_->kernels.find(kept.kernel);
-  TraceHistory history;
-  if (kernel != state_->kernels.end()) history.launches = state_->report.kernels[kernel->second.index].launches;
+  TraceHistory history{.launches = state_->wholeRun.launchesOf(kernelKeyOf(kept))};
   for (const WarpTrace& trace : kept.traces) {
     history.reasons.insert(history.reasons.end(), trace.reasons.begin(), trace.reasons.end());
   }
@@ -183,28 +182,27 @@ void ReportBuilder::addTraces(size_t listing, LaunchTraces traces) {
 
 Report ReportBuilder::snapshot() const {
   const std::scoped_lock lock(state_->mutex);
-  Report report = state_->report;
-  std::erase_if(report.sources, [](const auto& source) { return source.second.empty(); });
-  std::erase_if(report.listings, [&](const Listing& listing) { return !state_->kernels.contains(listing.kernel); });
-  report.launches.reserve(state_->launches.size());
-  for (const auto& launch : state_->launches) report.launches.push_back(*launch);
-  return report;
+  return state_->reportOn(state_->wholeRun);
+}
+
+Report ReportBuilder::take() {
+  const std::scoped_lock lock(state_->mutex);
+  Report taken = state_->reportOn(state_->sinceTaken ? *state_->sinceTaken : state_->wholeRun);
+  state_->sinceTaken.emplace();
+  state_->report.findings.clear();
+  state_->findingIndex.clear();
+  return taken;
 }
 
 void ReportBuilder::clear() {
   const std::scoped_lock lock(state_->mutex);
-  Report& report = state_->report;
-  report = {.program = report.program,
-            .device = report.device,
-            .analysis = report.analysis,
-            .sources = report.sources,
-            .listings = std::move(report.listings)};
-  for (Listing& listing : report.listings) {
+  for (Listing& listing : state_->report.listings) {
     listing.accesses.clear();
     listing.traces.clear();
   }
-  state_->launches.clear();
-  state_->kernels.clear();
+  state_->wholeRun = {};
+  state_->sinceTaken.reset();
+  state_->report.findings.clear();
   state_->findingIndex.clear();
 }
 

@@ -18,15 +18,21 @@ class ReportBuilder {
 
   void describeRun(std::string program, DeviceSummary device, AnalysisLevel analysis);
 
+  /// The language of what is said about the run as a whole. It starts as CUDA.
+  void setLanguage(KernelLanguage language);
+
   /// Applies to the findings added from now on.
   void suppress(Suppression suppression);
 
   /// Gives the text of a source that is not on disk. Other files are read when a launch or finding first names them.
   void addSource(const std::string& file, std::string_view text);
 
-  void addLaunch(LaunchReport launch);
+  /// Tells that the user cannot change this source.
+  void addLibraryFile(const std::string& file);
 
-  /// Repeats, which have the same kind and the same source lines, fold into the first and add to its count.
+  void addLaunch(const LaunchReport& launch);
+
+  /// Repeats, which have the same kind and the same source lines, fold into one and add to its count.
   void addFinding(Finding finding);
 
   /// `observer` hears of each error that is no repeat, as a report that holds only it. It runs under the builder's
@@ -50,6 +56,10 @@ class ReportBuilder {
 
   /// The report so far.
   Report snapshot() const;
+
+  /// The report on what has happened since the last call. Later snapshots leave out its findings, which are now the
+  /// caller's to judge, but keep its launches and copies.
+  Report take();
 
   /// Forgets the launches, copies and findings so far, and keeps the rest.
   void clear();

@@ -38,13 +38,21 @@ std::string_view skipping(std::string_view characters, std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
+bool anyAtFault(const Finding& finding, const auto& holds) {
+  return std::ranges::any_of(finding.locations, [&](const FindingLocation& at) {
+    return (at.atFault || &at == finding.locations.data()) && holds(at.where);
+  });
+}
+
+bool covers(const Suppression& rule, std::string_view file, uint32_t line) {
+  return (rule.line == 0 || rule.line == line) && endsWithPath(file, rule.file);
+}
+
 }  // namespace
 
 bool Suppression::matches(const Finding& finding) const {
   if (kind && *kind != finding.kind) return false;
-  return file.empty() || std::ranges::any_of(finding.locations, [&](const FindingLocation& at) {
-           return (line == 0 || line == at.where.line) && endsWithPath(at.where.file, file);
-         });
+  return file.empty() || anyAtFault(finding, [&](const SourceLocation& at) { return covers(*this, at.file, at.line); });
 }
 
 Suppression parseSuppression(std::string_view text) {
@@ -80,10 +88,21 @@ bool commentIgnores(std::string_view sourceLine, std::string_view kind) {
   }
 }
 
-bool commentIgnores(const Report& report, const Finding& finding) {
-  return std::ranges::any_of(finding.locations, [&](const FindingLocation& at) {
-    return commentIgnores(report.sourceLine(at.where.file, at.where.line), nameOf(finding.kind));
-  });
+bool isSuppressed(const Finding& finding, const Report& report, std::span<const Suppression> rules) {
+  const auto hasComment = [&](const SourceLocation& at) {
+    return commentIgnores(report.sourceLine(at.file, at.line), nameOf(finding.kind));
+  };
+  return anyAtFault(finding, hasComment) ||
+         std::ranges::any_of(rules, [&](const Suppression& rule) { return rule.matches(finding); });
+}
+
+bool isExemptFromBudgets(const LineReport& line, const Report& report, std::span<const Suppression> rules) {
+  const auto exempts = [&](const Suppression& rule) {
+    return rule.kind.value_or(FindingKind::Budget) == FindingKind::Budget && !rule.file.empty() &&
+           covers(rule, line.file, line.line);
+  };
+  return commentIgnores(report.sourceLine(line.file, line.line), nameOf(FindingKind::Budget)) ||
+         std::ranges::any_of(rules, exempts);
 }
 
 }  // namespace warpscope

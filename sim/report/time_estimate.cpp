@@ -36,7 +36,11 @@ TimeLimit TimeEstimate::bottleneck() const {
 }
 
 TimeEstimate& TimeEstimate::operator+=(const TimeEstimate& other) {
-  for (size_t i = 0; i < seconds.size(); ++i) seconds[i] += other.seconds[i];
+  for (size_t i = 0; i < seconds.size(); ++i) {
+    seconds[i] += other.seconds[i];
+    savedByCoalescing[i] += other.savedByCoalescing[i];
+  }
+  memoryLatency += other.memoryLatency;
   l1Wavefronts += other.l1Wavefronts;
   l2Bytes += other.l2Bytes;
   dramBytes += other.dramBytes;

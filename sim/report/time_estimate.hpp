@@ -6,10 +6,11 @@
 
 namespace warpscope {
 
-// X(enumerator, name in JSON, name for people). Each thing that can hold a launch up is declared once, here.
+// X(enumerator, name in JSON, name for people, with the marks of `Terms`).
+// Each thing that can hold a launch up is declared once, here.
 #define WARPSCOPE_TIME_LIMITS(X)                                \
   X(Launch, "launch", "launch overhead")                        \
-  X(BlockStarts, "block_starts", "starting blocks")             \
+  X(BlockStarts, "block_starts", "starting {{blocks}}")         \
   X(Latency, "latency", "latency")                              \
   X(Issue, "issue", "instruction issue")                        \
   X(Fp32, "fp32", "FP32 arithmetic")                            \
@@ -17,7 +18,7 @@ namespace warpscope {
   X(Integer, "integer", "integer arithmetic")                   \
   X(SpecialFunctions, "special_functions", "special functions") \
   X(Tensor, "tensor", "tensor cores")                           \
-  X(SharedAndL1, "shared_and_l1", "shared memory and L1")       \
+  X(SharedAndL1, "shared_and_l1", "{{shared}} memory and L1")   \
   X(L2, "l2", "L2 bandwidth")                                   \
   X(Dram, "dram", "DRAM bandwidth")                             \
   X(Atomics, "atomics", "atomics")
@@ -45,6 +46,10 @@ struct TimeEstimate {
   uint64_t l2Bytes = 0;
   uint64_t dramBytes = 0;
   uint64_t coldDramBytes = 0;  ///< The same if earlier work had left nothing in L2.
+  /// The part of the latency limit that is spent waiting for global memory and for blocks to start.
+  double memoryLatency = 0;
+  /// What each of `seconds` would lose if every global load and store were coalesced.
+  std::array<double, kTimeLimits.size()> savedByCoalescing{};
 
   double& operator[](TimeLimit limit) { return seconds.at(static_cast<size_t>(limit)); }
   double operator[](TimeLimit limit) const { return seconds.at(static_cast<size_t>(limit)); }

@@ -70,6 +70,10 @@ struct Terms {
     return std::max(std::ceil(work.occupancy.waves()) * average, slowest);
   }
 
+  double memoryLatency() const {
+    return std::ceil(work.occupancy.waves()) * (work.allBlocks.loads * loadLatency() / blocks + card.blockLatency);
+  }
+
   double l1Wavefronts() const {
     return traffic.l1Wavefronts + work.mix.wavefronts + traffic.sharedAtomicTurns * card.sharedAtomicCycles +
            traffic.sharedAtomicRetries * card.sharedRetryCycles;
@@ -116,7 +120,8 @@ TimeEstimate estimateTime(const Workload& work, const DeviceProfile& device) {
       .l1Wavefronts = whole(terms.l1Wavefronts()),
       .l2Bytes = whole((traffic.l2LoadSectors + traffic.l2StoreSectors + traffic.atomicTurns) * kSectorBytes),
       .dramBytes = whole(traffic.dramBytes),
-      .coldDramBytes = whole(traffic.coldDramBytes)};
+      .coldDramBytes = whole(traffic.coldDramBytes),
+      .memoryLatency = terms.memoryLatency() / device.clockHz};
 
   for (const auto& [limit, cycles] : smCycles(work.mix, device))
     time[limit] = terms.onBusiestSm(cycles) * terms.unevenness();

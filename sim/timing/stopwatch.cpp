@@ -2,6 +2,7 @@
 
 #include "sim/device/access_cost.hpp"
 #include "sim/timing/chain_meter.hpp"
+#include "sim/timing/coalescing.hpp"
 #include "sim/timing/model.hpp"
 
 namespace warpscope::timing {
@@ -106,14 +107,15 @@ class MetersWithClock final : public Meters {
   } streak_;
 };
 
+Counters totalsOf(const LaunchResults& results) {
+  Counters totals;
+  for (const auto& [where, line] : results.lines) totals += line.counters;
+  return totals;
+}
+
 /// The counters already have the exact cost of shared and constant memory.
-double countedWavefronts(const LaunchResults& results) {
-  uint64_t wavefronts = 0;
-  for (const auto& [where, line] : results.lines) {
-    const Counters& c = line.counters;
-    wavefronts += c.sharedLoadWavefronts + c.sharedStoreWavefronts + c.constantAddresses - c.constantRequests;
-  }
-  return static_cast<double>(wavefronts);
+double countedWavefronts(const Counters& c) {
+  return c.sharedLoadWavefronts + c.sharedStoreWavefronts + c.constantAddresses - c.constantRequests;
 }
 
 class Stopwatch final : public Analysis {
@@ -137,9 +139,19 @@ class Stopwatch final : public Analysis {
       work.latestClockReading = std::max(work.latestClockReading, meters->latestReading);
     }
     chains.report(work);
+    const double spills = occupancy.resources.spillsPerInstruction() * work.mix.issued;
+    work.mix.add({.issued = spills, .wavefronts = spills}, 1);
     work.traffic = passThroughCaches(use, occupancy, device, l2);
-    work.traffic.l1Wavefronts += countedWavefronts(results);
-    results.time = estimateTime(work, device);
+    const Counters totals = totalsOf(results);
+    work.traffic.l1Wavefronts += countedWavefronts(totals);
+    TimeEstimate& time = results.time.emplace(estimateTime(work, device));
+
+    if (totals.globalLoadSectors + totals.globalStoreSectors ==
+        totals.globalLoadSectorsIdeal + totals.globalStoreSectorsIdeal)
+      return;
+    work.traffic = ifCoalesced(work.traffic, totals, use.localWavefronts + countedWavefronts(totals));
+    const TimeEstimate coalesced = estimateTime(work, device);
+    std::ranges::transform(time.seconds, coalesced.seconds, time.savedByCoalescing.begin(), std::minus());
   }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <filesystem>
+
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {
@@ -17,9 +19,11 @@ std::string jacobiIn(const Model& model) {
 }
 
 std::string build(const TemporaryFolder& folder, const Model& model, const std::string& source, const char* target) {
-  writeFileAtomically(folder.file("main.c"), source);
-  Command command{.arguments = {"gcc-12", "-O2", "-g", model.flag, target, "-no-pie", folder.file("main.c"), "-o",
-                                folder.file("main")}};
+  // A user's folder may have the name of one of gcc's own.
+  std::filesystem::create_directory(folder.file("newlib"));
+  writeFileAtomically(folder.file("newlib/main.c"), source);
+  Command command{.arguments = {"gcc-12", "-O2", "-g", model.flag, target, "-no-pie", folder.file("newlib/main.c"),
+                                "-o", folder.file("main")}};
   // Without the toolkit's folder, whose ptxas refuses the old architecture that gcc aims at.
   command.environment["PATH"] = "/usr/bin:/bin";
   const ProcessResult built = runProcess(command);

@@ -54,6 +54,25 @@ TEST_CASE("a stride conflicts in gcd(stride, 32) ways, and an odd one gets no ad
   }
 }
 
+TEST_CASE("padding is costed by the card's rule for wide loads, and keeps the array's alignment") {
+  // Pairs of lanes read one float4, so 16 lanes are served together, and not 8.
+  LineReport wide = stridedShared(32);
+  AccessSample& sample = wide.accesses[0];
+  sample.bytes = sample.elementBytes = 16;
+  sample.extents = {16, 8};
+  for (int lane = 0; lane < 32; ++lane) sample.offsets[lane] = lane / 2 * 128;
+  sample.cost = 16;
+  sample.ideal = 4;
+  const Advice advice = onlyAdviceFor(launchOf(wide));
+  CHECK(has(advice.cause, "lanes 0, 2, 4, ... 14 queue for bank 0"));
+  CHECK(has(advice.fix, "`a[16][9]` in place of `[16][8]`; that takes 2 wavefronts"));
+
+  LineReport column = stridedShared(32);
+  column.accesses[0].extents = {32, 32};
+  column.accesses[0].alignment = 16;
+  CHECK(has(onlyAdviceFor(launchOf(column)).fix, "`a[32][36]`"));
+}
+
 TEST_CASE("each way to miss coalescing gets its own fix") {
   const auto fixFor = [](const std::function<int(int)>& indexOf, Dim3 block = {256}) {
     return onlyAdviceFor(launchOf(loads(kGlobal, indexOf, block), {8}, block)).fix;
@@ -132,6 +151,6 @@ TEST_CASE("advice on atomics and on the launch's shape") {
   };
   CHECK(has(fixIn(kGlobal, 1), "__shfl_down_sync"));
   CHECK(has(fixIn(kGlobal, 4), "a copy of the array in shared memory"));
-  CHECK(has(fixIn(AccessSample::Space::Shared, 1), "in a tree"));
+  CHECK(has(fixIn(AccessSample::Space::Shared, 1), "within each warp"));
   CHECK(has(fixIn(AccessSample::Space::Shared, 4), "a few copies"));
 }

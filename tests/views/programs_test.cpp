@@ -14,8 +14,11 @@ TEST_CASE("the transpose example names the line, the array and the cure") {
   const test::Outcome outcome = test::runFile("kernels/transpose.cu");
   CHECK(outcome.status == 0);
   CHECK(outcome.report.findings.empty());
-  const std::vector<Advice> advice = adviseOn(outcome.report);
-  REQUIRE(advice.size() == 2);
+  std::vector<Advice> advice = adviseOn(outcome.report);
+  CHECK(std::ranges::is_sorted(advice, std::greater(), &Advice::secondsSaved));
+  REQUIRE(advice.size() == 3);
+  CHECK(advice[0].kind == advice_kinds::kCopies);
+  advice.erase(advice.begin());
   CHECK(advice[0].message == "uncoalesced store to `out`");
   CHECK(advice[1].where.line == test::lineOf(readFile(test::projectFile("kernels/transpose.cu")), "= tile[x][y]"));
   CHECK(has(outcome.err, "32-way bank conflict on `tile`"));

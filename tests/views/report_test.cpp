@@ -2,7 +2,6 @@
 #include <thread>
 
 #include "report/budget.hpp"
-#include "report/diff.hpp"
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text_file.hpp"
@@ -23,15 +22,16 @@ TEST_CASE("past the cap only totals grow, whichever threads add, and budgets sti
   std::thread other(addHalf);
   addHalf();
   other.join();
-  builder.addLaunch(launchOf(stridedShared(32)));
+  for (const LaunchReport& launch : {clean, launchOf(stridedShared(32)), clean}) builder.addLaunch(launch);
 
   const Report report = builder.snapshot();
   CHECK(report.launches.size() == Report::kMaxLaunches);
-  CHECK(report.launchesOmitted == 1);
-  CHECK(report.kernels.at(0).counters.sharedLoadRequests == 64 * 10'001);
+  CHECK(report.launchesOmitted == 3);
+  CHECK(report.kernels.at(0).counters.sharedLoadRequests == 64 * 10'003);
   CHECK(has(renderText(report), "only the first 10,000 launches"));
   CHECK(checkBudget(report, {.maxBankConflicts = 1983}).size() == 1);
   CHECK(checkBudget(report, {.maxBankConflicts = 1984}).empty());
+  CHECK(checkBudget(parseReport(toJson({.kernels = report.kernels}), "r"), {.maxBankConflicts = 1983}).size() == 1);
 }
 
 TEST_CASE("a kernel's totals keep the worst sample, and launches keep none") {
@@ -65,6 +65,69 @@ TEST_CASE("findings are suppressed by kind, by line and by comment") {
   for (uint32_t line = 1; line <= 4; ++line) builder.addFinding(raceAt(line, 9));
   CHECK(builder.snapshot().findingsSuppressed == 2);
   CHECK(builder.snapshot().findings.at(0).locations[0].where.line == 3);
+}
+
+TEST_CASE("a line that only explains a finding cannot suppress it") {
+  const Finding overrun{.kind = FindingKind::OutOfBounds,
+                        .locations = {{{"k.cu", 1}, "written here"}, {{"k.cu", 2}, "allocated here"}}};
+  ReportBuilder builder;
+  builder.addSource("k.cu", "a[i] = 0;\ncudaMalloc(&a, n); // warpscope: ignore");
+  builder.suppress(parseSuppression("k.cu:2"));
+  builder.addFinding(overrun);
+  builder.addFinding({.kind = FindingKind::Leak, .locations = {overrun.locations[1]}});
+  REQUIRE(builder.snapshot().findings.size() == 1);
+  CHECK(builder.snapshot().findings[0].kind == FindingKind::OutOfBounds);
+}
+
+TEST_CASE("of repeats, the race that reaches furthest gives the fix") {
+  ReportBuilder builder;
+  for (const Reach reach : {Reach::Warp, Reach::Grid, Reach::Block}) {
+    Finding race = raceAt(3, 5);
+    race.reach = reach;
+    builder.addFinding(race);
+  }
+  CHECK(builder.snapshot().findings.at(0).reach == Reach::Grid);
+  CHECK(builder.snapshot().findings.at(0).count == 3);
+}
+
+TEST_CASE("a line that is exempt from a budget excuses no other line, also past the cap") {
+  const auto twoLines = [](int exemptStride, int stride) {
+    LaunchReport launch = launchOf(stridedShared(exemptStride));
+    launch.lines.push_back(launchOf(stridedShared(stride)).lines[0]);
+    launch.lines[1].line = 2;
+    launch.counters += launch.lines[1].counters;
+    return launch;
+  };
+  ReportBuilder builder;
+  builder.addSource("k.cu", "v = a[i]; // warpscope: ignore budget\nw = a[j];");
+  for (size_t i = 0; i <= Report::kMaxLaunches; ++i) builder.addLaunch(twoLines(32, 1));
+  CHECK(builder.isSuppressed(checkBudget(builder.snapshot(), {.maxBankConflicts = 0}).at(0)));
+
+  builder.addLaunch(twoLines(1, 2));
+  const Finding broken = checkBudget(builder.snapshot(), {.maxBankConflicts = 0}).at(0);
+  CHECK_FALSE(builder.isSuppressed(broken));
+  CHECK(broken.locations.at(0).where.line == 2);
+}
+
+TEST_CASE("what a test takes from the report is its own to judge, but the run keeps the launches") {
+  ReportBuilder builder;
+  builder.addLaunch(launchOf(stridedShared(1)));
+  CHECK(builder.take().launches.size() == 1);
+  builder.addLaunch(launchOf(stridedShared(2)));
+  builder.addFinding(raceAt(3, 5));
+  const Report observed = builder.take();
+  CHECK(observed.kernels.at(0).launches == 1);
+  CHECK(observed.hasErrors());
+  CHECK(builder.snapshot().kernels.at(0).launches == 2);
+  CHECK_FALSE(builder.snapshot().hasErrors());
+}
+
+TEST_CASE("a sentence is put in a language's words, and its arguments are not") {
+  const Terms openCl{KernelLanguage::OpenCl};
+  CHECK(openCl("{{thread}} 1 reads {{shared}} array {}{{ in CUDA|}}", "block {{thread}}") ==
+        "work-item 1 reads local array block {{thread}}");
+  CHECK(Terms()("{{local}} memory{{ in CUDA|}}") == "local memory in CUDA");
+  CHECK(openCl.count(2, "{{block}}") == "2 work-groups");
 }
 
 TEST_CASE("JSON gives back the report that it was made from") {
@@ -120,19 +183,6 @@ TEST_CASE("a budget names the offending line, and holds at its limit") {
   for (const char* text : {"", "-1", "nan", "101", "0.5", "5x"}) {
     CHECK_THROWS_AS(setBudgetLimit(budget, kBudgetLimits[2], text), InputError);
   }
-}
-
-TEST_CASE("a diff counts what got worse by more than the tolerance, and new errors") {
-  const Report two = reportOf(launchOf(stridedShared(2))), four = reportOf(launchOf(stridedShared(4)));
-  CHECK(diffReports(two, two, 0).unchanged == 1);
-  CHECK(diffReports(four, two, 0).regressions() == 0);
-  CHECK(diffReports(two, four, 0).regressions() == 2);
-  CHECK(diffReports(two, four, 1.5).regressions() == 1);
-
-  const Report racy{.findings = {raceAt(3, 5)}}, moved{.findings = {raceAt(13, 15)}};
-  CHECK(diffReports({}, racy, 0).regressions() == 1);
-  CHECK(diffReports(racy, moved, 0).regressions() == 0);
-  CHECK(diffReports(racy, {}, 0).fixedFindings.size() == 1);
 }
 
 TEST_CASE("colour is only there when asked for, and the progress line fits its width") {

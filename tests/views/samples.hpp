@@ -77,7 +77,7 @@ inline LineReport stridedShared(int stride) {
 inline Finding raceAt(uint32_t first, uint32_t second) {
   return {.kind = FindingKind::DataRace,
           .message = "race on `a`",
-          .locations = {{{"/src/k.cu", first, 3}, "written here"}, {{"/src/k.cu", second}, "read here"}}};
+          .locations = {{{"/src/k.cu", first, 3}, "written here"}, {{"/src/k.cu", second}, "read here", true}}};
 }
 
 }  // namespace warpscope::samples

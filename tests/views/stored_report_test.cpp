@@ -22,5 +22,19 @@ TEST_CASE("a report saved in format 1 opens whole") {
   }
 }
 
+TEST_CASE("a report of the first release still shows its language, its stand-ins and its libraries") {
+  const auto withLaunch = [](const std::string& kernel, const std::string& file) {
+    const nlohmann::json none = nlohmann::json::object(), line = {{"file", file}, {"line", 1}};
+    const nlohmann::json launch = {{"kernel", kernel}, {"counters", none}, {"lines", {line}}};
+    const nlohmann::json report = {
+        {"format", 1}, {"findings", nlohmann::json::array()}, {"launches", {launch}}, {"sources", {{file, {"x"}}}}};
+    return parseReport(toJson(parseReport(report.dump(), "old")), "saved again");
+  };
+  CHECK(withLaunch("k", "<OpenCL source 1f>").kernels.at(0).language == KernelLanguage::OpenCl);
+  CHECK(withLaunch("k", "k.cu").language == KernelLanguage::Cuda);
+  CHECK(withLaunch("cublas_stand_in::gemm()", "k.cu").kernels.at(0).standIn);
+  CHECK(withLaunch("k", "src/libgomp/team.c").isLibraryFile("src/libgomp/team.c"));
+}
+
 }  // namespace
 }  // namespace warpscope::test

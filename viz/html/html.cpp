@@ -34,7 +34,7 @@ std::string renderDiffHtml(const ReportDiff& diff, const Report& before, const R
   constexpr size_t kDiffBytes = 300'000;
   return pageWith([&](json::Writer& out) {
     writeRuns(out, {&before, &after}, dataBytes() - kDiffBytes);
-    out.object("diff", [&] { writeDiff(out, diff, kDiffBytes); });
+    out.object("diff", [&] { writeDiff(out, diff, before, after, kDiffBytes); });
   });
 }
 

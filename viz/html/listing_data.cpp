@@ -1,5 +1,6 @@
 #include <map>
 
+#include "report/kernel_names.hpp"
 #include "viz/html/page_data.hpp"
 
 #include "sim/base/stable_sort.hpp"
@@ -13,8 +14,8 @@ struct TraceInPage {
   size_t rank = 0;  ///< Among its listing's.
 };
 
-void writeCode(json::Writer& out, const Listing* listing) {
-  out.field("kernel", listing->kernel);
+void writeListedCode(json::Writer& out, const Listing* listing, const KernelNames& names) {
+  out.field("kernel", names.fullName(kernelKeyOf(*listing)));
   out.field("files", listing->files);
   out.field("instructions", listing->instructions);
   out.field("accesses", listing->accesses);
@@ -54,13 +55,15 @@ std::vector<TraceInPage> tracesByRank(const std::vector<const Listing*>& listing
 }  // namespace
 
 void writeListings(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance) {
-  std::map<std::string_view, double> secondsOf;
-  for (const KernelReport* kernel : kernels) secondsOf[kernel->kernel] = kernel->estimatedSeconds;
+  const KernelNames names(report);
+  const auto writeCode = [&](json::Writer& to, const Listing* listing) { writeListedCode(to, listing, names); };
+  std::map<KernelKey, double> secondsOf;
+  for (const KernelReport* kernel : kernels) secondsOf[kernelKeyOf(*kernel)] = kernel->estimatedSeconds;
   std::vector<const Listing*> listings;
   for (const Listing& listing : report.listings) {
-    if (secondsOf.contains(listing.kernel)) listings.push_back(&listing);
+    if (secondsOf.contains(kernelKeyOf(listing))) listings.push_back(&listing);
   }
-  stableSortBy(listings, [&](const Listing* listing) { return secondsOf[listing->kernel]; }, std::greater());
+  stableSortBy(listings, [&](const Listing* listing) { return secondsOf[kernelKeyOf(*listing)]; }, std::greater());
 
   allowance.raiseTo(0.8);
   listings = allowance.choose(std::move(listings), "kernel's PTX and traces", "kernels' PTX and traces", writeCode);

@@ -1,11 +1,11 @@
 #include "viz/html/page_data.hpp"
 
+#include "report/advice.hpp"
+#include "report/kernel_names.hpp"
 #include "report/performance.hpp"
 #include "sim/base/text.hpp"
-#include "sim/report/opencl_terms.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/text.hpp"
-#include "viz/time_text.hpp"
 
 #include "sim/base/stable_sort.hpp"
 
@@ -13,9 +13,9 @@ namespace warpscope {
 namespace {
 
 /// The CUDA words in the page's own sentences.
-constexpr std::string_view kPageTerms[] = {"shared memory", "shared loads", "shared stores", "local memory",
-                                           "a grid",        "grid",         "threads",       "thread",
-                                           "Threads",       "blocks",       "block",         "Blocks"};
+constexpr std::string_view kPageTerms[] = {
+    "{{shared}} memory", "{{shared}} loads", "{{shared}} stores", "{{local}} memory", "{{a grid}}", "{{grid}}",
+    "{{threads}}",       "{{thread}}",       "{{Threads}}",       "{{blocks}}",       "{{block}}",  "{{Blocks}}"};
 
 template <typename T>
 std::vector<const T*> pointersTo(const std::vector<T>& items) {
@@ -32,17 +32,21 @@ void writeThoseThatFit(json::Writer& out, std::string_view name, std::vector<Ite
 }
 
 void writeFindings(json::Writer& out, std::string_view name, const std::vector<Finding>& findings,
-                   Allowance& allowance) {
+                   const KernelNames& names, Allowance& allowance) {
   auto worstFirst = pointersTo(findings);
   stableSortBy(worstFirst, &Finding::severity);
-  writeThoseThatFit(out, name, worstFirst, "finding", allowance,
-                    [](json::Writer& to, const Finding* finding) { json::fields(to, *finding); });
+  writeThoseThatFit(out, name, worstFirst, "finding", allowance, [&](json::Writer& to, const Finding* finding) {
+    Finding named = *finding;
+    named.kernel = names.fullName(kernelKeyOf(named));
+    json::fields(to, named);
+  });
 }
 
-void writeAdvice(json::Writer& out, const Advice* advice) {
+void writeAdvice(json::Writer& out, const Advice* advice, const KernelNames& names) {
   out.field("kind", advice->kind.name);
-  out.field("kernel", advice->kernel);
+  out.field("kernel", names.fullName(kernelKeyOf(*advice)));
   out.field("where", advice->where);
+  out.field("callers", advice->callers);
   out.field("message", advice->message);
   out.field("cost", advice->cost);
   out.field("cause", advice->cause);
@@ -67,14 +71,15 @@ void writeLines(json::Writer& out, const KernelReport& kernel) {
   out.field("files", files);
 }
 
-void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& report) {
-  out.field("kernel", kernel.kernel);
-  out.field("name", shortKernelName(kernel.kernel));
+void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& report, const KernelNames& names) {
+  out.field("kernel", names.fullName(kernelKeyOf(kernel)));
+  out.field("name", readableName(kernel.kernel));
   out.field("where", report.locate(kernel));
   out.field("launches", kernel.launches);
   out.field("grid", kernel.grid);
   out.field("block", kernel.block);
   out.field("shapes_vary", kernel.shapesVary);
+  out.field("cut_short", kernel.cutShort);
   out.field("seconds", kernel.estimatedSeconds);
   out.field("counters", kernel.counters);
   out.field("occupancy", kernel.occupancy);
@@ -92,8 +97,8 @@ void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& re
 }
 
 /// The kernels that take longest get the room, and stand in the order of their first launches.
-PageKernels writeKernels(json::Writer& out, const Report& report, Allowance& allowance) {
-  const auto write = [&](json::Writer& to, const KernelReport* kernel) { writeKernel(to, *kernel, report); };
+PageKernels writeKernels(json::Writer& out, const Report& report, const KernelNames& names, Allowance& allowance) {
+  const auto write = [&](json::Writer& to, const KernelReport* kernel) { writeKernel(to, *kernel, report, names); };
   PageKernels kernels = pointersTo(report.kernels);
   stableSortBy(kernels, &KernelReport::estimatedSeconds, std::greater());
   kernels = allowance.choose(std::move(kernels), "short kernel", {}, write);
@@ -103,22 +108,18 @@ PageKernels writeKernels(json::Writer& out, const Report& report, Allowance& all
 }
 
 void writeSummary(json::Writer& out, const Report& report, size_t suggestions) {
+  const Terms say{report.language};
   out.field("program", report.program);
   out.field("device", report.device);
   out.field("analysis", report.analysis);
   out.field("transfers", report.transfers);
   std::vector<std::string> notes = notesOn(report);
   if (std::string ranks = ranksText(report); !ranks.empty()) notes.insert(notes.begin(), std::move(ranks));
-  if (const RunTime time = runTimeOf(report); time.copiesOutweighKernels) {
-    const std::string heavyCopies = inTermsOf(report, heavyCopiesText(time));
-    out.field("heavy_copies", heavyCopies);
-    std::erase(notes, heavyCopies);
-  }
   out.field("notes", notes);
   out.field("explain_command", explainCommand(report, "KIND"));
-  out.field("is_opencl", isOpenCl(report));
+  out.field("is_opencl", report.language == KernelLanguage::OpenCl);
   out.object("terms", [&] {
-    for (const std::string_view term : kPageTerms) out.field(term, inTermsOf(report, term));
+    for (const std::string_view term : kPageTerms) out.field(Terms().of(term), say.of(term));
   });
   out.object("totals", [&] {
     out.field("launches", report.launches.size() + report.launchesOmitted);
@@ -137,7 +138,7 @@ void writeVocabulary(json::Writer& out) {
   out.objects("counters", kCounterFields, [&](const CounterField& counter) { out.field("name", counter.name); });
   out.objects("time_limits", kTimeLimits, [&](const TimeLimitInfo& limit) {
     out.field("name", limit.name);
-    out.field("label", limit.label);
+    out.field("label", Terms().of(limit.label));
   });
 }
 
@@ -145,13 +146,15 @@ void writeRun(json::Writer& out, const Report& report, size_t bytes) {
   const std::vector<Advice> advice = adviseOn(report);
   writeSummary(out, report, advice.size());
 
+  const KernelNames names(report);
   Allowance allowance(bytes);
   allowance.raiseTo(0.08);
-  writeFindings(out, "findings", report.findings, allowance);
+  writeFindings(out, "findings", report.findings, names, allowance);
   allowance.raiseTo(0.12);
-  writeThoseThatFit(out, "advice", pointersTo(advice), "suggestion", allowance, writeAdvice);
+  writeThoseThatFit(out, "advice", pointersTo(advice), "suggestion", allowance,
+                    [&](json::Writer& to, const Advice* item) { writeAdvice(to, item, names); });
   allowance.raiseTo(0.3);
-  const PageKernels kernels = writeKernels(out, report, allowance);
+  const PageKernels kernels = writeKernels(out, report, names, allowance);
   allowance.raiseTo(0.45);
   writeSources(out, report, kernels, allowance);
   allowance.raiseTo(0.65);
@@ -160,28 +163,40 @@ void writeRun(json::Writer& out, const Report& report, size_t bytes) {
   out.field("left_out", allowance.leftOut());
 }
 
-void writeDiff(json::Writer& out, const ReportDiff& diff, size_t bytes) {
+void writeDiff(json::Writer& out, const ReportDiff& diff, const Report& before, const Report& after, size_t bytes) {
+  const KernelNames oldNames(before), newNames(after);
+  const auto writeText = [](json::Writer& to, const std::string* text) { to.field("text", *text); };
   Allowance allowance(bytes);
-  allowance.raiseTo(0.3);
-  writeFindings(out, "new_findings", diff.newFindings, allowance);
+  allowance.raiseTo(0.25);
+  writeFindings(out, "new_findings", diff.newFindings, newNames, allowance);
+  allowance.raiseTo(0.35);
+  writeFindings(out, "unchecked_findings", diff.uncheckedFindings, oldNames, allowance);
   allowance.raiseTo(0.4);
-  writeFindings(out, "fixed_findings", diff.fixedFindings, allowance);
+  writeFindings(out, "fixed_findings", diff.fixedFindings, oldNames, allowance);
+  allowance.raiseTo(0.45);
+  writeThoseThatFit(out, "not_compared", pointersTo(diff.notCompared), "gap", allowance, writeText);
   allowance.raiseTo(0.5);
-  writeThoseThatFit(out, "caveats", pointersTo(diff.caveats), "note", allowance,
-                    [](json::Writer& to, const std::string* text) { to.field("text", *text); });
+  writeThoseThatFit(out, "caveats", pointersTo(diff.caveats), "note", allowance, writeText);
   allowance.raiseTo(1);
-  writeThoseThatFit(out, "changed", pointersTo(diff.changed), "changed kernel", allowance,
-                    [](json::Writer& to, const KernelDiff* kernel) {
-                      to.field("kernel", kernel->kernel);
+  auto changedFirst = pointersTo(diff.kernels);
+  stableSortBy(changedFirst, [](const KernelDiff* kernel) { return kernel->changes.empty(); });
+  writeThoseThatFit(out, "kernels", changedFirst, "compared kernel", allowance,
+                    [&](json::Writer& to, const KernelDiff* kernel) {
+                      to.field("before", oldNames.fullName(kernelKeyOf(*kernel->pair.before)));
+                      to.field("after", newNames.fullName(kernelKeyOf(*kernel->pair.after)));
+                      to.field("costs_compared", kernel->costsCompared);
                       to.objects("changes", kernel->changes, [&](const Change& change) {
-                        to.field("measure", change.measure);
+                        to.field("measure", Terms().of(change.measure));
                         to.field("worse", change.worse);
                         to.field("regression", change.regression);
                       });
                     });
   out.field("regressions", diff.regressions());
-  out.field("changed_count", diff.changed.size());
-  out.field("unchanged_count", diff.unchanged);
+  out.field("passes", diff.passes());
+  out.field("suppresses_more", diff.suppressesMore);
+  out.field("paired_count", diff.kernels.size());
+  out.field("changed_count", diff.changed());
+  out.field("unchanged_count", diff.unchanged());
   out.field("left_out", allowance.leftOut());
 }
 

@@ -12,7 +12,7 @@ void writeVocabulary(json::Writer& out);
 
 // Each takes at most about `bytes`.
 void writeRun(json::Writer& out, const Report& report, size_t bytes);
-void writeDiff(json::Writer& out, const ReportDiff& diff, size_t bytes);
+void writeDiff(json::Writer& out, const ReportDiff& diff, const Report& before, const Report& after, size_t bytes);
 
 // The larger parts of a run. `kernels` are those that are in the page.
 using PageKernels = std::vector<const KernelReport*>;

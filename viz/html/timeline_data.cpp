@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <unordered_map>
+#include <map>
 
 #include "viz/html/page_data.hpp"
 
@@ -25,8 +25,8 @@ std::vector<TimelineSpan> launchesEndToEnd(const Report& report) {
 
 /// Each span is a row of numbers: kind, device, start, duration, subject, and for a launch its kernel, grid and block.
 void writeTimeline(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance) {
-  std::unordered_map<std::string_view, size_t> indexOf;
-  for (const KernelReport* kernel : kernels) indexOf.emplace(kernel->kernel, indexOf.size());
+  std::map<KernelKey, size_t> indexOf;
+  for (const KernelReport* kernel : kernels) indexOf.emplace(kernelKeyOf(*kernel), indexOf.size());
 
   const std::vector<TimelineSpan> spans = report.timeline.empty() ? launchesEndToEnd(report) : report.timeline;
   std::vector<std::vector<uint64_t>> rows;
@@ -35,7 +35,7 @@ void writeTimeline(json::Writer& out, const Report& report, const PageKernels& k
                               span.subject};
     if (span.kind == TimelineSpan::Kind::Launch && span.subject < report.launches.size()) {
       const LaunchReport& launch = report.launches[span.subject];
-      const auto kernel = indexOf.find(launch.kernel);
+      const auto kernel = indexOf.find(kernelKeyOf(launch));
       row.insert(row.end(), {kernel == indexOf.end() ? kernels.size() : kernel->second, launch.grid.x, launch.grid.y,
                              launch.grid.z, launch.block.x, launch.block.y, launch.block.z});
     }

@@ -6,7 +6,6 @@
 #include "frontend/system/output_file.hpp"
 #include "report/advice.hpp"
 #include "sim/base/error.hpp"
-#include "sim/report/opencl_terms.hpp"
 #include "viz/page.hpp"
 
 namespace warpscope::view {
@@ -26,7 +25,7 @@ void explain(const ExplainRequest& request) {
   const std::string& kind = request.kind;
   std::string index;
   for (const AdviceKind& topic : allKinds()) {
-    const std::string summary = request.openCl ? inOpenClTerms(topic.summary) : std::string(topic.summary);
+    const std::string summary = Terms{request.openCl ? KernelLanguage::OpenCl : KernelLanguage::Cuda}.of(topic.summary);
     if (topic.name == kind) return printWhole(fmt::format("{}: {}.\n\n{}", kind, summary, lessonOn(request)));
     index += fmt::format("\n  {:21}{}", topic.name, summary);
   }

@@ -46,7 +46,7 @@ bool showReport(const ReportRequest& request) {
   prepare(outputs, request.files);
   Report report = loadMerged(request.files);
   std::vector<Finding> overBudget = checkBudget(report, request.budget);
-  std::erase_if(overBudget, [&](const Finding& finding) { return commentIgnores(report, finding); });
+  std::erase_if(overBudget, [&](const Finding& finding) { return isSuppressed(finding, report); });
   for (const Finding& finding : overBudget) {
     if (std::ranges::count(report.findings, finding.message, &Finding::message) == 0)
       report.findings.push_back(finding);
@@ -71,7 +71,7 @@ bool showDiff(const DiffRequest& request) {
   const ReportDiff diff = diffReports(before, after, request.tolerancePercent / 100);
   if (page) page.write(renderDiffHtml(diff, before, after));
   if (!page.isStandardOutput()) printWhole(renderDiff(diff, after, textOptionsFor(STDOUT_FILENO)));
-  return !request.failOnRegression || diff.regressions() == 0;
+  return !request.failOnRegression || diff.passes();
 }
 
 }  // namespace warpscope::view

@@ -9,7 +9,6 @@
 #include "frontend/system/embedded_source.hpp"
 #include "frontend/system/files.hpp"
 #include "sim/base/text_file.hpp"
-#include "sim/report/library_code.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -101,8 +100,7 @@ std::string fileDirective(uint32_t number, std::string_view path) {
 
 std::string nameInReport(const std::string& text) {
   std::map<std::string, std::string>& names = driver().sourceNames;
-  const auto [entry, isNew] =
-      names.try_emplace(contentHash(text), fmt::format("{} {}>", kGeneratedSourcePrefix, names.size() + 1));
+  const auto [entry, isNew] = names.try_emplace(contentHash(text), fmt::format("<CUDA source {}>", names.size() + 1));
   if (isNew) session().report().addSource(entry->second, text);
   return entry->second;
 }

@@ -8,6 +8,7 @@
 #include "frontend/cuda/fatbin/linkage.hpp"
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/device_runtime.hpp"
+#include "frontend/cuda/runtime/module_traits.hpp"
 
 namespace warpscope::cuda {
 
@@ -29,6 +30,7 @@ struct Binary {
   std::vector<ManagedVariable> managed;
   std::map<int, Loaded> loaded;  ///< By device.
   std::optional<Linkage> linkage;
+  bool standIn = false;
   std::atomic<bool> retired = false;
 };
 
@@ -126,6 +128,8 @@ const Binary::Loaded& load(Binary& binary, Device& device) {
                     "rebuild it with `nvcc -cudart shared -arch=compute_90`, or with `warpscope cc`",
                     cudaErrorNoKernelImageForDevice);
   }
+  source.traits = traitsOf(source.ptx);
+  source.traits.standIn = binary.standIn;
   provideDeviceRuntime(device);
   const std::shared_ptr<Module> module = device.gpu().loadModule(source);
   for (const auto& [storage, value] : saved) std::ranges::copy(value, storage->bytes);
@@ -159,8 +163,9 @@ Binary& addBinary(std::vector<const void*> images) {
   return binary;
 }
 
-Binary& loadSeparateBinary(std::vector<std::string> units) {
+Binary& loadSeparateBinary(std::vector<std::string> units, bool standIn) {
   Binary& binary = addBinary({});
+  binary.standIn = standIn;
   binary.texts = std::move(units);
   for (const std::string& text : binary.texts) binary.images.push_back(text.c_str());
   binary.linkage.emplace();

@@ -21,8 +21,8 @@ struct Function {
 /// `images` has one fat binary or PTX text for each translation unit.
 Binary& addBinary(std::vector<const void*> images);
 
-/// Loads PTX that is linked with no other binary, and that lasts until it is removed.
-Binary& loadSeparateBinary(std::vector<std::string> units);
+/// Loads PTX that is linked with no other binary, and that lasts until it is removed. See `ModuleTraits::standIn`.
+Binary& loadSeparateBinary(std::vector<std::string> units, bool standIn = false);
 void removeBinary(const Binary& binary);
 
 /// Its library is being unloaded, or the program is ending.

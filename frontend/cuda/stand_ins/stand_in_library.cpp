@@ -8,7 +8,8 @@
 namespace warpscope::cuda {
 
 void StandInLibrary::load() {
-  Binary& binary = loadSeparateBinary({readFile(fmt::format("{}/{}.ptx", installation::libraryFolder(), name_))});
+  Binary& binary =
+      loadSeparateBinary({readFile(fmt::format("{}/{}.ptx", installation::libraryFolder(), name_))}, /*standIn=*/true);
   for (const std::string& symbol : loadBinary(binary).kernelSymbols()) {
     const std::string name = shortKernelName(ptx::demangle(symbol));
     addSymbol(binary, &(symbols_[name.substr(name.find("::") + 2)] = symbol), symbol);

@@ -14,7 +14,6 @@
 #include "frontend/toolchain/cuda/ptx_finishing.hpp"
 #include "frontend/toolchain/opencl/lowering.hpp"
 #include "frontend/toolchain/opencl/source_lines.hpp"
-#include "sim/report/opencl_terms.hpp"
 
 namespace warpscope::opencl {
 namespace {
@@ -107,8 +106,7 @@ BuildResult runBackEnd(const Binary& binary, const std::string& output) {
 
 Binary compileSource(std::string_view text, const std::vector<std::string>& places,
                      const std::vector<SourceText>& headers, const BuildOptions& options, std::string& log) {
-  Binary binary{.optimize = options.optimize,
-                .sources = {{nameOfString(kOpenClSourcePrefix, text), std::string(text)}}};
+  Binary binary{.optimize = options.optimize, .sources = {{nameOfString("<OpenCL source", text), std::string(text)}}};
   log += options.warning;
   Words command = frontEndCommand();
   append(command, options.clangFlags);

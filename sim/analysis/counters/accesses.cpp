@@ -116,6 +116,11 @@ class AccessCounter final : public Listener {
       if (space == Space::Shared && site.role != Role::Atomic) line.counters.bankConflicts += tally.cost - tally.ideal;
       line.counters.atomics += tally.atomics;
       line.counters.atomicConflicts += tally.queued;
+      const bool inShared = space == Space::Shared;
+      (inShared ? line.counters.sharedAtomics : line.counters.globalAtomics) += tally.atomics;
+      (inShared ? line.counters.sharedAtomicConflicts : line.counters.globalAtomicConflicts) += tally.queued;
+      if (space == Space::Local && site.origin.variable != ptx::kNone && line.localArray.empty())
+        line.localArray = launch_.plan.program->variables[site.origin.variable].name;
       if (tally.cost > tally.ideal) addSample(line, sampleOf(site, space, tally));
     });
   }

@@ -1,8 +1,36 @@
 #include "sim/analysis/counters/describe_access.hpp"
 
+#include <algorithm>
+
 #include "sim/exec/array_view.hpp"
 
 namespace warpscope {
+namespace {
+
+bool movesMatrix(const ptx::Instruction& instruction) {
+  return instruction.partOf == ptx::Opcode::Ldmatrix || instruction.partOf == ptx::Opcode::Stmatrix;
+}
+
+/// The rows of a matrix start at multiples of 16 bytes, though each lane moves less of one.
+uint32_t alignmentOf(const ptx::Site& site) {
+  constexpr uint32_t kMatrixRowBytes = 16;
+  const std::optional<ptx::Opcode> whole = site.instruction->partOf;
+  const bool isWmma = whole == ptx::Opcode::WmmaLoad || whole == ptx::Opcode::WmmaStore;
+  return isWmma || movesMatrix(*site.instruction) ? kMatrixRowBytes : site.bytes;
+}
+
+/// The most that any access needs which may go to the same shared array as `site`.
+uint32_t alignmentOfArray(const ptx::KernelPlan& plan, const ptx::Site& site) {
+  uint32_t alignment = alignmentOf(site);
+  for (const ptx::Site& other : plan.sites) {
+    const bool unknown = site.origin.variable == ptx::kNone || other.origin.variable == ptx::kNone;
+    if (unknown ? other.space == ptx::Space::Shared : other.origin.variable == site.origin.variable)
+      alignment = std::max(alignment, alignmentOf(other));
+  }
+  return alignment;
+}
+
+}  // namespace
 
 AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Space space,
                             const LaneAddresses& request) {
@@ -22,7 +50,12 @@ AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Sp
                       .bytes = request.bytes,
                       .lanes = request.lanes,
                       .arrayPhase = static_cast<uint32_t>(array.start % kWavefrontBytes),
-                      .blockShape = launch.block};
+                      .blockShape = launch.block,
+                      .movesMatrix = movesMatrix(*site.instruction),
+                      .callers = launch.plan.program->callersOf(*site.instruction)};
+  if (space == ptx::Space::Shared) {
+    if (const uint32_t needed = alignmentOfArray(launch.plan, site); needed > request.bytes) sample.alignment = needed;
+  }
   for (const unsigned lane : LanesOf(request.lanes)) {
     sample.offsets[lane] = static_cast<int64_t>(request.address(lane) - array.start);
   }

@@ -50,6 +50,12 @@ Work workOf(const ptx::Instruction& instruction, const ptx::Program& program) {
   return {1, type.isFloat() ? flopsOf(instruction.opcode) * type.elements : 0, type.elementBits};
 }
 
+bool changesPrecision(const ptx::Instruction& instruction) {
+  const std::vector<ptx::Type>& types = instruction.types;
+  return instruction.opcode == Opcode::Cvt && std::ranges::count(types, ptx::kF32) == 1 &&
+         std::ranges::count(types, ptx::kF64) == 1;
+}
+
 uint64_t& flopCounter(Counters& counters, unsigned bits) {
   return bits == 64 ? counters.flops64 : bits == 16 ? counters.flops16 : counters.flops32;
 }
@@ -121,7 +127,9 @@ class InstructionCounter final : public Listener {
       const SegmentTally& tally = tallies_[segment->index];
       const SourceLocation& where = launch_.locationOf(segment->last());
       std::optional<BranchSample>& sample = results.lineAt(where).branch;
-      if (!sample) sample = BranchSample{where.column, tally.lanes, tally.taken, segment->leavesLoop};
+      if (!sample)
+        sample = BranchSample{where.column,        tally.lanes, tally.taken,
+                              segment->leavesLoop, 0,           launch_.plan.program->callersOf(segment->last())};
       sample->idleLaneInstructions += tally.idleLaneInstructions;
     }
   }
@@ -158,6 +166,7 @@ class InstructionCounter final : public Listener {
       counters->warpInstructions += work.instructions * tally.warps;
       counters->threadInstructions += work.instructions * tally.threads;
       flopCounter(*counters, work.flopBits) += work.flops * tally.threads;
+      if (changesPrecision(instruction)) counters->doubleConversions += tally.threads;
       if (instruction.role() == ptx::Role::Barrier) counters->barriers += tally.warps;
     }
   }

@@ -86,12 +86,7 @@ class InitializationChecker final : public Listener {
   void absorb(const InitializationChecker& other) { findings_.merge(other.findings_); }
 
   void report(LaunchResults& results) const {
-    // A wrong index or a skipped barrier explains why data is not where it should be.
-    if (results.cutShort || results.has(FindingKind::OutOfBounds) || results.has(FindingKind::BarrierDivergence))
-      return;
-    for (Finding& finding : findings_.findings()) {
-      if (!racesAt(finding.locations.front().where, results)) results.findings.push_back(std::move(finding));
-    }
+    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -99,14 +94,6 @@ class InitializationChecker final : public Listener {
     const Shadow* settled = nullptr;
     std::optional<uint8_t> mayBePadding;
   };
-
-  /// A read that races with its write comes too early in some runs only. The race is the one bug to report.
-  static bool racesAt(const SourceLocation& where, const LaunchResults& results) {
-    return where.line != 0 && std::ranges::any_of(results.findings, [&](const Finding& finding) {
-             return finding.kind == FindingKind::DataRace &&
-                    std::ranges::count(finding.locations, where, &FindingLocation::where) > 0;
-           });
-  }
 
   void visitShared(const Access& access) {
     SharedBytes& bytes = blocks_[access.warp.block.slot];
@@ -201,9 +188,11 @@ class InitializationChecker final : public Listener {
       finding.locations.push_back(*allocated);
 
     if (access.space == Space::Shared) {
-      finding.notes = {"shared memory is not cleared: each block finds whatever an earlier one left there"};
-      finding.fix =
-          "give every element that is read a value first, and call `__syncthreads()` before other threads use it";
+      finding.notes = {
+          launch_.say("{{shared}} memory is not cleared: each {{block}} finds whatever an earlier one left there")};
+      finding.fix = launch_.say(
+          "give every element that is read a value first, and call {{`__syncthreads()`}} before other {{threads}} use "
+          "it");
     } else if (array && array->allocation && array->allocation->shadow) {
       finding.notes = {howMuchIsWritten(*array)};
       finding.fix =

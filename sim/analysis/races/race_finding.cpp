@@ -1,7 +1,8 @@
 #include "sim/analysis/races/race_finding.hpp"
 
-#include <tuple>
+#include <algorithm>
 
+#include "sim/analysis/races/race_fixes.hpp"
 #include "sim/analysis/wording.hpp"
 #include "sim/base/lanes.hpp"
 #include "sim/exec/array_view.hpp"
@@ -20,15 +21,10 @@ Verb verbOf(const ptx::Site& site) {
   return site.role == Role::Load ? Verb{"reads it", "read"} : Verb{"writes it", "written"};
 }
 
-bool inOneBlock(const Race& race) { return race.first.block == race.second.block; }
-bool inOneWarp(const Race& race) {
-  return inOneBlock(race) && race.first.thread / kWarpSize == race.second.thread / kWarpSize;
-}
-
 std::string headlineOf(const Race& race, const std::string& element, const Launch& launch) {
   const auto who = [&](const Side& side) {
-    return inOneBlock(race) ? "thread " + positionText(launch.block, side.thread)
-                            : threadText(launch, side.block, side.thread);
+    return race.reach() != Reach::Grid ? launch.say("{{thread}} {}", positionText(launch.block, side.thread))
+                                       : threadText(launch, side.block, side.thread);
   };
   if (race.kind == FindingKind::SameValueRace) {
     return fmt::format("{} and {} both store the same value to {}, in no set order", who(race.first), who(race.second),
@@ -40,34 +36,32 @@ std::string headlineOf(const Race& race, const std::string& element, const Launc
                      verbOf(*race.second.site).present);
 }
 
-std::string causeOf(const Race& race) {
+std::string causeOf(const Race& race, Terms say) {
   if (race.kind == FindingKind::SameValueRace)
     return "the result is the same in either order, as long as the values stay equal";
-  if (inOneWarp(race)) return "the two threads are lanes of one warp, which since Volta need not run in step";
-  if (inOneBlock(race)) return "the two threads are in different warps, and no barrier lies between their accesses";
-  return "blocks run in any order, and `__syncthreads()` does not reach from one to another";
+  switch (race.reach()) {
+    case Reach::Warp: return say("the two {{threads}} are lanes of one warp, which since Volta need not run in step");
+    case Reach::Block:
+      return say("the two {{threads}} are in different warps, and no barrier lies between their accesses");
+    default: return say("{{blocks}} run in any order, and {{`__syncthreads()`}} does not reach from one to another");
+  }
 }
 
-std::string fixOf(const Race& race, const Launch& launch) {
-  if (race.kind == FindingKind::SameValueRace) return "let one thread store it, or make the store atomic";
-  if (race.kind == FindingKind::LockstepReliance) {
-    return "put `__syncwarp()` between each read and each write, or exchange the values with `__shfl_down_sync`";
-  }
-  const ptx::Site &first = *race.first.site, &second = *race.second.site;
-  const bool oneLine = launch.locationOf(*first.instruction).line == launch.locationOf(*second.instruction).line;
-  if (first.instruction == second.instruction) {
-    return "give each thread an element of its own, or combine the values with an atomic such as `atomicAdd`";
-  }
-  const bool mixed = first.ordered || second.ordered;
-  std::string fix = !inOneBlock(race) ? mixed ? "do the plain access in a launch of its own"
-                                              : "write to a separate array, or split the work into two launches"
-                    : inOneWarp(race) ? "put `__syncthreads()` or `__syncwarp()` between the two accesses"
-                                      : "put `__syncthreads()` between the two accesses";
-  if (mixed) return fix + ", or make both accesses atomic";
-  if (oneLine) return "if threads update one element together, use an atomic such as `atomicAdd`; otherwise " + fix;
-  if (!inOneBlock(race))
-    fix += "; if a flag or a lock guards the data, call `__threadfence()` before setting or releasing it";
-  return fix;
+Finding describe(const Race& race, const Launch& launch) {
+  const auto label = [&](const Side& side) {
+    return fmt::format("{} here by {}", verbOf(*side.site).participle, threadText(launch, side.block, side.thread));
+  };
+  Finding finding =
+      launch.findingAt(race.kind, race.kind == FindingKind::DataRace ? Severity::Error : Severity::Warning,
+                       *race.first.site->instruction, label(race.first), race.first.block, race.first.thread);
+  launch.blame(finding, *race.second.site->instruction, label(race.second));
+
+  const std::optional<ArrayView> array = findArray(launch, *race.first.site, race.space, race.address);
+  if (const auto allocated = array ? array->allocatedAt(launch) : std::nullopt) finding.locations.push_back(*allocated);
+  finding.message = headlineOf(race, array ? array->elementAt(race.address) : "a word of memory", launch);
+  finding.notes = {causeOf(race, launch.say)};
+  finding.reach = race.reach();
+  return finding;
 }
 
 }  // namespace
@@ -79,21 +73,39 @@ void Race::sortSides() {
   if (rank(second) < rank(first)) std::swap(first, second);
 }
 
-Finding describe(const Race& race, const Launch& launch) {
-  const auto label = [&](const Side& side) {
-    return fmt::format("{} here by {}", verbOf(*side.site).participle, threadText(launch, side.block, side.thread));
-  };
-  Finding finding =
-      launch.findingAt(race.kind, race.kind == FindingKind::DataRace ? Severity::Error : Severity::Warning,
-                       *race.first.site->instruction, label(race.first), race.first.block, race.first.thread);
-  finding.locations.push_back({launch.locationOf(*race.second.site->instruction), label(race.second)});
+Reach Race::reach() const {
+  if (first.block != second.block) return Reach::Grid;
+  return first.thread / kWarpSize != second.thread / kWarpSize ? Reach::Block : Reach::Warp;
+}
 
-  const std::optional<ArrayView> array = findArray(launch, *race.first.site, race.space, race.address);
-  if (const auto allocated = array ? array->allocatedAt(launch) : std::nullopt) finding.locations.push_back(*allocated);
-  finding.message = headlineOf(race, array ? array->elementAt(race.address) : "a word of memory", launch);
-  finding.notes = {causeOf(race)};
-  finding.fix = fixOf(race, launch);
-  return finding;
+void RaceTally::add(const Race& race, uint64_t count) {
+  // Among equals the lowest block stays, so that the choice depends as little as it can on which host thread ran what.
+  const auto merit = [](const Race& of) { return std::pair(of.reach(), ~std::max(of.first.block, of.second.block)); };
+  Entry& entry = entries_.try_emplace(race.key(), Entry{race}).first->second;
+  if (merit(race) > merit(entry.race)) entry.race = race;
+  entry.count += count;
+}
+
+void RaceTally::merge(const RaceTally& other) {
+  for (const auto& [key, entry] : other.entries_) add(entry.race, entry.count);
+}
+
+std::vector<Finding> RaceTally::findings(const Launch& launch) const {
+  const auto isContended = [&](const Race& race) {
+    const uint32_t store = race.first.site->index;
+    // Threads may all set a flag to one value, but if they update it, equal values are lost updates.
+    const bool updates =
+        launch.locationOf(*race.first.site->instruction).line == launch.locationOf(*race.second.site->instruction).line;
+    return entries_.contains({FindingKind::DataRace, store, store}) ||
+           (updates && entries_.contains({FindingKind::SameValueRace, store, store}));
+  };
+  std::vector<Finding> findings;
+  for (const auto& [key, entry] : entries_) {
+    Finding& finding = findings.emplace_back(describe(entry.race, launch));
+    finding.fix = fixForRace(entry.race, isContended(entry.race), launch);
+    finding.count = entry.count;
+  }
+  return findings;
 }
 
 }  // namespace warpscope::races

@@ -12,7 +12,6 @@
 #include "sim/analysis/races/watched_sites.hpp"
 #include "sim/analysis/races/word_runs.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
-#include "sim/exec/finding_tally.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -44,7 +43,7 @@ Flag flagOf(const Access& access, DeviceAddress address) {
 /// Checks and remembers the lanes of one access.
 class AccessCheck {
  public:
-  AccessCheck(Common& common, const Access& access, BlockOrder& order, FindingTally& findings)
+  AccessCheck(Common& common, const Access& access, BlockOrder& order, RaceTally& findings)
       : common_(common),
         access_(access),
         order_(order),
@@ -194,14 +193,13 @@ class AccessCheck {
               {&common_.launch.plan.sites[layout_.siteOf(past)], blockOf(past), layout_.threadOf(past)},
               {&access_.site, access_.warp.block.index, access_.warp.thread(lane)},
               access_.space,
-              access_.address(lane) + at};
+              access_.address(lane) + at,
+              order_.lastBarrier() > 1};
     if (isInReservedMemory(race)) return;
     race.sortSides();
     // An access counts once, however many words and earlier accesses it races on.
-    const FindingTally::Key key{kind, race.first.site->instruction, race.second.site->instruction};
-    if (std::exchange(lastReport_, {lane, key}) == std::pair(lane, key)) return;
-    findings_.add(key, std::max(race.first.block, race.second.block), 1,
-                  [&] { return describe(race, common_.launch); });
+    const std::pair report(lane, race.key());
+    findings_.add(race, std::exchange(lastReport_, report) == report ? 0 : 1);
   }
 
   /// NVIDIA's cooperative groups order their use of it by relaxed atomics, and a program cannot change that.
@@ -215,12 +213,12 @@ class AccessCheck {
   Common& common_;
   const Access& access_;
   BlockOrder& order_;
-  FindingTally& findings_;
+  RaceTally& findings_;
   const CellLayout layout_;
   const Kind kind_;
   const Cell firstCell_;
   const Shortcut shortcut_;
-  std::pair<unsigned, FindingTally::Key> lastReport_{kWarpSize, {}};
+  std::pair<unsigned, Race::Key> lastReport_{kWarpSize, {}};
 };
 
 class RaceChecker final : public Listener {
@@ -228,7 +226,7 @@ class RaceChecker final : public Listener {
   explicit RaceChecker(Common& common) : common_(common) {}
 
   unsigned interests() const override { return kAccesses | kSynchronization; }
-  const FindingTally& findings() const { return findings_; }
+  const RaceTally& findings() const { return findings_; }
 
   void blockStarted(BlockId id) override {
     if (id.slot >= blocks_.size()) blocks_.resize(id.slot + 1);
@@ -309,7 +307,7 @@ class RaceChecker final : public Listener {
 
   Common& common_;
   std::vector<Block> blocks_;  ///< By slot.
-  FindingTally findings_;
+  RaceTally findings_;
 };
 
 class RaceAnalysis final : public Analysis {
@@ -319,18 +317,9 @@ class RaceAnalysis final : public Analysis {
   Listener& addListener() override { return checkers_.emplace_back(common_); }
 
   void finish(LaunchResults& results) override {
-    // Threads that are a barrier apart race on everything, until that is fixed.
-    if (results.has(FindingKind::BarrierDivergence)) return;
-    FindingTally all;
+    RaceTally all;
     for (const RaceChecker& checker : checkers_) all.merge(checker.findings());
-    const std::vector<Finding> findings = all.findings();
-    for (const Finding& finding : findings) {
-      // Where stores race with different values, some equal ones are no news.
-      const auto outranks = [&](const Finding& other) {
-        return other.severity < finding.severity && other.locations[0].where == finding.locations[0].where;
-      };
-      if (std::ranges::none_of(findings, outranks)) results.findings.push_back(finding);
-    }
+    for (Finding& finding : all.findings(common_.launch)) results.findings.push_back(std::move(finding));
   }
 
  private:

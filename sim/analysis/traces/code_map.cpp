@@ -28,7 +28,8 @@ std::string statementOf(const ptx::Instruction& instruction, std::string_view un
 
 class Lister {
  public:
-  Lister(const ptx::KernelPlan& plan, const std::string& kernel) : plan_(plan), listing_{.kernel = kernel} {}
+  Lister(const ptx::KernelPlan& plan, const KernelKey& kernel)
+      : plan_(plan), listing_{.kernel = kernel.first, .kernelFile = kernel.second} {}
 
   CodeMap addTo(ReportBuilder& report) {
     for (const ptx::Segment& segment : plan_.segments) list(segment);
@@ -95,7 +96,7 @@ class Lister {
 
 }  // namespace
 
-CodeMap listCode(const ptx::KernelPlan& plan, const std::string& kernel, ReportBuilder& report) {
+CodeMap listCode(const ptx::KernelPlan& plan, const KernelKey& kernel, ReportBuilder& report) {
   return Lister(plan, kernel).addTo(report);
 }
 

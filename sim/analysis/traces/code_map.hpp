@@ -25,6 +25,6 @@ struct CodeMap {
 };
 
 /// Adds the kernel's PTX to the report.
-CodeMap listCode(const ptx::KernelPlan& plan, const std::string& kernel, ReportBuilder& report);
+CodeMap listCode(const ptx::KernelPlan& plan, const KernelKey& kernel, ReportBuilder& report);
 
 }  // namespace warpscope

@@ -172,6 +172,7 @@ void FunctionParser::expandComposite(Instruction composite) {
     part.synthetic = i != first + (composite.guard ? 1 : 0);
     part.spelling = composite.spelling;
     part.ptxLine = composite.ptxLine;
+    part.partOf = composite.opcode;
   }
 }
 

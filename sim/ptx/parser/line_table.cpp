@@ -1,18 +1,8 @@
 #include "sim/ptx/parser/line_table.hpp"
 
-#include <algorithm>
+#include <set>
 
 namespace warpscope::ptx {
-namespace {
-
-bool isSystemHeader(std::string_view path) {
-  static constexpr std::string_view kFolders[] = {"/usr/include/",   "/include/c++/",    "/include/crt/",
-                                                  "/include/cccl/",  "/targets/x86_64",  "/targets/sbsa",
-                                                  "/usr/local/cuda", "/bin/../include/", "/include/warpscope/cuda/"};
-  return std::ranges::any_of(kFolders, [&](std::string_view folder) { return path.find(folder) != path.npos; });
-}
-
-}  // namespace
 
 void LineTable::parseFile(Lexer& lexer) {
   const uint32_t line = lexer.peek().line;
@@ -56,11 +46,21 @@ void LineTable::parseLocation(Lexer& lexer) {
 }
 
 void LineTable::finish() {
+  std::set<std::string> libraryHeaders;
+  for (const auto& [number, path] : files_) {
+    if (program_.conventions.isLibraryHeader && program_.conventions.isLibraryHeader(path)) libraryHeaders.insert(path);
+  }
   for (const Entry& entry : entries_) {
-    const std::string& file = files_[entry.position.file];
-    const bool useCaller = entry.inlinedAt != kNone && isSystemHeader(file);
-    program_.locations.push_back(useCaller ? program_.locations[first_ + entry.inlinedAt]
-                                           : SourceLocation{file, entry.position.line, entry.position.column});
+    SourceLocation where{files_[entry.position.file], entry.position.line, entry.position.column};
+    uint32_t caller = entry.inlinedAt == kNone ? 0 : first_ + entry.inlinedAt;
+    if (caller != 0 && libraryHeaders.contains(where.file)) {
+      where = program_.locations[caller];
+      caller = program_.inlinedAt[caller];
+    }
+    // A library's kernel may call the user's function, and then no caller is the user's.
+    const SourceLocation& call = program_.locations[caller];
+    program_.inlinedAt.push_back(call.line == 0 || libraryHeaders.contains(call.file) ? 0 : caller);
+    program_.locations.push_back(std::move(where));
   }
 }
 

@@ -21,7 +21,7 @@ class LineTable {
   void startFunction() { current_ = 0; }
   uint32_t current() const { return current_; }
 
-  /// Adds the locations to the program, now that the files are known. Code that was inlined from a system header
+  /// Adds the locations to the program, now that the files are known. Code that was inlined from a library's header
   /// gets the user's line that called it.
   void finish();
 

@@ -98,7 +98,9 @@ class UnitParser {
       function.requiredBlock = parseExtent();
     } else if (lexer_.accept(".maxnreg")) {
       function.maxRegisters = lexer_.expectCount("a number of registers");
-    } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm") || lexer_.accept(".maxclusterrank") ||
+    } else if (lexer_.accept(".minnctapersm")) {
+      function.minBlocksPerSm = lexer_.expectCount("a number of blocks");
+    } else if (lexer_.accept(".maxnctapersm") || lexer_.accept(".maxclusterrank") ||
                lexer_.accept(".reqnctapercluster")) {
       parseExtent();
     } else if (lexer_.accept(".pragma")) {

@@ -1,5 +1,6 @@
-// GCC's OpenMP makes a whole warp of each OpenMP thread. Outside `omp simd` its 32 lanes all do the same, and count on
-// doing it in step: `++*p` must add one, not 32. Threads here run ahead of each other, so such code needs help.
+// Some compilers make a whole warp of each of their language's threads. Outside a vector loop its 32 lanes all do the
+// same, and count on doing it in step: `++*p` must add one, not 32. Threads here run ahead of each other, so such code
+// needs help.
 
 #include <algorithm>
 
@@ -7,11 +8,6 @@
 
 namespace warpscope::ptx {
 namespace {
-
-/// In this shared array GCC's code notes which warps are inside an `omp simd`.
-constexpr std::string_view kUniformityFlags = "__nvptx_uni";
-/// A function with an `omp simd` has this local array, as a stack for each lane.
-constexpr std::string_view kLaneStack = "%simtstack_ar";
 
 bool mentions(const Program& program, const FunctionPlan& function, std::string_view symbol) {
   const auto isSymbol = [&](const Operand& operand) {
@@ -42,7 +38,7 @@ void surround(FunctionPlan& function, auto isChosen, Instruction before, std::op
   function.body = std::move(body);
 }
 
-/// With no `omp simd` anywhere, lane 0 computes all that there is to compute.
+/// With no vector loop anywhere, lane 0 computes all that there is to compute.
 void endSpareLanes(FunctionPlan& kernel) {
   // As a predicate it is its lowest bit, which is set in every lane but the first.
   const Operand isSpare{.kind = Operand::Special, .name = "%lanemask_lt"};
@@ -64,8 +60,11 @@ void meetAroundStores(FunctionPlan& function) {
 }  // namespace
 
 void keepInLockstep(KernelPlan& plan) {
-  if (!mentions(*plan.program, plan.functions.front(), kUniformityFlags)) return;
-  const auto usesLanes = [&](const FunctionPlan& function) { return mentions(*plan.program, function, kLaneStack); };
+  const Conventions& conventions = plan.program->conventions;
+  if (!conventions.countsOnLockstep) return;
+  const auto usesLanes = [&](const FunctionPlan& function) {
+    return mentions(*plan.program, function, conventions.laneVariable);
+  };
   if (std::ranges::none_of(plan.functions, usesLanes)) return endSpareLanes(plan.functions.front());
   for (FunctionPlan& function : plan.functions) meetAroundStores(function);
 }

@@ -9,7 +9,7 @@ namespace warpscope::ptx {
 /// Adds the kernel and every function that it may call.
 void collectFunctions(KernelPlan& plan, uint32_t kernel);
 
-/// Lets code from GCC's OpenMP count on the lanes of a warp running in step.
+/// Keeps the lanes of a warp in step, for a program whose conventions say that it counts on that.
 void keepInLockstep(KernelPlan& plan);
 
 /// Gives parameters, shared variables and local variables their offsets.

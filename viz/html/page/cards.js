@@ -73,6 +73,7 @@ export function findingCard(run, finding, shownAt) {
 /** Links to the pictures of a line. @param {Kernel} kernel @param {Place} place @param {Advice} [advice] */
 export function lookCloser(kernel, place, advice) {
   const way = advice && WAYS[advice.kind];
+  if (advice && ['double-precision', 'local-array'].includes(advice.kind)) return [];
   if (advice && !way) return [link({view: 'occupancy', kernel: kernel.index}, 'See the occupancy', 'action')];
   const access = way === 'divergence' ? -1 : worstAccessAt(kernel, place, advice?.array);
   const trace = worstTraceAt(kernel, place, way);
@@ -112,23 +113,12 @@ export function adviceCard(run, advice, inPlace = false) {
       h('span', 'aside', aside.filter(Boolean).join(' · ')),
     ),
     (!inPlace && snippet(run, kernel, advice.where, advice.cost)) || h('p', 'label', prose(capital(advice.cost))),
+    advice.callers.map((place) => snippet(run, kernel, place, 'called from here')),
     remarks([
       ['Cause', advice.cause],
       ['Fix', advice.fix],
     ]),
     kernel && h('footer', '', lookCloser(kernel, advice.where, advice)),
-  );
-}
-
-/** @param {string} text Such as "the copies outweigh the kernels: what they cost; what to do". */
-export function copiesCard(text) {
-  const [, headline = text, cost = '', fix = ''] = /^(.*?): (.*?); (.*)$/.exec(text) ?? [];
-  return h(
-    'article',
-    'card advice',
-    h('header', '', badge('advice', 'copies'), h('h3', '', headline)),
-    h('p', 'label', capital(cost.replaceAll(' us', ' µs'))),
-    remarks([['Fix', fix]]),
   );
 }
 

@@ -5,6 +5,7 @@ import {CodeTable} from './code_table.js';
 import {COSTS, heatColumns} from './costs.js';
 import {bar, chooser, h, nothingHere, panel, table} from './dom.js';
 import {capital, clipped, counted, duration, grouped, percent, prose, words} from './format.js';
+import {differingLines} from './line_diff.js';
 import {kernelNamed, kernelNames, sourceText} from './model.js';
 import {leftOutNotice, tile} from './overview.js';
 import {go, indexFrom, link} from './route.js';
@@ -38,13 +39,16 @@ function measureName(run, name) {
   return capital(run.is_opencl ? name.replace(/^local /, 'private ').replace(/^shared /, 'local ') : words(name));
 }
 
-/** @param {Run} run @param {Kernel} kernel */
-function counterpartIn(run, kernel) {
-  return kernelNamed(run, kernel.kernel) ?? run.kernels.find(({name}) => name === kernel.name);
+/** Whether a kernel's counters and times are whole. @param {Run} run @param {Kernel} kernel */
+function wasCounted(run, kernel) {
+  return run.analysis !== 'off' && !kernel.cut_short;
 }
 
-/** @param {Run} run @param {Kernel} before @param {Kernel} after @param {Diff['changed'][number]['changes']} changes */
-function measureTable(run, before, after, changes) {
+/** @param {Run[]} runs @param {Kernel} before @param {Kernel} after @param {KernelDiff['changes']} changes */
+function measureTable([oldRun, run], before, after, changes) {
+  if (!wasCounted(oldRun, before) || !wasCounted(run, after)) {
+    return nothingHere('These costs are not compared: one of the runs did not count them, or did not finish the kernel.');
+  }
   const rows = MEASURES.map(({name, of, text, higherIsBetter = false}) => {
     const [from, to] = [of(before), of(after)];
     if (from === 0 && to === 0) return null;
@@ -67,6 +71,14 @@ function measureTable(run, before, after, changes) {
   return h('div', 'wide', table(['For each launch', 'Old', 'New', 'Change'], rows, 'measures'));
 }
 
+/** A kernel's own lines from its heading on, and then those that it runs elsewhere. @param {Run} run @param {Kernel} kernel */
+function placesOf(run, {lines, where}) {
+  const isOwn = (/** @type {Place} */ {file, line}) => file === where.file && line >= where.line;
+  const last = lines.filter(isOwn).reduce((most, {line}) => Math.max(most, line), where.line);
+  const own = [...(run.sources.get(where.file)?.lines.keys() ?? [])].filter((line) => line >= where.line && line <= last);
+  return [...own.map((line) => ({file: where.file, line})), ...lines.filter((place) => !isOwn(place))];
+}
+
 /** A kernel's source on the scale of both, with the lines marked that the other lacks. @param {Run[]} runs @param {Kernel[]} pair @param {0 | 1} side */
 function sourceSide(runs, pair, side) {
   const perLaunch = pair.map((kernel) => ({
@@ -83,26 +95,9 @@ function sourceSide(runs, pair, side) {
     COSTS.filter(({title}) => title !== 'Splits'),
   );
   const code = new CodeTable(runs[side], perLaunch[side], {columns});
-  /** @param {number} which @param {number} margin */
-  const textsOf = (which, margin) => {
-    const {lines, where} = pair[which];
-    const numbers = lines.filter(({file}) => file === where.file).map(({line}) => line);
-    const [first, last] = [Math.min(where.line, ...numbers) - margin, Math.max(...numbers) + margin];
-    const own = [...(runs[which].sources.get(where.file)?.lines.keys() ?? [])].filter(
-      (line) => line >= first && line <= last,
-    );
-    return [...own.map((line) => ({file: where.file, line})), ...lines].map((place) => ({
-      place,
-      text: sourceText(runs[which], place)?.trim(),
-    }));
-  };
-  const others = new Set(textsOf(1 - side, 2).map(({text}) => text));
-  code.mark(
-    side === 0 ? 'removed' : 'added',
-    textsOf(side, 0)
-      .filter(({text}) => !others.has(text))
-      .map(({place}) => place),
-  );
+  const places = pair.map((kernel, which) => placesOf(runs[which], kernel));
+  const [oldLines, newLines] = places.map((own, which) => own.map((place) => sourceText(runs[which], place)?.trim() ?? ''));
+  code.mark(side === 0 ? 'removed' : 'added', differingLines(oldLines, newLines)[side].map((index) => places[side][index]));
   return panel(
     [side === 0 ? 'Old: ' : 'New: ', h('code', '', clipped(pair[side].name, 40))],
     [
@@ -131,20 +126,20 @@ function findingsPanel(title, run, findings) {
 function summary([before, after], diff) {
   /** @param {(run: Run) => string} text */
   const both = (text) => `${text(before)} → ${text(after)}`;
-  /** @param {Run} run @param {Run} other */
-  const onlyIn = (run, other) => run.kernels.filter((kernel) => !counterpartIn(other, kernel)).length;
+  /** @param {Run} run */
+  const onlyIn = (run) => run.totals.kernels - diff.paired_count;
   return h(
     'div',
     'tiles',
     tile(
       'Verdict',
-      diff.regressions > 0 ? `✕ ${counted(diff.regressions, 'regression')}` : '✓ No regressions',
+      diff.passes ? '✓ No regressions' : diff.regressions > 0 ? `✕ ${counted(diff.regressions, 'regression')}` : '✕ Not all compared',
       both(({program}) => clipped(program, 24)),
-      diff.regressions > 0 ? 'bad' : 'good',
+      diff.passes ? 'good' : 'bad',
     ),
     tile(
       'In kernels',
-      both(({totals}) => duration(totals.kernel_seconds)),
+      both(({totals, analysis}) => (analysis === 'off' ? 'not timed' : duration(totals.kernel_seconds))),
       'estimated, over all launches',
     ),
     tile(
@@ -155,7 +150,7 @@ function summary([before, after], diff) {
     tile(
       'Kernels',
       `${grouped(diff.changed_count)} changed`,
-      `${grouped(diff.unchanged_count)} unchanged, ${onlyIn(after, before)} new, ${onlyIn(before, after)} gone`,
+      `${grouped(diff.unchanged_count)} unchanged, ${onlyIn(after)} new, ${onlyIn(before)} gone`,
     ),
   );
 }
@@ -164,20 +159,23 @@ function summary([before, after], diff) {
 function kernelPair(runs, diff, route) {
   const [oldRun, newRun] = runs;
   if (runs.some(({kernels}) => kernels.length === 0)) return nothingHere('One of the runs has no kernel to compare.');
-  const changesOf = new Map(diff.changed.map(({kernel, changes}) => [kernel, changes]));
+  const diffOf = new Map(diff.kernels.map((kernel) => [kernel.after, kernel]));
   /** @param {Kernel} kernel */
   const statusOf = (kernel) => {
-    const changes = changesOf.get(kernel.kernel);
-    if (!changes) return counterpartIn(oldRun, kernel) ? 'unchanged' : 'new';
-    return changes.some(({regression}) => regression) ? 'regressed' : 'changed';
+    const compared = diffOf.get(kernel.kernel);
+    if (!compared) return 'new';
+    if (compared.changes.some(({regression}) => regression)) return 'regressed';
+    if (!compared.costs_compared) return 'not compared';
+    return compared.changes.length > 0 ? 'changed' : 'unchanged';
   };
   const statuses = newRun.kernels.map(statusOf);
   /** @param {Kernel} kernel */
-  const rankOf = (kernel) => ['regressed', 'changed', 'new', 'unchanged'].indexOf(statuses[kernel.index]);
+  const rankOf = (kernel) => ['regressed', 'not compared', 'changed', 'new', 'unchanged'].indexOf(statuses[kernel.index]);
   const [mostTelling] = [...newRun.kernels].sort((a, b) => rankOf(a) - rankOf(b) || b.seconds - a.seconds);
   const after = newRun.kernels[indexFrom(route.new, statuses.length, mostTelling.index)];
-  const match = counterpartIn(oldRun, after);
-  const likeliest = match ?? oldRun.kernels.find((kernel) => !counterpartIn(newRun, kernel));
+  const compared = diffOf.get(after.kernel);
+  const match = compared && kernelNamed(oldRun, compared.before);
+  const likeliest = match ?? oldRun.kernels.find(({kernel}) => diff.kernels.every((pair) => pair.before !== kernel));
   const before = oldRun.kernels[indexFrom(route.old, oldRun.kernels.length, likeliest?.index)];
   const choosers = [
     chooser(
@@ -197,7 +195,7 @@ function kernelPair(runs, diff, route) {
     panel(
       'Costs',
       choosers,
-      measureTable(newRun, before, after, (before === match && changesOf.get(after.kernel)) || []),
+      measureTable(runs, before, after, (before === match && compared?.changes) || []),
     ),
     h('div', 'side-by-side', sourceSide(runs, [before, after], 0), sourceSide(runs, [before, after], 1)),
   ];
@@ -212,9 +210,11 @@ export function compareView({page: {runs, diff}, route}) {
       'stack',
       leftOutNotice([...diff.left_out, ...runs.flatMap((run) => run.left_out)]),
       summary(runs, diff),
+      diff.not_compared.map(({text}) => h('p', 'notice', prose(`Not compared: ${text}.`))),
       findingsPanel('New findings', runs[1], diff.new_findings),
       kernelPair(runs, diff, route),
-      findingsPanel('Fixed findings', runs[0], diff.fixed_findings),
+      findingsPanel('Findings that were not checked again', runs[0], diff.unchecked_findings),
+      findingsPanel(diff.suppresses_more ? 'Fixed or suppressed findings' : 'Fixed findings', runs[0], diff.fixed_findings),
       h(
         'ul',
         'footnotes',

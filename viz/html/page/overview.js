@@ -1,6 +1,6 @@
 // The first view: what to fix, when things ran, and what each kernel costs.
 
-import {adviceCard, badge, copiesCard, findingCard, firstFew} from './cards.js';
+import {adviceCard, badge, findingCard, firstFew} from './cards.js';
 import {HUES} from './code_table.js';
 import {excessText} from './costs.js';
 import {bar, h, nothingHere, panel, table} from './dom.js';
@@ -63,12 +63,10 @@ function tiles({totals, transfers, analysis}) {
 
 /** Errors, then warnings, then what would save the most time. @param {Run} run */
 function fixFirst(run) {
-  const copies = run.heavy_copies;
   const serious = run.findings.filter((finding) => finding.severity !== 'note');
   const items = [
     ...serious.map((finding) => () => findingCard(run, finding)),
     ...run.advice.map((advice) => () => adviceCard(run, advice)),
-    ...(copies ? [() => copiesCard(copies)] : []),
     ...run.findings.slice(serious.length).map((note) => () => findingCard(run, note)),
   ];
   const list = h('div', 'cards');

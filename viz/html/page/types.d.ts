@@ -26,6 +26,7 @@ interface Advice {
   kind: string;
   kernel: string;
   where: Place;
+  callers: Place[];
   message: string;
   cost: string;
   cause: string;
@@ -146,6 +147,7 @@ interface KernelFacts {
   grid: Dim3;
   block: Dim3;
   shapes_vary: boolean;
+  cut_short: boolean;
   seconds: number;
   counters: Counters;
   occupancy: Occupancy;
@@ -171,7 +173,6 @@ interface RunFacts {
   transfers: Record<'host_to_device' | 'device_to_host', {bytes: number; estimated_seconds: number}>;
   notes: string[];
   explain_command: string;
-  heavy_copies?: string;
   is_opencl: boolean;
   terms: Record<string, string>;
   totals: Record<
@@ -192,12 +193,24 @@ interface RawRun extends RunFacts {
   traces: RawTrace[];
 }
 
+interface KernelDiff {
+  before: string;
+  after: string;
+  costs_compared: boolean;
+  changes: {measure: string; worse: boolean; regression: boolean}[];
+}
+
 interface Diff {
   new_findings: Finding[];
   fixed_findings: Finding[];
+  unchecked_findings: Finding[];
+  not_compared: {text: string}[];
   caveats: {text: string}[];
-  changed: {kernel: string; changes: {measure: string; worse: boolean; regression: boolean}[]}[];
+  kernels: KernelDiff[];
+  passes: boolean;
+  suppresses_more: boolean;
   regressions: number;
+  paired_count: number;
   changed_count: number;
   unchanged_count: number;
   left_out: string[];

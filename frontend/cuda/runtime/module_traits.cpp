@@ -1,0 +1,32 @@
+#include "frontend/cuda/runtime/module_traits.hpp"
+
+#include "frontend/session/library_headers.hpp"
+#include "frontend/session/python_frames.hpp"
+
+namespace warpscope::cuda {
+namespace {
+
+/// GCC compiles all of a program's offloaded code into one unit, and links the units of libgomp and newlib after it.
+void describeGccOffloading(const std::vector<std::string>& units, ModuleTraits& traits) {
+  const auto has = [&](size_t unit, std::string_view text) { return units[unit].find(text) != std::string::npos; };
+  if (units.empty() || !units.front().starts_with("// BEGIN PREAMBLE")) return;
+  for (size_t unit = 1; unit < units.size(); ++unit) {
+    if (!has(unit, ".entry ")) traits.runtimeUnits.insert(unit);
+  }
+  // For OpenMP it makes a warp of each thread. The code notes in this array which warps are inside an `omp simd`,
+  traits.countsOnLockstep = has(0, "__nvptx_uni");
+  // and a function with such a loop has this one, as a stack for each lane.
+  traits.laneVariable = "%simtstack_ar";
+}
+
+}  // namespace
+
+ModuleTraits traitsOf(const std::vector<std::string>& units) {
+  ModuleTraits traits{.isLibraryHeader = isLibraryHeader};
+  describeGccOffloading(units, traits);
+  // Numba puts its own name and the script's before a kernel's.
+  if (isPythonProcess()) traits.hiddenScopes = {"cudapy::", "__main__::"};
+  return traits;
+}
+
+}  // namespace warpscope::cuda

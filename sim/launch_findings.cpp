@@ -1,0 +1,101 @@
+#include "sim/launch_findings.hpp"
+
+#include <algorithm>
+
+#include "sim/kernel_code.hpp"
+
+namespace warpscope {
+namespace {
+
+/// Whether a finding is only about how a runtime's own code keeps its threads in step.
+bool isRuntimesOwnAffair(const Finding& finding, const LoadedProgram& loaded) {
+  using enum FindingKind;
+  constexpr FindingKind kKinds[] = {DataRace,          SameValueRace,     LockstepReliance,
+                                    BarrierDivergence, ExitBeforeBarrier, UninitializedRead};
+  const auto isInRuntime = [&](const FindingLocation& at) { return loaded.runtimeFiles.contains(at.where.file); };
+  return std::ranges::count(kKinds, finding.kind) != 0 && !finding.locations.empty() &&
+         std::ranges::all_of(finding.locations, isInRuntime);
+}
+
+/// Whether a finding is in no file of the user's, so that they need to see where the kernel was launched.
+bool needsLaunchLine(const Finding& finding, const LoadedProgram& loaded) {
+  if (finding.locations.empty()) return false;
+  const std::string& file = finding.locations.front().where.file;
+  return file.empty() || isSourceString(file) || loaded.libraryFiles.contains(file);
+}
+
+void addLaunchLine(Finding& finding, const SourceLocation& line, const ModuleTraits& traits) {
+  if (line.line == 0) return;
+  if (!traits.standIn) return finding.locations.push_back({line, "launched here", true});
+  finding.locations.insert(finding.locations.begin(), {line, "in this call"});
+  if (finding.kind == FindingKind::OutOfBounds)
+    finding.fix = "check this call's sizes, strides and leading dimensions against those of its arrays";
+}
+
+bool isAt(const Finding& finding, const SourceLocation& where) {
+  return where.line != 0 && std::ranges::count(finding.locations, where, &FindingLocation::where) != 0;
+}
+
+/// Whether `effect` may well go away once `cause` is fixed.
+bool explains(const Finding& cause, const Finding& effect) {
+  using enum FindingKind;
+  switch (effect.kind) {
+    // Threads that are a barrier ahead of the others finish early, and so do lanes that were let out of a wait.
+    case ExitBeforeBarrier: return cause.kind == BarrierDivergence || cause.kind == WarpMask;
+    // Threads that are a barrier apart race on everything.
+    case DataRace: return cause.kind == BarrierDivergence;
+    // Where stores race with different values, some equal ones are no news.
+    case SameValueRace:
+    case LockstepReliance:
+      return cause.kind == BarrierDivergence ||
+             (cause.kind == DataRace && cause.locations.front().where == effect.locations.front().where);
+    // After a wrong index or a skipped barrier, data is not where it should be. A read that races with its write comes
+    // too early in some runs only.
+    case UninitializedRead:
+      return cause.kind == OutOfBounds || cause.kind == BarrierDivergence ||
+             (cause.kind == DataRace && isAt(cause, effect.locations.front().where));
+    default: return false;
+  }
+}
+
+/// Threads that were ended early leave memory unwritten and barriers unreached.
+bool followsFromEarlyEnd(const Finding& finding) {
+  return finding.kind == FindingKind::UninitializedRead || finding.kind == FindingKind::ExitBeforeBarrier;
+}
+
+bool mayEndThreads(const Finding& finding) {
+  return finding.severity != Severity::Warning && finding.kind != FindingKind::WarpMask &&
+         finding.kind != FindingKind::Legacy;
+}
+
+}  // namespace
+
+void reportFindings(LaunchFindings found, const Kernel& kernel, const std::function<SourceLocation()>& locateLaunch,
+                    ReportBuilder& report) {
+  const LoadedProgram& loaded = *kernel.code->loaded;
+  const auto completed = [&](Finding finding) {
+    finding.kernelFile = kernel.file;
+    if (needsLaunchLine(finding, loaded)) addLaunchLine(finding, locateLaunch(), loaded.traits);
+    return finding;
+  };
+  for (std::vector<Finding>* list : {&found.ofExecutor, &found.afterFault, &found.ofChecks}) {
+    std::erase_if(*list, [&](const Finding& finding) {
+      if (isRuntimesOwnAffair(finding, loaded)) return true;
+      Finding whole = completed(finding);
+      if (!report.isSuppressed(whole)) return false;
+      report.addFinding(std::move(whole));  // This only counts it.
+      return true;
+    });
+  }
+
+  std::vector<Finding> all = std::move(found.ofExecutor);
+  if (std::ranges::none_of(all, mayEndThreads)) all.insert(all.end(), found.afterFault.begin(), found.afterFault.end());
+  if (found.cutShort && std::ranges::any_of(all, mayEndThreads)) std::erase_if(found.ofChecks, followsFromEarlyEnd);
+  all.insert(all.end(), found.ofChecks.begin(), found.ofChecks.end());
+  for (const Finding& finding : all) {
+    const auto isCause = [&](const Finding& other) { return explains(other, finding); };
+    if (std::ranges::none_of(all, isCause)) report.addFinding(completed(finding));
+  }
+}
+
+}  // namespace warpscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sim/module.hpp"
+#include "sim/report/report_builder.hpp"
+
+namespace warpscope {
+
+/// Everything that was found in one launch.
+struct LaunchFindings {
+  std::vector<Finding> ofExecutor;
+  std::vector<Finding> afterFault;  ///< The executor's too, but from a time when a fault had ended some threads.
+  std::vector<Finding> ofChecks;
+  bool cutShort = false;  ///< Some threads were ended early.
+};
+
+/// Adds to `report` those that the user has to look at. One bug often causes others, and this is the one place where
+/// a finding hides those that it explains. A suppressed finding hides none. `locateLaunch` gives the host's line.
+void reportFindings(LaunchFindings found, const Kernel& kernel, const std::function<SourceLocation()>& locateLaunch,
+                    ReportBuilder& report);
+
+}  // namespace warpscope

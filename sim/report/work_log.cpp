@@ -1,0 +1,68 @@
+#include "sim/report/work_log.hpp"
+
+#include <utility>
+
+namespace warpscope {
+namespace {
+
+/// Only a kernel's totals keep the evidence for advice.
+LaunchReport withoutSamples(LaunchReport launch) {
+  for (LineReport& line : launch.lines) line = {std::move(line.file), line.line, line.counters};
+  return launch;
+}
+
+}  // namespace
+
+void WorkLog::addLaunch(const LaunchReport& launch, const IsExempt& isExempt) {
+  const auto [entry, isNew] = kernelIndex_.try_emplace(kernelKeyOf(launch), kernels_.size());
+  if (isNew) kernels_.emplace_back();
+  Kernel& kernel = kernels_[entry->second];
+  kernel.totals.add(launch);
+
+  LaunchReport bare = withoutSamples(launch);
+  const bool repeats = !isNew && *kernel.lastLaunch == bare;
+  if (!repeats) kernel.lastLaunch = std::make_shared<LaunchReport>(std::move(bare));
+  if (launches_.size() < Report::kMaxLaunches) return launches_.push_back(kernel.lastLaunch);
+  ++launchesOmitted_;
+  if (!std::exchange(kernel.lastWasOmitted, true) || !repeats) kernel.worstOmitted.offer(*kernel.lastLaunch, isExempt);
+}
+
+void WorkLog::addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds) {
+  Transfers::Total& total = direction == CopyDirection::HostToDevice   ? transfers_.hostToDevice
+                            : direction == CopyDirection::DeviceToHost ? transfers_.deviceToHost
+                                                                       : transfers_.deviceToDevice;
+  ++total.copies;
+  total.bytes += bytes;
+  total.estimatedSeconds += estimatedSeconds;
+}
+
+void WorkLog::addSpan(TimelineSpan span) {
+  if (launchesOmitted_ > 0 || timeline_.size() == Report::kMaxTimelineSpans) {
+    ++timelineOmitted_;
+    return;
+  }
+  if (span.kind == TimelineSpan::Kind::Launch) {
+    if (launches_.empty()) return;
+    span.subject = launches_.size() - 1;
+  }
+  timeline_.push_back(span);
+}
+
+uint64_t WorkLog::launchesOf(const KernelKey& kernel) const {
+  const auto found = kernelIndex_.find(kernel);
+  return found == kernelIndex_.end() ? 0 : kernels_[found->second].totals.launches;
+}
+
+void WorkLog::writeTo(Report& report) const {
+  for (const Kernel& kernel : kernels_)
+    report.kernels.emplace_back(kernel.totals).worstOmitted = kernel.worstOmitted.launches();
+  report.launches.reserve(launches_.size());
+  for (const auto& launch : launches_) report.launches.push_back(*launch);
+  report.launchesOmitted = launchesOmitted_;
+  report.transfers = transfers_;
+  report.timeline = timeline_;
+  report.timelineOmitted = timelineOmitted_;
+  report.findingsSuppressed = findingsSuppressed_;
+}
+
+}  // namespace warpscope

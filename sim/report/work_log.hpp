@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sim/report/launch_measures.hpp"
+#include "sim/report/report.hpp"
+
+namespace warpscope {
+
+/// The launches and copies of a run, or of a stretch of one. Its memory stops growing at the report's limits.
+class WorkLog {
+ public:
+  void addLaunch(const LaunchReport& launch, const IsExempt& isExempt);
+  void addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds);
+  /// A launch's span stands for the launch that was added last.
+  void addSpan(TimelineSpan span);
+  void countSuppressed(uint64_t findings) { findingsSuppressed_ += findings; }
+
+  uint64_t launchesOf(const KernelKey& kernel) const;
+  void writeTo(Report& report) const;
+
+ private:
+  struct Kernel {
+    KernelReport totals;
+    /// A launch that is just like its kernel's last one, as in most loops, shares that one's memory.
+    std::shared_ptr<const LaunchReport> lastLaunch;
+    WorstLaunches worstOmitted;
+    bool lastWasOmitted = false;
+  };
+
+  std::vector<Kernel> kernels_;
+  std::map<KernelKey, size_t> kernelIndex_;
+  std::vector<std::shared_ptr<const LaunchReport>> launches_;
+  std::vector<TimelineSpan> timeline_;
+  Transfers transfers_;
+  uint64_t launchesOmitted_ = 0, timelineOmitted_ = 0, findingsSuppressed_ = 0;
+};
+
+}  // namespace warpscope
