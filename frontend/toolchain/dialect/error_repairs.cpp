@@ -219,9 +219,9 @@ class Repairer {
              "an array of variable length with `= {0}`"}};
   }
 
-  /// GCC takes `void` to be one byte long.
+  /// GCC takes `void` to be one byte long. nvcc does too, except in `++` and `--`.
   Edits countInBytes() const {
-    if (complaint_.spans.size() != 1) return {};
+    if (complaint_.spans.size() != 1 || tokens_[at_].isOneOf(tok::plusplus, tok::minusminus)) return {};
     const auto [first, end] = complaint_.spans[0];
     return {{first, end, "__warpscope_bytes (" + copyOf(first, end) + ")", "arithmetic on a `void*`"}};
   }

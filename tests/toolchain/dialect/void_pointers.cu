@@ -1,5 +1,5 @@
 // Arithmetic on void* counts in bytes, and in the same template or macro other pointers still count in elements.
-// prints: 16 4 7 12 3 | 8 2 2.5 | 4 1 | void 5 | 1 0 2 | 12 3
+// prints: 16 4 7 12 3 | 8 2 2.5 | void 4 | 2 | 12 3
 #include <cstdio>
 #include <string>
 
@@ -11,10 +11,6 @@ template <class T>
 void step(T*& p) { p += 3, p -= 1; }
 template <class T>
 T twice(T x) { return x += 2; }
-template <class T>
-void bump(T& p) { ++p; }
-template <class T>
-T back(T& p) { return p--; }
 #define AT(p, count) (p + count)
 const char* kind(const void*) { return "void"; }
 const char* kind(const char*) { return "char"; }
@@ -32,12 +28,9 @@ int main() {
   int* words = array;
   step(words), step(raw);
   printf("%d %d %g | ", offset(words), offset(twice((void*)array)), twice(0.5));
-  words = array, raw = array;
-  bump(words), bump(raw);
-  printf("%d %d | ", offset(words), offset(raw));
+  raw = array;
   printf("%s %d | ", kind(raw + 1), offset((const void*)raw + 2 + 8 - 6));
-  const int before = offset(back(raw));
-  printf("%d %d %zu | ", before, offset(raw), twice(std::string("a")).size());
+  printf("%zu | ", twice(std::string("a")).size());
   fflush(stdout);
   measure<<<1, 1>>>(array, array);
   cudaDeviceSynchronize();

@@ -25,10 +25,6 @@ struct __warpscope_void_pointer {
   friend __WARPSCOPE_HELPER Result operator+(ptrdiff_t bytes, __warpscope_void_pointer it) { return it + bytes; }
   __WARPSCOPE_HELPER Pointer operator+=(ptrdiff_t bytes) const { return p = *this + bytes, p; }
   __WARPSCOPE_HELPER Pointer operator-=(ptrdiff_t bytes) const { return *this += -bytes; }
-  __WARPSCOPE_HELPER Pointer operator++() const { return *this += 1; }
-  __WARPSCOPE_HELPER Pointer operator--() const { return *this -= 1; }
-  __WARPSCOPE_HELPER Result operator++(int) const { return (char*)++*this - 1; }
-  __WARPSCOPE_HELPER Result operator--(int) const { return (char*)--*this + 1; }
 };
 
 template <class T>
