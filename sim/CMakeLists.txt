@@ -11,3 +11,4 @@ add_subdirectory(analysis)
 add_subdirectory(timing)
 
 warpscope_component(sim USES timing)
+add_subdirectory(streams)

@@ -25,6 +25,7 @@ MemoryObject::~MemoryObject() {
   if (proxy) memory().release(proxy->base, releasedAt);
   if (allocation && !parent) {
     stopWatching(allocation);
+    scheduler().unguard(allocation->bytes, allocation->size);
     memory().release(allocation->base, releasedAt);
   }
 }

@@ -4,7 +4,6 @@
 #include <execinfo.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstring>
 #include <map>
 #include <utility>
@@ -14,9 +13,7 @@
 namespace warpscope::opencl {
 namespace {
 
-thread_local std::unique_lock<std::mutex>* heldLock = nullptr;
-thread_local std::vector<std::function<void()>> dueCallbacks;
-std::condition_variable callEnded;
+std::vector<std::function<void()>> dueCallbacks;
 
 std::string_view nameOfError(cl_int code) {
 #define NAMED(name) {CL_##name, "CL_" #name}
@@ -66,8 +63,30 @@ void warn(const char* name, const ApiError& error) {
       own != frames.end() ? *own : nullptr, "called here");
 }
 
-void runDueCallbacks() {
-  for (const auto& callback : std::exchange(dueCallbacks, {})) callback();
+HostSite usersFrameAmong(const std::vector<void*>& frames) {
+  const void* const own = fileHolding(&dueCallbacks).dli_fbase;
+  const auto outside = std::ranges::find_if(frames, [&](HostSite frame) {
+    const Dl_info file = fileHolding(frame);
+    return file.dli_fname == nullptr || (file.dli_fbase != own && std::strstr(file.dli_fname, "libOpenCL") == nullptr);
+  });
+  if (outside == frames.end()) return nullptr;
+  // The C++ bindings, which are compiled into the caller, may lie between here and the user's line.
+  const void* const caller = fileHolding(*outside).dli_fbase;
+  for (auto frame = outside; frame != frames.end() && fileHolding(*frame).dli_fbase == caller; ++frame) {
+    if (locateHostSite(*frame).line != 0) return *frame;
+  }
+  return *outside;
+}
+
+/// For a thread that waits inside a call: one of the callbacks may set the user event that it waits for.
+bool runCallbacksMeanwhile() {
+  if (dueCallbacks.empty()) return false;
+  const auto callbacks = std::exchange(dueCallbacks, {});
+  scheduler().callMutex().unlock();
+  for (const auto& callback : callbacks) callback();
+  scheduler().callMutex().lock();
+  scheduler().enterCall();
+  return true;
 }
 
 }  // namespace
@@ -87,8 +106,7 @@ void requireUserData(bool hasCallback, const void* userData) {
 cl_int runCall(const char* name, void (*run)(const void*), const void* body) {
   Session& session = Session::instance();
   std::unique_lock lock(session.callMutex());
-  heldLock = &lock;
-  session.timeline().enterCall();
+  session.scheduler().enterCall();
   ApiError error{CL_SUCCESS};
   try {
     run(body);
@@ -100,44 +118,26 @@ cl_int runCall(const char* name, void (*run)(const void*), const void* body) {
     error = {CL_OUT_OF_RESOURCES, thrown.what()};
   }
   if (!error.why.empty()) warn(name, error);
-  Timeline::leaveCall();
+  const auto callbacks = std::exchange(dueCallbacks, {});
+  session.scheduler().leaveCall();
   lock.unlock();
-  callEnded.notify_all();
-  runDueCallbacks();
+  for (const auto& callback : callbacks) callback();
   return error.code;
 }
 
-void afterCall(std::function<void()> callback) { dueCallbacks.push_back(std::move(callback)); }
-
-void waitUntil(const std::function<bool()>& isDone) {
-  std::unique_lock<std::mutex>& lock = *heldLock;
-  while (!isDone()) {
-    if (dueCallbacks.empty()) {
-      callEnded.wait(lock);
-    } else {
-      // One of them may set the user event that this call waits for.
-      lock.unlock();
-      runDueCallbacks();
-      lock.lock();
-      heldLock = &lock;
-    }
-  }
+void afterCall(std::function<void()> callback) {
+  dueCallbacks.push_back(std::move(callback));
+  scheduler().betweenCommands = runCallbacksMeanwhile;
 }
 
 HostSite callSite() {
-  const std::vector<void*> frames = callers();
-  const void* const own = fileHolding(&callEnded).dli_fbase;
-  const auto outside = std::ranges::find_if(frames, [&](HostSite frame) {
-    const Dl_info file = fileHolding(frame);
-    return file.dli_fname == nullptr || (file.dli_fbase != own && std::strstr(file.dli_fname, "libOpenCL") == nullptr);
-  });
-  if (outside == frames.end()) return nullptr;
-  // The C++ bindings, which are compiled into the caller, may lie between here and the user's line.
-  const void* const caller = fileHolding(*outside).dli_fbase;
-  for (auto frame = outside; frame != frames.end() && fileHolding(*frame).dli_fbase == caller; ++frame) {
-    if (locateHostSite(*frame).line != 0) return *frame;
-  }
-  return *outside;
+  // Every command asks, and the search is slow.
+  constexpr size_t kMostRemembered = 4096;
+  static std::map<std::vector<void*>, HostSite> known;
+  if (known.size() == kMostRemembered) known.clear();
+  const auto [entry, isNew] = known.try_emplace(callers());
+  if (isNew) entry->second = usersFrameAmong(entry->first);
+  return entry->second;
 }
 
 void Answer::give(const void* bytes, size_t size) const {

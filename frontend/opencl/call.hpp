@@ -17,6 +17,7 @@
 namespace warpscope::opencl {
 
 inline Memory& memory() { return Session::instance().memory(); }
+inline streams::Scheduler& scheduler() { return Session::instance().scheduler(); }
 inline Timeline& timeline() { return Session::instance().timeline(); }
 
 struct ApiError {
@@ -74,9 +75,6 @@ auto create(cl_int* status, const Body& body, const char* name = __builtin_FUNCT
 
 /// The program's callbacks may call the API, so they run once this call has let go of the lock.
 void afterCall(std::function<void()> callback);
-
-/// Lets other threads make calls until `isDone`.
-void waitUntil(const std::function<bool()>& isDone);
 
 /// Where the program made this call.
 HostSite callSite();

@@ -1,74 +1,41 @@
 #include "frontend/opencl/commands.hpp"
 
 #include <algorithm>
-#include <list>
+#include <bit>
 #include <utility>
 
 namespace warpscope::opencl {
 namespace {
 
-struct Command {
-  std::shared_ptr<Event> event;
-  Events waitList;
-  Enqueue::Work work;
+constexpr streams::Advice kAdvice{
+    .betweenStreams =
+        "Put the event of the command in {earlier} into the wait list of the one in {later}, or call `clFinish` on "
+        "{earlier} between the two.",
+    .forHost = "Wait first: call `clFinish` on {earlier}, or `clWaitForEvents` on the command's event.",
+    .withinStream =
+        "The queue is out of order. Put the first command's event into the second's wait list, or call "
+        "`clEnqueueBarrierWithWaitList` between the two.",
+    .terms = {KernelLanguage::OpenCl}};
 
-  Queue& queue() const { return *event->queue; }
-  bool isInOrder() const { return (queue().properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
-  bool holdsBackLater() const { return isInOrder() || event->type == CL_COMMAND_BARRIER; }
-  /// A marker or a barrier with no list waits for all that came before it.
-  bool awaitsEarlier() const { return isInOrder() || (!work && waitList.empty()); }
-};
+size_t queuesMade = 0;
 
-/// The commands of all queues that cannot run yet, oldest first.
-std::list<Command> waiting;
+bool isInOrder(const Queue& queue) { return (queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
 
-cl_int perform(const Command& command) {
-  Event& event = *command.event;
-  if (std::ranges::any_of(command.waitList, [](const auto& awaited) { return awaited->status < 0; })) {
+cl_int perform(Event& event, const Events& waitList, const Enqueue::Work& work, Command& command) {
+  if (std::ranges::any_of(waitList, [](const auto& awaited) { return awaited->status != CL_COMPLETE; })) {
     return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   }
   try {
-    if (command.work) event.endedAt = command.work(event.startedAt);
+    if (work) event.endedAt = work(event.startedAt, command);
     // Its engine may have been busy with another queue's work.
     event.startedAt = std::clamp(timeline().lastStart(), event.startedAt, event.endedAt);
     return CL_COMPLETE;
   } catch (const Enqueue::Fault&) {
-    command.queue().hasFault = true;
+    event.queue->hasFault = true;
     if (const auto& notify = event.context->notify) {
       afterCall([notify] { notify("CL_OUT_OF_RESOURCES: a kernel faulted; warpscope's report has the cause"); });
     }
     return CL_OUT_OF_RESOURCES;
-  }
-}
-
-void run(const Command& command) {
-  Event& event = *command.event;
-  Queue& queue = command.queue();
-  double start = std::max(timeline().hostTime(), command.awaitsEarlier() ? queue.busyUntil : queue.closedUntil);
-  for (const auto& awaited : command.waitList) start = std::max(start, awaited->endedAt);
-  event.startedAt = event.endedAt = start;
-  endEvent(event, perform(command));
-  queue.busyUntil = std::max(queue.busyUntil, event.endedAt);
-  if (command.holdsBackLater()) queue.closedUntil = event.endedAt;
-}
-
-bool isReady(std::list<Command>::const_iterator command) {
-  return std::ranges::all_of(command->waitList, &Event::hasEnded) &&
-         std::none_of(waiting.cbegin(), command, [&](const Command& earlier) {
-           return &earlier.queue() == &command->queue() && (earlier.holdsBackLater() || command->awaitsEarlier());
-         });
-}
-
-/// A command only waits for older ones, so one pass is enough.
-void runReadyCommands(std::list<Command>::iterator next) {
-  while (next != waiting.end()) {
-    if (isReady(next)) {
-      const Command command = std::move(*next);
-      next = waiting.erase(next);
-      run(command);
-    } else {
-      ++next;
-    }
   }
 }
 
@@ -77,9 +44,28 @@ void requireNoFault(Queue& queue) {
   if (std::exchange(queue.hasFault, false)) throw ApiError{CL_OUT_OF_RESOURCES};
 }
 
+Command::Kind kindOf(cl_command_type type) {
+  switch (type) {
+    case CL_COMMAND_NDRANGE_KERNEL:
+    case CL_COMMAND_TASK: return Command::Kind::Kernel;
+    case CL_COMMAND_FILL_BUFFER:
+    case CL_COMMAND_FILL_IMAGE: return Command::Kind::Fill;
+    case CL_COMMAND_MAP_BUFFER:
+    case CL_COMMAND_MAP_IMAGE: return Command::Kind::Map;
+    case CL_COMMAND_UNMAP_MEM_OBJECT: return Command::Kind::Unmap;
+    case CL_COMMAND_MARKER:
+    case CL_COMMAND_BARRIER:
+    case CL_COMMAND_MIGRATE_MEM_OBJECTS: return Command::Kind::Marker;
+    default: return Command::Kind::Copy;
+  }
+}
+
 }  // namespace
 
-void runUnblockedCommands() { runReadyCommands(waiting.begin()); }
+std::shared_ptr<const streams::Stream> labelNewQueue() {
+  return std::make_shared<streams::Stream>(
+      streams::Stream{fmt::format("queue {}", ++queuesMade), &kAdvice, callSite()});
+}
 
 Enqueue::Enqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event)
     : queue_(Queue::from(queue)),
@@ -88,16 +74,42 @@ Enqueue::Enqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* wait
   for (const auto& awaited : waitList_) queue_->context->requireOwns(*awaited);
 }
 
-void Enqueue::submit(cl_command_type type, Work work, bool blocking) {
+void Enqueue::submit(cl_command_type type, Work work, bool blocking, Command command) {
+  Queue& queue = *queue_;
   const auto event = std::make_shared<Event>();
-  event->context = queue_->context;
+  event->context = queue.context;
   event->queue = queue_;
   event->type = type;
   event->queuedAt = timeline().hostTime();
-  runReadyCommands(waiting.insert(waiting.end(), {event, std::move(waitList_), std::move(work)}));
+
+  command.kind = kindOf(type);
+  command.stream = queue.label;
+  command.site = callSite();
+  command.mayOverlap = queuesMade > 1 || !isInOrder(queue);
+  command.mayBeHeld |= command.kind == Command::Kind::Marker;
+  command.after = {queue.lastBarrier};
+  for (const auto& awaited : waitList_) command.after.push_back(awaited->command);
+  // A marker or a barrier with no list waits for all that came before it.
+  const bool awaitsEarlier = isInOrder(queue) || (!work && waitList_.empty());
+  if (awaitsEarlier) command.after.insert(command.after.end(), queue.sinceBarrier.begin(), queue.sinceBarrier.end());
+  command.work = [event, waitList = std::move(waitList_), work = std::move(work)](Command& running) {
+    event->startedAt = event->endedAt = std::max(running.issuedAt, running.followsUntil);
+    endEvent(*event, perform(*event, waitList, work, running), running);
+    return event->endedAt;
+  };
+  event->command = scheduler().submit(std::move(command));
+
+  if (awaitsEarlier) queue.sinceBarrier.clear();
+  if (isInOrder(queue) || type == CL_COMMAND_BARRIER) {
+    queue.lastBarrier = event->command;
+  } else {
+    queue.sinceBarrier.push_back(event->command);
+    if (std::has_single_bit(queue.sinceBarrier.size()))
+      std::erase_if(queue.sinceBarrier, [](const CommandPtr& earlier) { return scheduler().isAwaited(*earlier); });
+  }
   if (blocking) {
     waitFor({event});
-    requireNoFault(*queue_);
+    requireNoFault(queue);
   }
   if (event_ != nullptr) *event_ = event->publish();
 }

@@ -1,12 +1,12 @@
 #include <image_layout.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 
 #include "frontend/opencl/commands.hpp"
 #include "frontend/opencl/ranges.hpp"
 #include "sim/base/text.hpp"
+#include "sim/streams/recorder.hpp"
 
 namespace warpscope::opencl {
 namespace {
@@ -64,19 +64,28 @@ class BoundKernel {
     setWord(index, range.dimensions);
   }
 
-  double operator()(double start) const {
+  /// What the scheduler needs to know beforehand.
+  Command describe() const {
+    const auto isOnHost = [](const auto& object) { return isHostVisible(*object->allocation); };
+    return {.kernel = kernel_.name,
+            .mayStall = streams::mayWaitForOthers(kernel_),
+            .mayBeHeld = std::ranges::none_of(objects_, isOnHost)};
+  }
+
+  double operator()(double start, Command& command) const {
     Session& session = Session::instance();
     session.gpu(device_).addSystemCall("__warpscope_outside_image", reportOutsideImage);
     bool copied = true;
     for (const auto& part : staged_) copied &= session.memory().copy(part->proxy->base, part->address(), part->size);
-    const LaunchOutcome outcome = session.launch(device_, kernel_, {grid_, block_, 0, parameters_});
+    const LaunchOutcome outcome = session.launch(
+        device_, kernel_,
+        {.grid = grid_, .block = block_, .parameters = parameters_, .hooks = scheduler().hooksFor(command)});
+    if (!staged_.empty()) moveUsesToParents(command.footprint);
     for (const auto& part : staged_) {
       // The program's own memory may be constant.
       if (part->hostPointer != nullptr && std::memcmp(part->bytes(), part->proxy->bytes, part->size) == 0) continue;
       copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
     }
-    // The program may not be one that flushes C's streams.
-    if (executable_->prints) std::fflush(stdout);
     if (outcome.fault != LaunchFault::None || !copied) throw Enqueue::Fault{};
     return session.timeline().runKernel(device_, start, outcome.estimatedSeconds, grid_.count());
   }
@@ -87,6 +96,19 @@ class BoundKernel {
     std::copy_n(bytes.begin(), std::min<size_t>(bytes.size(), parameter.size), parameters_.begin() + parameter.offset);
   }
   void setWord(size_t index, uint64_t word) { set(index, std::as_bytes(std::span(&word, 1))); }
+
+  /// The kernel's uses of a sub-buffer's copy are uses of the buffer.
+  void moveUsesToParents(streams::Footprint& footprint) const {
+    for (streams::Use& use : footprint.takeUses()) {
+      const auto part = std::ranges::find(staged_, use.allocation, &MemoryObject::proxy);
+      if (part != staged_.end()) {
+        use.bytes = use.bytes.movedBy((*part)->address() - use.allocation->base);
+        use.allocation = (*part)->allocation;
+        use.hostMayTouch = isHostVisible(*use.allocation);
+      }
+      footprint.add(use);
+    }
+  }
 
   /// A kernel works on a copy of a sub-buffer, which has bounds of its own, unless another argument shares its bytes.
   bool isStaged(const MemoryObject& part) const {
@@ -110,7 +132,9 @@ void enqueueKernel(Enqueue command, cl_command_type type, cl_kernel handle, Rang
   command.queue().context->requireOwns(*kernel);
   requireArguments(*kernel, device);
   setLocalSize(range, local, *kernel, device);
-  command.submit(type, BoundKernel(*kernel, device, range));
+  BoundKernel bound(*kernel, device, range);
+  Command described = bound.describe();
+  command.submit(type, std::move(bound), false, std::move(described));
 }
 
 }  // namespace

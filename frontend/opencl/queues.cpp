@@ -15,6 +15,7 @@ cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_q
   requireQueueProperties(properties);
   queue->device = device;
   queue->properties = properties;
+  queue->label = labelNewQueue();
   return queue->publish();
 }
 
@@ -57,7 +58,12 @@ cl_int clRetainCommandQueue(cl_command_queue queue) {
 }
 
 cl_int clReleaseCommandQueue(cl_command_queue queue) {
-  return call([&] { Queue::from(queue)->release(); });
+  return call([&] {
+    const auto released = Queue::from(queue);
+    released->release();
+    // A driver lets a queue's work finish before it destroys the queue.
+    if (released->references() == 0) scheduler().flushAllOutput();
+  });
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info query, size_t room, void* value,

@@ -17,6 +17,22 @@ void requireHostAccess(const MemoryObject& object, bool reads, bool writes) {
           "the memory object's flags forbid the host to write it");
 }
 
+void addToFootprint(Command& command, const Box& box, Size3 extent, streams::Manner manner) {
+  if (!scheduler().checks()) return;
+  streams::ByteSetBuilder& bytes = box.object ? command.footprint.of(box.object->allocation, manner)
+                                              : command.footprint[{.manner = manner, .hostMayTouch = true}];
+  for (size_t z = 0; z < extent[2]; ++z) {
+    for (size_t y = 0; y < extent[1]; ++y) bytes.add(box.address(y, z), box.address(y, z) + extent[0]);
+  }
+}
+
+/// A map command reads the object, and fills what the host is given. Two of them may fill the same bytes at once.
+void addMapToFootprint(Command& command, const Box& box, Size3 extent) {
+  addToFootprint(command, box, extent, streams::kReads);
+  const Box given{nullptr, reinterpret_cast<uintptr_t>(box.object->bytes() + box.start), box.rowPitch, box.slicePitch};
+  addToFootprint(command, given, extent, {.writes = true, .ordered = true});
+}
+
 class Transfer : public Enqueue {
  public:
   using Enqueue::Enqueue;
@@ -33,14 +49,18 @@ class Transfer : public Enqueue {
     if (!from.object) requireHostAccess(*to.object, false, true);
     require(!to.object || !from.object || !overlap(to, from, extent), CL_MEM_COPY_OVERLAP,
             "the source and the destination overlap");
-    const auto work = [=, device = device()](double start) {
+    const auto work = [=, device = device()](double start, Command& command) {
+      addToFootprint(command, to, extent, streams::kWrites);
+      addToFootprint(command, from, extent, streams::kReads);
       return chargeCopy(device, start, copyBox(to, from, extent), bytesIn(extent), false);
     };
-    submit(type, work, blocking != CL_FALSE);
+    submit(type, work, blocking != CL_FALSE,
+           {.mayBeHeld = to.object && from.object && !to.object->hostPointer && !from.object->hostPointer});
   }
 
   void fill(cl_command_type type, const Box& box, Size3 extent, std::vector<std::byte> pattern) {
-    submit(type, [=, pattern = std::move(pattern), device = device()](double start) {
+    submit(type, [=, pattern = std::move(pattern), device = device()](double start, Command& command) {
+      addToFootprint(command, box, extent, streams::kWrites);
       fillBox(box, extent, pattern);
       return timeline().fill(device, start, bytesIn(extent));
     });
@@ -51,7 +71,8 @@ class Transfer : public Enqueue {
     require(flags <= CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE,
             "the flags must be CL_MAP_READ, CL_MAP_WRITE, both of them, or CL_MAP_WRITE_INVALIDATE_REGION alone");
     requireHostAccess(*box.object, (flags & CL_MAP_READ) != 0, flags > CL_MAP_READ);
-    const auto work = [=, device = device()](double start) {
+    const auto work = [=, device = device()](double start, Command& command) {
+      addMapToFootprint(command, box, extent);
       if (flags != CL_MAP_READ) markWritten(box, extent);
       const size_t fetched = flags == CL_MAP_WRITE_INVALIDATE_REGION ? 0 : bytesIn(extent);
       return chargeCopy(device, start, CopyDirection::DeviceToHost, fetched, true);
@@ -255,7 +276,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
     const auto object = command.own(MemoryObject::from(handle));
     const auto mapping = std::ranges::find(object->mappings, pointer, &MemoryObject::Mapping::pointer);
     require(mapping != object->mappings.end(), CL_INVALID_VALUE, "the pointer is not a mapping of this memory object");
-    const auto work = [bytes = mapping->writableBytes, device = command.device()](double start) {
+    const Box box{object, static_cast<uintptr_t>(static_cast<std::byte*>(pointer) - object->bytes())};
+    const auto work = [box, bytes = mapping->writableBytes, device = command.device()](double start, Command& unmap) {
+      if (!box.object->image) addToFootprint(unmap, box, {bytes, 1, 1}, warpscope::streams::kWrites);
       return chargeCopy(device, start, warpscope::CopyDirection::HostToDevice, bytes, true);
     };
     object->mappings.erase(mapping);
@@ -273,6 +296,6 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
     require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0, CL_INVALID_VALUE,
             "the flags {:#x} have bits that mean nothing", flags);
     // All devices share one memory.
-    command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, [](double start) { return start; });
+    command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, [](double start, Command&) { return start; });
   });
 }

@@ -3,11 +3,11 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
 #include "frontend/session/delivery.hpp"
 #include "frontend/session/ending.hpp"
 #include "sim/base/error.hpp"
+#include "sim/exec/crew.hpp"
 
 namespace warpscope {
 namespace {
@@ -38,12 +38,7 @@ void reportOnRequest() {
 
 void startReporter() {
   sem_init(&ending->request, 0, 0);
-  // The reporter must not take signals that the program means to block and wait for.
-  sigset_t all, earlier;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &earlier);
-  std::thread(reportOnRequest).detach();
-  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+  startBackgroundThread(reportOnRequest).detach();
 }
 
 int finishOrderly() {

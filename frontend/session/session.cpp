@@ -9,6 +9,7 @@
 #include "frontend/session/host_lines.hpp"
 #include "frontend/session/process_end.hpp"
 #include "frontend/session/register_counts.hpp"
+#include "frontend/session/system_calls.hpp"
 #include "frontend/system/host_limits.hpp"
 #include "frontend/toolchain/cache/build_cache.hpp"
 #include "report/merge.hpp"
@@ -53,6 +54,8 @@ Session::Session(RunOptions options)
     : options_(std::move(options)),
       memory_(options_.analysis == AnalysisLevel::All),
       timeline_(options_.devices, options_.keepsDetails() ? &report_ : nullptr),
+      scheduler_({options_.analysis == AnalysisLevel::All, options_.seed, locateHostSite, announceSystemCalls}, memory_,
+                 timeline_, report_),
       gpus_(options_.devices.size()) {
   report_.describeRun(program_invocation_short_name, options_.devices.front().summary(), options_.analysis);
   for (const Suppression& suppression : options_.suppressions) report_.suppress(suppression);
@@ -88,7 +91,22 @@ Gpu& Session::gpu(size_t device) {
   return *gpu;
 }
 
-LaunchOutcome Session::launch(size_t device, const Kernel& kernel, const LaunchRequest& request) {
+/// A launch that is set aside is not the running one, but a signal must still stop it.
+std::function<bool(Stall)> Session::whileStalled(std::function<bool(Stall)> stalled) {
+  return [this, stalled = std::move(stalled)](Stall stall) {
+    ++setAside_;
+    Gpu* const gpu = running_.exchange(nullptr);
+    runsAgain_ = false;
+    const bool goesOn = stopping_ || stalled(stall);
+    runsAgain_ = true;
+    running_ = gpu;
+    --setAside_;
+    return goesOn;
+  };
+}
+
+LaunchOutcome Session::launch(size_t device, const Kernel& kernel, LaunchRequest request) {
+  if (request.hooks.stalled) request.hooks.stalled = whileStalled(std::move(request.hooks.stalled));
   Gpu& target = gpu(device);
   // A report names one device: the one that the program turns out to use.
   static std::once_flag once;
@@ -108,6 +126,7 @@ LaunchOutcome Session::launch(size_t device, const Kernel& kernel, const LaunchR
     nested = running.parent != nullptr;
     if (!stopping_) outcome = target.launch(kernel, request);
   }
+  if (!nested) runsAgain_ = false;
   if (stopping_ && !nested) {
     // The process is about to end, and must not go on with half a kernel's results. It gets a while after its report,
     // but not for ever: an exit handler may need the lock that this thread holds.
@@ -122,10 +141,11 @@ void Session::stopLaunches() {
   stopping_ = true;
   for (int waited = 0; waited < kPatienceMilliseconds; ++waited) {
     Gpu* const gpu = running_;
-    if (gpu == nullptr) return;
-    gpu->interrupt();
+    if (gpu == nullptr && setAside_ == 0) break;
+    if (gpu != nullptr) gpu->interrupt();
     usleep(1000);
   }
+  scheduler_.flushAllOutput();
 }
 
 void Session::addHostFinding(Finding finding, HostSite site, std::string label) {
@@ -140,6 +160,7 @@ void Session::onReport(std::function<void(bool)> addFindings) {
 }
 
 Report Session::completeReport(bool programEnded) {
+  scheduler_.report(programEnded);
   const std::lock_guard lock(sourcesMutex_);
   for (const auto& addFindings : findingSources_) addFindings(programEnded);
   Report report = report_.snapshot();
@@ -155,6 +176,7 @@ Report Session::completeReport(bool programEnded) {
 }
 
 Report Session::takeReport() {
+  scheduler_.report(false);
   const std::lock_guard lock(sourcesMutex_);
   for (const auto& addFindings : findingSources_) addFindings(false);
   Report report = report_.take();

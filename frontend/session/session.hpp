@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "frontend/session/options/run_options.hpp"
-#include "frontend/session/timeline.hpp"
 #include "sim/gpu.hpp"
+#include "sim/streams/scheduler.hpp"
 
 namespace warpscope {
 
-/// What every GPU API in a process shares: the memory, the GPUs, the simulated clock and the report.
+/// What every GPU API in a process shares: the memory, the GPUs, the scheduler, its clock and the report.
 /// It starts at first use and is never destroyed, so static destructors may still call it.
 class Session {
  public:
@@ -24,14 +24,15 @@ class Session {
   Memory& memory() { return memory_; }
   ReportBuilder& report() { return report_; }
 
-  // An API holds this lock during each of its calls. It guards the GPUs and the timeline.
-  std::mutex& callMutex() { return callMutex_; }
+  // An API holds this lock during each of its calls. It guards the GPUs, the scheduler and the timeline.
+  std::mutex& callMutex() { return scheduler_.callMutex(); }
   size_t deviceCount() const { return options_.devices.size(); }
   Gpu& gpu(size_t device);
+  streams::Scheduler& scheduler() { return scheduler_; }
   Timeline& timeline() { return timeline_; }
 
   /// Runs a kernel in a way that a signal can cut short. A system call may launch too.
-  LaunchOutcome launch(size_t device, const Kernel& kernel, const LaunchRequest& request);
+  LaunchOutcome launch(size_t device, const Kernel& kernel, LaunchRequest request);
 
   /// Adds a finding about host code. `label` says what happened at `site`.
   void addHostFinding(Finding finding, HostSite site, std::string label = {});
@@ -47,7 +48,8 @@ class Session {
   /// resume.
   void stopLaunches();
   void resumeLaunches() { stopping_ = false; }
-  bool isLaunching() const { return running_ != nullptr; }
+  /// A launch that has been set aside does not count, since the scheduler ends it when the program ends.
+  bool isLaunching() const { return running_ != nullptr && !runsAgain_; }
 
   /// As `takeReport`, for a report that is about to be written.
   Report finishReport(bool programEnded);
@@ -55,17 +57,20 @@ class Session {
  private:
   explicit Session(RunOptions options);
   GpuOptions gpuOptions(const DeviceProfile& device);
+  std::function<bool(Stall)> whileStalled(std::function<bool(Stall)> stalled);
   Report completeReport(bool programEnded);
 
   RunOptions options_;
   Memory memory_;
   ReportBuilder report_;
   Timeline timeline_;
+  streams::Scheduler scheduler_;
   std::vector<std::unique_ptr<Gpu>> gpus_;
-  std::mutex callMutex_, sourcesMutex_;
+  std::mutex sourcesMutex_;
   std::vector<std::function<void(bool)>> findingSources_;
   std::atomic<Gpu*> running_ = nullptr;
-  std::atomic<bool> stopping_ = false, launched_ = false;
+  std::atomic<bool> stopping_ = false, launched_ = false, runsAgain_ = false;
+  std::atomic<unsigned> setAside_ = 0;
 };
 
 }  // namespace warpscope

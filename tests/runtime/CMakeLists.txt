@@ -1,2 +1,2 @@
 warpscope_test_suite(runtime warpscope_test_support warpscope_options warpscope_fatbin warpscope_texture warpscope_timing)
-target_sources(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/frontend/session/timeline.cpp)
+target_sources(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/sim/streams/timeline.cpp)

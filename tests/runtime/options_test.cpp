@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "frontend/session/options/run_options.hpp"
-#include "frontend/session/timeline.hpp"
 #include "sim/base/error.hpp"
+#include "sim/streams/timeline.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope {

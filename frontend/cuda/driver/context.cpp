@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -54,6 +54,7 @@ void catchUpWithRuntime() {
 bool isActive(const Context& context) { return context.users > 0 || context.heldByRuntime; }
 
 void destroyContents(Context& context) {
+  drain(*context.device);
   context.device->fault = cudaSuccess;
   context.device->faultSeen = false;
   for (const auto& [handle, destroy] : std::exchange(context.owned, {})) {
@@ -295,7 +296,11 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuCtxSynchronize_v2(CUcontext context) {
-  return afterInit([&] { synchronize(*givenOrCurrent(context).device); });
+  return afterInit([&] {
+    Device& device = *givenOrCurrent(context).device;
+    requireNoCapture(device);
+    synchronize(device);
+  });
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {

@@ -32,7 +32,7 @@ constexpr Revision kRevisions[] = {
     {"cuMemPrefetchAsync", 12020, "_v2"},
 };
 
-void* findEntryPoint(std::string name, int version) {
+void* findEntryPoint(std::string name, int version, bool perThread) {
   if (!name.starts_with("cu") || std::isupper(static_cast<unsigned char>(name[2])) == 0) return nullptr;
   for (const Revision& revision : kRevisions) {
     if (name == revision.name && version >= revision.since) name += revision.suffix;
@@ -43,6 +43,9 @@ void* findEntryPoint(std::string name, int version) {
     dladdr(static_cast<const void*>(kRevisions), &self);
     return dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   }();
+  for (const char* suffix : {"_ptsz", "_ptds"}) {
+    if (void* second = perThread ? dlsym(library, (name + suffix).c_str()) : nullptr) return second;
+  }
   return dlsym(library, name.c_str());
 }
 
@@ -73,10 +76,10 @@ CUresult cuGetErrorString(CUresult result, const char** text) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t /*flags*/,
+CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t flags,
                              CUdriverProcAddressQueryResult* status) {
   if (name == nullptr || function == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  *function = findEntryPoint(name, version);
+  *function = findEntryPoint(name, version, (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
   if (status) *status = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   return CUDA_SUCCESS;
 }

@@ -123,6 +123,7 @@ void* load(Units units) {
 }
 
 void unload(void* handle) {
+  for (Device& device : runtime().devices) drain(device);
   for (const auto& [name, function] : driver().codes[handle].functions) driver().pendingLaunches.erase(function);
   removeBinary(*driver().codes[handle].binary);
   driver().codes.remove(handle);

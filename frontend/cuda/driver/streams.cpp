@@ -1,6 +1,7 @@
 // Streams, events and graphs have the same handles in both APIs.
 
 #include "frontend/cuda/driver/context.hpp"
+#include "frontend/cuda/runtime/operations.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -9,16 +10,6 @@ void createStream(CUstream* stream, unsigned flags, int priority) {
   cudaStreamCreateWithPriority(stream, flags, priority);
   own(*stream, [handle = *stream] { runtime().streams.remove(handle); });
 }
-
-struct Callback {
-  CUstreamCallback function;
-  void* userData;
-
-  static void run(cudaStream_t stream, cudaError_t status, void* erased) {
-    const auto* callback = static_cast<const Callback*>(erased);
-    callback->function(stream, resultFor(status), callback->userData);
-  }
-};
 
 }  // namespace
 
@@ -84,10 +75,8 @@ CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* part
 
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback function, void* userData, unsigned flags) {
   return inContext([&] {
-    require(function != nullptr, "the callback is null");
-    // It runs inside this call, since a callback cannot be captured.
-    Callback callback{function, userData};
-    cudaStreamAddCallback(stream, Callback::run, &callback, flags);
+    require(function != nullptr && flags == 0, "the callback is null, or the flags are not 0");
+    submit(HostCall{.callback = [=](cudaError_t status) { function(stream, resultFor(status), userData); }}, stream);
   });
 }
 

@@ -11,8 +11,7 @@ namespace {
 using Queue = std::optional<CUstream>;
 
 void issue(Operation operation, Queue queue) {
-  submit(std::move(operation), queue.value_or(nullptr));
-  if (!queue) synchronize(*streamFor(nullptr));
+  queue ? submit(std::move(operation), *queue) : submitBlocking(std::move(operation));
 }
 
 /// One end of a copy.

@@ -7,6 +7,7 @@
 
 #include "warpscope_host/driver_structures.h"
 #include "warpscope_host/macros.h"
+#include "warpscope_host/per_thread_stream.h"
 
 #define CUDA_VERSION 13000
 #define CUDAAPI

@@ -3,6 +3,7 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "builtin_types.h"
+#include "warpscope_host/per_thread_stream.h"
 
 #define CUDART_VERSION 13000
 #define __CUDART_API_VERSION CUDART_VERSION

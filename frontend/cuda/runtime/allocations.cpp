@@ -96,6 +96,7 @@ std::shared_ptr<GraphMemory> allocateGraphMemory(Device& device, size_t size) {
   Block& block = allocateBlock(device, size, MemoryKind::Device);
   auto memory = std::make_shared<GraphMemory>(block.allocation);
   block.graphMemory = memory;
+  scheduler().setAllocated(block.allocation, false);
   return memory;
 }
 

@@ -1,5 +1,6 @@
 #include "frontend/cuda/runtime/call.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace warpscope::cuda {
 namespace {
 
 thread_local Call activeCall;
+thread_local HostSite perThreadSite = nullptr;
 thread_local cudaError_t lastError = cudaSuccess;
 thread_local bool inCallback = false, usedRuntime = false, resultIsDiscarded = false;
 
@@ -32,9 +34,16 @@ void addUnsupported(std::string message, std::string fix) {
                            activeCall.site);
 }
 
+/// Under a seed, work is held back while the program issues more, and runs before any other call.
+bool issuesWork(std::string_view call) {
+  return std::ranges::any_of(std::array{"Launch", "Async", "EventRecord", "WaitEvent"},
+                             [&](const char* part) { return call.find(part) != call.npos; });
+}
+
 cudaError_t attempt(Body body) {
   try {
     if (inCallback) fail(cudaErrorNotPermitted, "a stream callback or host function may not call CUDA");
+    if (session().options().seed && !issuesWork(activeCall.name)) scheduler().runHeld();
     body();
     return cudaSuccess;
   } catch (const ApiError& error) {
@@ -76,24 +85,25 @@ cudaError_t serveDespiteFault(Body body, Call call) {
     body();
     return cudaSuccess;
   }
-  call.site = pythonSiteOr(call.site);
+  call.isPerThread = perThreadSite != nullptr;
+  call.site = pythonSiteOr(call.isPerThread && !call.isChevronLaunch ? perThreadSite : call.site);
   const std::lock_guard lock(session().callMutex());
   // Such a launch is as silent as one with chevrons.
   call.isChevronLaunch |= std::exchange(resultIsDiscarded, false);
   const Call outer = std::exchange(activeCall, call);
-  session().timeline().enterCall();
+  scheduler().enterCall();
   const cudaError_t code = attempt(body);
-  if (code != cudaSuccess && !call.driverErrorName) lastError = code;
+  if (code != cudaSuccess && code != cudaErrorNotReady && !call.driverErrorName) lastError = code;
   usedRuntime |= std::string_view(call.name).starts_with("cuda");
-  Timeline::leaveCall();
   activeCall = outer;
+  scheduler().leaveCall();
   return code;
 }
 
 cudaError_t serve(Body body, Call call) {
   return serveDespiteFault(
       [&] {
-        currentDevice().requireNoFault();
+        currentDevice().requireNoKnownFault();
         body();
       },
       call);
@@ -102,17 +112,17 @@ cudaError_t serve(Body body, Call call) {
 /// The compiler puts this before an explicit launch whose result the program throws away.
 extern "C" void __warpscopeResultIsDiscarded() { resultIsDiscarded = true; }
 
+PerThreadCall::PerThreadCall(HostSite site) { perThreadSite = site; }
+
+PerThreadCall::~PerThreadCall() { perThreadSite = nullptr; }
+
 const Call& currentCall() { return activeCall; }
 
 bool takeRuntimeUse() { return std::exchange(usedRuntime, false); }
 
 void runCallback(Body callback) {
   inCallback = true;
-  Timeline::leaveCall();
-  session().callMutex().unlock();
   callback();
-  session().callMutex().lock();
-  session().timeline().enterCall();
   inCallback = false;
 }
 

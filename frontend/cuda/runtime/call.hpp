@@ -71,11 +71,20 @@ struct Call {
   bool isChevronLaunch = false;
   /// Set for a call of the driver API, which has its own names for errors and leaves the last error alone.
   const char* (*driverErrorName)(cudaError_t) = nullptr;
+  bool isPerThread = false;  ///< The null stream is the calling thread's own default stream.
+};
+
+/// While it lives, this thread's call is one that the program made at `site` under its per-thread name.
+struct PerThreadCall {
+  explicit PerThreadCall(HostSite site);
+  PerThreadCall(const PerThreadCall&) = delete;
+  PerThreadCall& operator=(const PerThreadCall&) = delete;
+  ~PerThreadCall();
 };
 
 /// Runs a call's body under the session's lock, and turns what it throws into a code and a finding.
-/// Once a kernel has faulted, it gives that error instead. The default arguments describe the caller.
-/// Inside another call it just runs the body, which then throws to that call.
+/// Once the program has learnt of a kernel's fault, it gives that error instead. The default arguments describe the
+/// caller. Inside another call it just runs the body, which then throws to that call.
 cudaError_t serve(Body body, Call call = {__builtin_FUNCTION(), __builtin_return_address(0)});
 
 /// For the calls that still work after a fault.
@@ -90,7 +99,7 @@ bool takeRuntimeUse();
 /// The text that a card gives for an error; null if only its name is known.
 const char* describeError(cudaError_t error);
 
-/// Runs a function of the program's from inside a call. Other threads may make calls meanwhile; it may not.
+/// Runs a stream's callback or host function, which may make no calls.
 void runCallback(Body callback);
 
 /// What cudaGetLastError and cudaPeekAtLastError give.

@@ -32,6 +32,12 @@ void abandonCaptures(const Device& device);
 /// The legacy default stream would have to wait for a blocking stream, which cannot be while that is captured.
 void requireNoBlockingCapture(const Device& device);
 
+/// For the calls that wait for a whole device, which even a relaxed capture on it cannot let pass.
+void requireNoCapture(const Device& device);
+
+/// For calls that a stream cannot capture.
+void requireUncapturedStream(cudaStream_t stream);
+
 /// For calls that a graph could not replay, such as cudaMalloc. Only a relaxed capture lets them pass.
 void requireNoStrictCapture();
 

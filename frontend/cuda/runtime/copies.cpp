@@ -17,9 +17,42 @@ bool copyRow(const Transfer& transfer, size_t y, size_t z) {
   return true;
 }
 
+/// Pageable memory is left out, since a call is done with it when it returns.
+void addToFootprint(Command& command, const Side& side, cudaExtent extent, streams::Manner manner) {
+  if (!scheduler().checks() || side.isPageable()) return;
+  streams::ByteSetBuilder& bytes = command.footprint.of(side.allocation, manner);
+  for (size_t z = 0; z < extent.depth; ++z) {
+    for (size_t y = 0; y < extent.height; ++y) bytes.add(side.row(y, z), side.row(y, z) + extent.width);
+  }
+}
+
 }  // namespace
 
-Seconds executeCopy(const Copy& copy, Device& device, Seconds after) {
+/// A card waits for any copy into pageable memory, and for one between the host's own buffers, pinned or not.
+Copy classify(const cudaMemcpy3DParms& parameters, const Transfer& transfer) {
+  const auto& [to, from, extent] = transfer;
+  const auto isHostsOwn = [](const Side& side) {
+    return side.hostMayTouch() && !(side.allocation && side.allocation->kind == MemoryKind::Managed);
+  };
+  return {.parameters = parameters,
+          .isWithinDevice = !to.hostMayTouch() && !from.hostMayTouch(),
+          .alwaysWaits = to.isPageable() || (isHostsOwn(to) && isHostsOwn(from)),
+          .fromPageable = from.isPageable()};
+}
+
+void stageSource(Copy& copy) {
+  const auto [to, from, extent] = resolve(copy.parameters);
+  copy.staged = std::make_shared<std::vector<std::byte>>(extent.width * extent.height * extent.depth);
+  for (size_t row = 0; row < extent.height * extent.depth; ++row) {
+    std::memcpy(copy.staged->data() + row * extent.width,
+                reinterpret_cast<const void*>(from.row(row % extent.height, row / extent.height)), extent.width);
+  }
+  copy.parameters.srcPtr = {copy.staged->data(), extent.width, extent.width, extent.height};
+  copy.parameters.srcPos = {};
+}
+
+Seconds executeCopy(const Copy& copy, Device& device, Command& command) {
+  const Seconds after = command.followsUntil;
   if (isEmpty(copy.parameters.extent)) return after;
   // Resolved afresh, since a graph may outlive the memory that it copies.
   const Transfer transfer = resolve(copy.parameters);
@@ -27,22 +60,24 @@ Seconds executeCopy(const Copy& copy, Device& device, Seconds after) {
   for (size_t z = 0; z < extent.depth; ++z) {
     for (size_t y = 0; y < extent.height; ++y) require(copyRow(transfer, y, z), "the memory was freed during the copy");
   }
+  addToFootprint(command, to, extent, streams::kWrites);
+  addToFootprint(command, from, extent, streams::kReads);
   if (!to.onDevice && !from.onDevice) return after;
   const CopyDirection direction = !from.onDevice ? CopyDirection::HostToDevice
                                   : !to.onDevice ? CopyDirection::DeviceToHost
                                                  : CopyDirection::DeviceToDevice;
   const uint64_t bytes = extent.width * extent.height * extent.depth;
-  const Side& hostSide = from.onDevice ? to : from;
-  const bool pageable = !hostSide.onDevice && !hostSide.allocation;
+  const bool pageable = (from.onDevice ? to : from).isPageable();
   session().report().addCopy(direction, bytes,
                              session().timeline().copyDuration(device.index, direction, bytes, !pageable));
   const Seconds end = session().timeline().copy(device.index, after, direction, bytes, !pageable);
-  // The driver stages pageable memory while the host waits, so such a copy is never asynchronous.
-  if (pageable) session().timeline().waitUntil(end);
+  // The driver stages pageable memory while the host waits, so such a copy overlaps nothing that follows.
+  if (pageable && !copy.staged) session().timeline().waitUntil(end);
   return end;
 }
 
-Seconds executeFill(const Fill& fill, Device& device, Seconds after) {
+Seconds executeFill(const Fill& fill, Device& device, Command& command) {
+  const Seconds after = command.followsUntil;
   const cudaMemsetParams& set = fill.parameters;
   if (isEmpty({set.width, set.height, fill.slices})) return after;
   const Side side = filledSide(fill);
@@ -51,6 +86,7 @@ Seconds executeFill(const Fill& fill, Device& device, Seconds after) {
     for (size_t y = 0; y < set.height; ++y)
       require(session().memory().fill(side.row(y, z), pattern, set.width), "the memory was freed during the fill");
   }
+  addToFootprint(command, side, {set.width * set.elementSize, set.height, fill.slices}, streams::kWrites);
   return session().timeline().fill(device.index, after, set.width * set.elementSize * set.height * fill.slices);
 }
 

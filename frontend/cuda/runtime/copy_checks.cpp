@@ -95,8 +95,9 @@ Transfer resolve(const cudaMemcpy3DParms& copy) {
 
 Side filledSide(const Fill& fill) {
   const cudaMemsetParams& set = fill.parameters;
-  const Side side{addressOf(set.dst), set.pitch, fill.slicePitch};
-  requireDeviceRange(side.address, spanOf(side, {set.width * set.elementSize, set.height, fill.slices}), "destination");
+  Side side{addressOf(set.dst), set.pitch, fill.slicePitch};
+  side.allocation = requireDeviceRange(
+      side.address, spanOf(side, {set.width * set.elementSize, set.height, fill.slices}), "destination");
   return side;
 }
 
@@ -113,7 +114,7 @@ Copy makeCopy(const cudaMemcpy3DParms& parameters) {
                      currentCall().name, wrongTo ? "destination" : "source"),
          "give the direction that matches the pointers, or cudaMemcpyDefault");
   }
-  return {parameters};
+  return classify(parameters, transfer);
 }
 
 Copy makeCopy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
@@ -138,13 +139,13 @@ Copy makeCopyFromSymbol(void* to, const void* symbol, size_t size, size_t offset
 }
 
 Fill makeFill(const cudaMemsetParams& parameters, size_t slices, size_t slicePitch) {
-  const Fill fill{parameters, slices, slicePitch};
+  Fill fill{parameters, slices, slicePitch};
   const unsigned size = parameters.elementSize;
   require(size == 1 || size == 2 || size == 4, "an element must have 1, 2 or 4 bytes");
   if (isEmpty({parameters.width, parameters.height, slices})) return fill;
   require(parameters.width <= SIZE_MAX / size, "the width overflows 64 bits");
   require(parameters.height == 1 || parameters.width * size <= parameters.pitch, "a row is wider than the pitch");
-  filledSide(fill);
+  fill.isOnHost = filledSide(fill).hostMayTouch();
   return fill;
 }
 

@@ -12,6 +12,8 @@ struct Side {
   bool onDevice = false;
 
   uint64_t row(size_t y, size_t z) const { return address + y * rowPitch + z * slicePitch; }
+  bool isPageable() const { return !onDevice && !allocation; }
+  bool hostMayTouch() const { return allocation ? isHostVisible(*allocation) : !onDevice; }
 };
 
 struct Transfer {
@@ -24,5 +26,8 @@ inline bool isEmpty(cudaExtent extent) { return extent.width == 0 || extent.heig
 // These find the bytes of work that is not empty, and fail as a card's runtime would.
 Transfer resolve(const cudaMemcpy3DParms& copy);
 Side filledSide(const Fill& fill);
+
+/// A copy that knows which calls wait for it.
+Copy classify(const cudaMemcpy3DParms& parameters, const Transfer& transfer);
 
 }  // namespace warpscope::cuda

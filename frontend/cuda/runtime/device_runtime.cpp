@@ -4,11 +4,12 @@
 #include <utility>
 
 #include "sim/exec/device_heap.hpp"
+#include "sim/streams/child_grids.hpp"
 
 namespace warpscope::cuda {
 namespace {
 
-constexpr uint64_t kTailLaunchStream = 3;
+constexpr uint64_t kTailLaunchStream = 3, kFireAndForgetStream = 4;
 constexpr size_t kMaxSynchronizationDepth = 24;
 constexpr size_t kMaxParameterBufferBytes = 32764;
 
@@ -17,12 +18,40 @@ using ThreadId = std::pair<uint64_t, uint32_t>;
 
 ThreadId threadOf(const SystemCall& call) { return {call.blockIndex(), call.threadIndex()}; }
 
+constexpr streams::Advice kAdviceInKernel{
+    .betweenStreams =
+        "A child grid runs beside its parent, and sees only what its block did before the launch. Write what it reads "
+        "before the launch, with `__syncthreads()` between. Move the code that needs its results into a kernel that is "
+        "launched into `cudaStreamTailLaunch`.",
+    .withinStream =
+        "Children wait for each other only within one stream, and each block has a default stream of its own. Launch "
+        "both into one stream, or the later one into `cudaStreamTailLaunch`."};
+
+/// A launch of the host's whose kernel makes calls.
+struct Root {
+  LaunchHooks hooks;
+  std::optional<streams::Family> family;  ///< Empty if nothing is checked. Then all the commands below are null.
+};
+
+/// Something that a kernel has asked for. An empty operation only gives order.
+struct Work {
+  Operation operation;
+  CommandPtr command;
+  CommandPtr completion;  ///< Of a grid: it follows the grid and all that the grid has launched.
+};
+
 /// A grid that is running, and the work that its threads have asked for.
 struct Parent {
+  Root& root;
   const Launch& launch;
   Seconds time;
   size_t depth;
-  std::deque<Operation> children, tail;
+  std::optional<streams::FamilyGrid> grid;
+  std::deque<Work> children, tail;
+  std::map<std::pair<uint64_t, uint64_t>, CommandPtr> streamEnds;  ///< By handle, and by block for a default stream.
+  std::map<uint64_t, CommandPtr> events;
+  std::vector<CommandPtr> launched;  ///< The ends of all its children.
+  std::map<uint64_t, std::vector<CommandPtr>> launchedByBlock;
   std::map<DeviceAddress, Launch> described;  ///< By parameter buffer, until they are launched.
   std::map<ThreadId, cudaError_t> lastErrors;
   std::map<ThreadId, ApiError> unretrievedLaunches;
@@ -44,32 +73,98 @@ void reportUnretrievedLaunch(const Parent& grid) {
                            grid.launch.site, "its parent is launched here");
 }
 
+bool makesCalls(const Launch& launch) { return streams::callsHostFunction(*launch.function.kernel, "cuda"); }
+
+/// Runs a grid, and puts what it has launched at the front of `work`.
+Seconds runParent(const Work& next, std::deque<Work>& work, Root& root, Seconds time) {
+  const auto& launch = std::get<Launch>(next.operation);
+  Parent grid{root, launch, time, parent ? parent->depth + 1 : 0};
+  LaunchHooks hooks = root.hooks;
+  if (root.family) {
+    grid.grid.emplace(*root.family, next.command, makesCalls(launch));
+    hooks.observe = [&](const warpscope::Launch& facts) { return grid.grid->observe(facts); };
+  }
+  struct Restore {
+    Parent* outer;
+    ~Restore() { parent = outer; }
+  };
+  const Restore restore{std::exchange(parent, &grid)};
+  time = runGrid(launch, time, std::move(hooks));
+  reportUnretrievedLaunch(grid);
+
+  if (root.family) {
+    std::vector<CommandPtr> done = std::move(grid.launched);
+    done.insert(done.end(), grid.grid->ends().begin(), grid.grid->ends().end());
+    // Tail launches wait for the grid and its other children, and then for each other.
+    for (Work& tail : grid.tail) {
+      tail.command->after = std::exchange(done, {tail.completion ? tail.completion : tail.command});
+    }
+    next.completion->after = std::move(done);
+    work.push_front({std::monostate(), next.completion});
+  }
+  for (auto* list : {&grid.tail, &grid.children})
+    work.insert(work.begin(), std::move_iterator(list->begin()), std::move_iterator(list->end()));
+  return time;
+}
+
 /// Not recursive, since a chain of tail launches may be as long as it likes.
-Seconds runAll(std::deque<Operation> work, Device& device, Seconds time) {
+Seconds runAll(std::deque<Work> work, Root& root, Device& device, Seconds time) {
   while (!work.empty() && device.fault == cudaSuccess) {
-    const Operation operation = std::move(work.front());
+    const Work next = std::move(work.front());
     work.pop_front();
-    const auto* launch = std::get_if<Launch>(&operation);
-    if (launch == nullptr) {
-      time = execute(operation, device, time);
+    if (root.family) streams::Family::start(*next.command);
+    if (std::holds_alternative<Launch>(next.operation)) {
+      time = runParent(next, work, root, time);
       continue;
     }
-    Parent grid{*launch, time, parent ? parent->depth + 1 : 0};
-    struct Restore {
-      Parent* outer;
-      ~Restore() { parent = outer; }
-    };
-    const Restore restore{std::exchange(parent, &grid)};
-    time = runGrid(*launch, time);
-    reportUnretrievedLaunch(grid);
-    for (auto* list : {&grid.tail, &grid.children})
-      work.insert(work.begin(), std::move_iterator(list->begin()), std::move_iterator(list->end()));
+    Command unchecked;
+    Command& command = root.family ? *next.command : unchecked;
+    command.followsUntil = time;
+    if (const auto* copy = std::get_if<Copy>(&next.operation)) time = executeCopy(*copy, device, command);
+    if (const auto* fill = std::get_if<Fill>(&next.operation)) time = executeFill(*fill, device, command);
+    if (root.family) root.family->finish(next.command);
   }
   return time;
 }
 
-void enqueue(Operation operation, uint64_t stream) {
-  (stream == kTailLaunchStream ? parent->tail : parent->children).push_back(std::move(operation));
+Work makeWork(Operation operation, const Root& root, std::vector<CommandPtr> after) {
+  using Kind = Command::Kind;
+  if (!root.family) return {std::move(operation)};
+  if (const auto* launch = std::get_if<Launch>(&operation)) {
+    CommandPtr grid = root.family->makeCommand(Kind::Kernel, std::move(after), launch->function.kernel->name);
+    return {std::move(operation), std::move(grid), root.family->makeCommand(Kind::Marker, {})};
+  }
+  const Kind kind = std::holds_alternative<Copy>(operation)   ? Kind::Copy
+                    : std::holds_alternative<Fill>(operation) ? Kind::Fill
+                                                              : Kind::Marker;
+  return {std::move(operation), root.family->makeCommand(kind, std::move(after))};
+}
+
+/// Children run one after another in the order of their launch, which keeps whatever order streams and events ask for.
+/// Their commands say which of that order the program may count on. Gives the command that the work ends with.
+CommandPtr enqueue(const SystemCall& call, Operation operation, uint64_t stream, CommandPtr awaited = nullptr) {
+  if (stream == kTailLaunchStream) {
+    parent->tail.push_back(makeWork(std::move(operation), parent->root, {}));
+    return nullptr;
+  }
+  if (!parent->grid) return parent->children.emplace_back(Work{std::move(operation)}).command;
+  const uint64_t block = call.blockIndex();
+  CommandPtr& last = parent->streamEnds[{stream, stream < kTailLaunchStream ? block : 0}];
+  const Work& work = parent->children.emplace_back(
+      makeWork(std::move(operation), parent->root, {parent->grid->cut(block), last, std::move(awaited)}));
+  const CommandPtr& end = work.completion ? work.completion : work.command;
+  if (stream != kFireAndForgetStream) last = end;
+  parent->launched.push_back(end);
+  parent->launchedByBlock[block].push_back(end);
+  return end;
+}
+
+void recordEvent(SystemCall& call) {
+  parent->events[call.argument<uint64_t>(0)] = enqueue(call, std::monostate(), call.argument<uint64_t>(1));
+}
+
+void waitForEvent(SystemCall& call) {
+  enqueue(call, std::monostate(), call.argument<uint64_t>(0), parent->events[call.argument<uint64_t>(1)]);
 }
 
 template <typename T>
@@ -92,7 +187,7 @@ Launch describeLaunch(const SystemCall& call, unsigned gridArgument) {
           .site = parent->launch.site};
 }
 
-void launchChild(Launch launch, DeviceAddress buffer, uint64_t stream) {
+void launchChild(const SystemCall& call, Launch launch, DeviceAddress buffer, uint64_t stream) {
   Memory& memory = session().memory();
   const Kernel* kernel = launch.function.kernel;
   if (kernel != nullptr) launch.parameters.resize(kernel->parameterBytes);
@@ -101,7 +196,7 @@ void launchChild(Launch launch, DeviceAddress buffer, uint64_t stream) {
   if (kernel == nullptr) fail(cudaErrorInvalidDeviceFunction, "the function is not a __global__ function");
   require(hasArguments, "the parameter buffer is too small for the kernel's arguments");
   requireValidShape(launch.function, launch.shape);
-  enqueue(std::move(launch), stream);
+  enqueue(call, std::move(launch), stream);
 }
 
 void getParameterBufferV2(SystemCall& call) {
@@ -115,7 +210,7 @@ void getParameterBufferV2(SystemCall& call) {
 void launchDeviceV2(SystemCall& call) {
   auto entry = parent->described.extract(call.argument<DeviceAddress>(0));
   require(!entry.empty(), "the buffer is not from cudaGetParameterBufferV2");
-  launchChild(std::move(entry.mapped()), entry.key(), call.argument<uint64_t>(1));
+  launchChild(call, std::move(entry.mapped()), entry.key(), call.argument<uint64_t>(1));
 }
 
 void synchronizeChildren(SystemCall& call) {
@@ -125,7 +220,12 @@ void synchronizeChildren(SystemCall& call) {
                .fix = "move what follows into a kernel of its own, and launch that into cudaStreamTailLaunch"});
   if (parent->depth >= kMaxSynchronizationDepth)
     fail(cudaErrorSyncDepthExceeded, "grids wait for their children {} levels deep", parent->depth);
-  runAll(std::exchange(parent->children, {}), parent->device(), parent->time);
+  const uint64_t block = call.blockIndex();
+  // What the block did before this call is still unordered with its children.
+  if (parent->grid) parent->grid->cut(block);
+  runAll(std::exchange(parent->children, {}), parent->root, parent->device(), parent->time);
+  if (parent->grid && parent->device().fault == cudaSuccess)
+    parent->grid->resumeAfter(block, std::exchange(parent->launchedByBlock[block], {}));
   if (parent->device().fault != cudaSuccess) throw ApiError{parent->device().fault};
 }
 
@@ -163,8 +263,7 @@ void getAttribute(SystemCall& call) {
   store(call, *value);
 }
 
-/// Children run one after another in the order of their launch, which keeps whatever order streams and events ask for.
-void alreadyOrdered(SystemCall& /*call*/) {}
+void destroyHandle(SystemCall& /*call*/) {}
 void createHandle(SystemCall& call) { store(call, newHandleNumber()); }
 
 struct DeviceCall {
@@ -178,7 +277,7 @@ constexpr DeviceCall kDeviceCalls[] = {
     {"GetParameterBufferV2", getParameterBufferV2, false},
     {"LaunchDevice",
      [](SystemCall& call) {
-       launchChild(describeLaunch(call, 2), call.argument<DeviceAddress>(1), call.argument<uint64_t>(5));
+       launchChild(call, describeLaunch(call, 2), call.argument<DeviceAddress>(1), call.argument<uint64_t>(5));
      }},
     {"LaunchDeviceV2", launchDeviceV2},
     {"DeviceSynchronize", synchronizeChildren},
@@ -198,21 +297,22 @@ constexpr DeviceCall kDeviceCalls[] = {
     {"Free", freeOnDevice},
     {"MemcpyAsync",
      [](SystemCall& call) {
-       enqueue(makeCopy(call.argument<void*>(0), call.argument<void*>(1), call.argument<size_t>(2),
+       enqueue(call,
+               makeCopy(call.argument<void*>(0), call.argument<void*>(1), call.argument<size_t>(2),
                         cudaMemcpyDeviceToDevice),
                call.argument<uint64_t>(4));
      }},
     {"MemsetAsync",
      [](SystemCall& call) {
-       enqueue(makeFill({call.argument<void*>(0), 0, call.argument<unsigned>(1), 1, call.argument<size_t>(2), 1}),
+       enqueue(call, makeFill({call.argument<void*>(0), 0, call.argument<unsigned>(1), 1, call.argument<size_t>(2), 1}),
                call.argument<uint64_t>(3));
      }},
     {"StreamCreateWithFlags", createHandle},
     {"EventCreateWithFlags", createHandle},
-    {"StreamDestroy", alreadyOrdered},
-    {"StreamWaitEvent", alreadyOrdered},
-    {"EventRecord", alreadyOrdered},
-    {"EventDestroy", alreadyOrdered},
+    {"StreamDestroy", destroyHandle},
+    {"StreamWaitEvent", waitForEvent},
+    {"EventRecord", recordEvent},
+    {"EventDestroy", destroyHandle},
 };
 
 void serveThread(const DeviceCall& entry, SystemCall& call) {
@@ -250,6 +350,22 @@ void provideDeviceRuntime(Device& device) {
   }
 }
 
-Seconds executeLaunch(const Launch& launch, Seconds after) { return runAll({launch}, *launch.function.device, after); }
+Seconds executeLaunch(const Launch& launch, Command& command) {
+  LaunchHooks hooks = scheduler().hooksFor(command);
+  if (!makesCalls(launch)) return runGrid(launch, command.followsUntil, std::move(hooks));
+
+  Root root{hooks};
+  if (hooks.stalled) {
+    // Other launches run meanwhile, each with parents of its own.
+    root.hooks.stalled = [&](Stall stall) {
+      Parent* const stalled = std::exchange(parent, nullptr);
+      const bool goesOn = hooks.stalled(stall);
+      parent = stalled;
+      return goesOn;
+    };
+  }
+  if (scheduler().checks()) root.family.emplace(scheduler().findings(), command, kAdviceInKernel);
+  return runAll({makeWork(launch, root, {})}, root, *launch.function.device, command.followsUntil);
+}
 
 }  // namespace warpscope::cuda

@@ -11,6 +11,6 @@ namespace warpscope::cuda {
 void provideDeviceRuntime(Device& device);
 
 /// Runs one grid, but not what it launches.
-Seconds runGrid(const Launch& launch, Seconds after);
+Seconds runGrid(const Launch& launch, Seconds after, LaunchHooks hooks);
 
 }  // namespace warpscope::cuda

@@ -5,6 +5,15 @@
 namespace warpscope::cuda {
 namespace {
 
+constexpr streams::Advice kAdviceForNodes{
+    .betweenStreams =
+        "Record an event after the work in {earlier}, and make the other stream wait for it with "
+        "`cudaStreamWaitEvent`. Or put both into one stream.",
+    .forHost = "Wait first: call `cudaDeviceSynchronize`, or `cudaStreamSynchronize` on the graph's stream.",
+    .withinStream =
+        "Make one node depend on the other: with `cudaGraphAddDependencies`, or in a capture with `cudaEventRecord` "
+        "and `cudaStreamWaitEvent`."};
+
 /// Sweeps only when the table has doubled, so that a program which captures in a loop pays a constant for each node.
 void forgetDestroyedNodes() {
   auto& [owners, sweepAt] = runtime().nodeOwners;
@@ -42,6 +51,7 @@ Graph& graphHolding(cudaGraphNode_t node) {
 Node& nodeFor(cudaGraphNode_t node) { return graphHolding(node).nodes.at(node); }
 
 std::shared_ptr<Graph> cloneGraph(const Graph& graph) {
+  requireNoMemoryNodes(graph, "be cloned, or be a node of another graph");
   auto clone = std::make_shared<Graph>();
   std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
   for (const auto& [handle, node] : graph.nodes) {
@@ -51,6 +61,7 @@ std::shared_ptr<Graph> cloneGraph(const Graph& graph) {
   for (const auto& [handle, node] : graph.nodes) {
     Node& twin = clone->nodes.at(twins[handle]);
     twin.clonedFrom = handle;
+    twin.site = node.site;
     for (cudaGraphNode_t earlier : node.after) twin.after.push_back(twins[earlier]);
   }
   return clone;
@@ -83,18 +94,38 @@ std::vector<cudaGraphNode_t> executionOrder(const Graph& graph) {
   return order;
 }
 
-Seconds executeGraph(const Graph& graph, Device& device, Seconds after) {
-  std::map<cudaGraphNode_t, Seconds> ends;
-  Seconds last = after;
-  for (cudaGraphNode_t handle : executionOrder(graph)) {
-    if (device.fault != cudaSuccess) break;
-    const Node& node = graph.nodes.at(handle);
-    Seconds start = after;
-    for (cudaGraphNode_t earlier : node.after) start = std::max(start, ends[earlier]);
-    ends[handle] = node.enabled ? execute(node.operation, device, start) : start;
-    last = std::max(last, ends[handle]);
+std::vector<CommandPtr> issueGraph(Graph& graph, Device& device, const Command& launch) {
+  if (graph.labelledFor != launch.stream) {
+    graph.labelledFor = launch.stream;
+    const bool isNested = launch.stream->advice == &kAdviceForNodes;
+    graph.label =
+        isNested
+            ? launch.stream
+            : std::make_shared<streams::Stream>(streams::Stream{"a graph in " + launch.stream->name, &kAdviceForNodes});
   }
-  return last;
+  std::vector<CommandPtr> start = launch.after;
+  start.push_back(graph.lastLaunch);
+  std::map<cudaGraphNode_t, CommandPtr> issued;
+  std::set<cudaGraphNode_t> followed;
+  for (cudaGraphNode_t handle : executionOrder(graph)) {
+    const Node& node = graph.nodes.at(handle);
+    Command command{.stream = graph.label, .site = node.site};
+    if (node.after.empty()) command.after = start;
+    for (cudaGraphNode_t earlier : node.after) command.after.push_back(issued[earlier]);
+    followed.insert(node.after.begin(), node.after.end());
+    issued[handle] = issue(node.enabled ? node.operation : std::monostate(), device, std::move(command));
+  }
+  for (const auto& [handle, command] : issued) {
+    if (!followed.contains(handle)) start.push_back(command);
+  }
+  return start;
+}
+
+void requireNoMemoryNodes(const Graph& graph, const char* what) {
+  for (const auto& [handle, node] : graph.nodes) {
+    if (std::holds_alternative<Allocate>(node.operation) || std::holds_alternative<Release>(node.operation))
+      fail(cudaErrorNotSupported, "a graph that allocates or frees memory cannot {}", what);
+  }
 }
 
 cudaGraphNodeType typeOf(const Node& node) {

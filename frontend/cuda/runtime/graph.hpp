@@ -7,6 +7,7 @@ namespace warpscope::cuda {
 struct Node {
   Operation operation;
   std::vector<cudaGraphNode_t> after;
+  HostSite site = currentCall().site;
   cudaGraphNode_t clonedFrom = nullptr;
   bool enabled = true;
   std::vector<void*> arguments;  ///< What cudaGraphKernelNodeGetParams last pointed the program to.
@@ -17,6 +18,11 @@ struct Graph {
   cudaGraph_t handle = nullptr;           ///< Null until the program is given one.
   unsigned long long flags = 0;           ///< Of an executable graph.
   Device* device = nullptr;               ///< Likewise.
+  CommandPtr lastLaunch;                  ///< Likewise. Its launches never overlap.
+  std::weak_ptr<Graph> instance;          ///< The executable graph that was last made of it.
+
+  /// How findings name its nodes' place, and the stream that this name is for.
+  std::shared_ptr<const streams::Stream> label, labelledFor;
 };
 
 cudaGraph_t handleOf(const std::shared_ptr<Graph>& graph);
@@ -36,7 +42,11 @@ std::shared_ptr<Graph> snapshotGraph(const Graph& graph);
 /// Every node after those that it depends on. Fails if the graph has a cycle.
 std::vector<cudaGraphNode_t> executionOrder(const Graph& graph);
 
-Seconds executeGraph(const Graph& graph, Device& device, Seconds after);
+/// Gives each node to the scheduler, after what `launch` follows. Gives the commands that the launch ends with.
+std::vector<CommandPtr> issueGraph(Graph& graph, Device& device, const Command& launch);
+
+/// Fails if the graph allocates or frees memory, which a card then does not let the program do `what`.
+void requireNoMemoryNodes(const Graph& graph, const char* what);
 
 cudaGraphNodeType typeOf(const Node& node);
 

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "frontend/cuda/runtime/device_runtime.hpp"
 #include "frontend/cuda/runtime/operations.hpp"
 
@@ -21,12 +23,22 @@ cudaError_t errorFor(LaunchOutcome::Fault fault) {
 
 }  // namespace
 
-Seconds runGrid(const Launch& launch, Seconds after) {
+bool pointsToHostMemory(const Launch& launch) {
+  for (size_t offset = 0; offset + sizeof(DeviceAddress) <= launch.parameters.size(); offset += sizeof(DeviceAddress)) {
+    DeviceAddress pointer = 0;
+    std::memcpy(&pointer, &launch.parameters[offset], sizeof pointer);
+    const Memory::Handle target = session().memory().find(pointer);
+    if (target && isHostVisible(*target)) return true;
+  }
+  return false;
+}
+
+Seconds runGrid(const Launch& launch, Seconds after, LaunchHooks hooks) {
   Device& device = *launch.function.device;
   const LaunchShape& shape = launch.shape;
   const LaunchOutcome outcome = session().launch(device.index, *launch.function.kernel,
                                                  {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes),
-                                                  launch.parameters, shape.cooperative, launch.site});
+                                                  launch.parameters, shape.cooperative, launch.site, std::move(hooks)});
   if (device.fault == cudaSuccess) device.fault = errorFor(outcome.fault);
   return session().timeline().runKernel(device.index, after, outcome.estimatedSeconds, shape.grid.count());
 }

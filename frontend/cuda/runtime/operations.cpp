@@ -3,95 +3,120 @@
 #include <algorithm>
 
 #include "frontend/cuda/runtime/allocations.hpp"
-#include "frontend/cuda/runtime/capture.hpp"
+#include "frontend/cuda/runtime/graph.hpp"
+#include "sim/streams/recorder.hpp"
 
 namespace warpscope::cuda {
 namespace {
 
-struct Executor {
+using Kind = Command::Kind;
+
+/// To the scheduler, allocating and freeing are writes of every byte.
+void useWhole(Command& command, const Memory::Handle& allocation) {
+  if (scheduler().checks()) command.footprint.of(allocation, streams::kWrites).add(allocation->base, allocation->end());
+}
+
+/// Does what an operation needs at the time of its issue, and describes the rest as a command.
+struct Describer {
+  Command& command;
   Device& device;
-  Seconds after;
 
-  Seconds now() const { return std::max(after, session().timeline().hostTime()); }
-
-  Seconds operator()(std::monostate /*nothing*/) const { return after; }
-  Seconds operator()(const Launch& launch) const { return executeLaunch(launch, after); }
-  Seconds operator()(const Copy& copy) const { return executeCopy(copy, device, after); }
-  Seconds operator()(const Fill& fill) const { return executeFill(fill, device, after); }
-  Seconds operator()(const RunGraph& run) const { return executeGraph(*run.graph, device, after); }
-  Seconds operator()(const WaitForEvent& wait) const { return std::max(after, wait.event->time.value_or(0)); }
-
-  Seconds operator()(const RecordEvent& record) const {
-    record.event->point = {};
-    return record.event->time.emplace(session().timeline().recordEvent(device.index, after));
+  /// After a fault a card runs nothing more.
+  template <typename Work>
+  void onCard(Kind kind, Work work) const {
+    command.kind = kind;
+    command.work = [&device = device, work = std::move(work)](Command& running) {
+      return device.fault == cudaSuccess ? work(running, device) : running.followsUntil;
+    };
   }
 
-  Seconds operator()(const HostCall& call) const {
-    const cudaError_t status = device.fault;
-    runCallback([&] {
-      call.callback ? call.callback(call.stream, status, call.parameters.userData)
-                    : call.parameters.fn(call.parameters.userData);
-    });
-    return now();
+  void operator()(std::monostate /*nothing*/) const {}
+  void operator()(const RunGraph& run) const { command.after = issueGraph(*run.graph, device, command); }
+  void operator()(const WaitForEvent& wait) const { command.after.push_back(wait.event->recorded); }
+
+  void operator()(Launch& launch) const {
+    const Kernel& kernel = *launch.function.kernel;
+    command.kernel = kernel.name;
+    command.mayStall = streams::mayWaitForOthers(kernel);
+    command.mayBeHeld = session().options().seed && !pointsToHostMemory(launch);
+    onCard(Kind::Kernel,
+           [launch = std::move(launch)](Command& running, Device&) { return executeLaunch(launch, running); });
   }
 
-  Seconds operator()(const Allocate& allocate) const {
-    allocate.memory->live = true;
-    return after;
+  void operator()(Copy& copy) const {
+    command.mayBeHeld = copy.isWithinDevice;
+    onCard(Kind::Copy,
+           [copy = std::move(copy)](Command& running, Device& card) { return executeCopy(copy, card, running); });
   }
 
-  Seconds operator()(const Release& release) const {
-    require(release.memory->live, "the graph frees memory that is not allocated");
-    release.memory->live = false;
-    return after;
+  void operator()(const Fill& fill) const {
+    command.mayBeHeld = !fill.isOnHost;
+    onCard(Kind::Fill, [fill](Command& running, Device& card) { return executeFill(fill, card, running); });
+  }
+
+  void operator()(const RecordEvent& /*record*/) const {
+    command.work = [index = device.index](Command& running) {
+      return session().timeline().recordEvent(index, running.followsUntil);
+    };
+  }
+
+  void operator()(HostCall& call) const {
+    command.mayBeHeld = false;
+    command.work = [call = std::move(call), &device = device](Command& running) {
+      // A callback is told of a fault, and a host function is left out.
+      if (const cudaError_t status = device.fault; call.callback || status == cudaSuccess) {
+        running.hostFunction = [call, status] {
+          runCallback([&] { call.callback ? call.callback(status) : call.parameters.fn(call.parameters.userData); });
+        };
+      }
+      return running.followsUntil;
+    };
+  }
+
+  void operator()(const Allocate& allocate) const {
+    if (allocate.memory) allocate.memory->live = true;
+    command.kind = Kind::Allocate;
+    command.work = [allocate](Command& running) {
+      if (allocate.memory) scheduler().setAllocated(allocate.memory->allocation, true);
+      useWhole(running, allocate.memory ? allocate.memory->allocation : allocate.pooled);
+      return running.followsUntil;
+    };
+  }
+
+  void operator()(const Release& release) const {
+    require(!release.memory || std::exchange(release.memory->live, false), "the graph's memory is not allocated");
+    command.kind = Kind::Free;
+    command.mayBeHeld = false;
+    command.work = [release](Command& running) {
+      useWhole(running, release.memory ? release.memory->allocation : release.pooled);
+      if (release.memory) {
+        scheduler().setAllocated(release.memory->allocation, false, running.site);
+      } else if (const auto block = runtime().blocks.find(release.pooled->base); block != runtime().blocks.end()) {
+        releaseBlock(*block->second);
+      }
+      return running.followsUntil;
+    };
   }
 };
 
-/// The legacy default stream takes turns with all blocking streams.
-Seconds earliestStart(const Stream& stream) {
-  if (stream.isLegacyDefault()) return stream.device->blockingStreamsEndAt;
-  return std::max(stream.endsAt, stream.isBlocking() ? stream.device->defaultStream->endsAt : 0);
-}
-
 }  // namespace
 
-Seconds execute(const Operation& operation, Device& device, Seconds after) {
-  return std::visit(Executor{device, after}, operation);
+CommandPtr issue(Operation operation, Device& device, Command command) {
+  command.mayBeHeld = true;
+  std::visit(Describer{command, device}, operation);
+  CommandPtr issued = scheduler().submit(std::move(command));
+  if (const auto* record = std::get_if<RecordEvent>(&operation)) {
+    record->event->point = {};
+    record->event->recorded = issued;
+  }
+  if (const auto* run = std::get_if<RunGraph>(&operation)) run->graph->lastLaunch = issued;
+  return issued;
 }
 
 Release makeRelease(void* pointer) {
   Release release{blockStartingAt(pointer).graphMemory.lock()};
   require(release.memory != nullptr, "a graph can free only memory that a graph allocated");
   return release;
-}
-
-void submit(Operation operation, cudaStream_t handle) {
-  const std::shared_ptr<Stream> stream = streamFor(handle);
-  if (stream->point.capture) return capture(std::move(operation), *stream);
-  if (stream->isLegacyDefault()) requireNoBlockingCapture(*stream->device);
-  Device& device = *stream->device;
-  device.requireNoFault();
-  stream->endsAt = execute(operation, device, earliestStart(*stream));
-  // A graph pays for this once, which is what it is for.
-  if (std::holds_alternative<Launch>(operation) || std::holds_alternative<RunGraph>(operation)) {
-    session().timeline().launchIssued(device.index);
-  }
-  device.idleAt = std::max(device.idleAt, stream->endsAt);
-  if (stream->isBlocking()) device.blockingStreamsEndAt = std::max(device.blockingStreamsEndAt, stream->endsAt);
-}
-
-void synchronize(Stream& stream) {
-  if (stream.point.capture)
-    spoilCapture(*stream.point.capture, cudaErrorStreamCaptureUnsupported,
-                 "a stream cannot be waited for while it is captured");
-  session().timeline().waitUntil(stream.isLegacyDefault() ? earliestStart(stream) : stream.endsAt);
-  stream.device->requireNoFault();
-}
-
-void synchronize(Device& device) {
-  requireNoStrictCapture();
-  session().timeline().synchronize(device.index, device.idleAt);
-  device.requireNoFault();
 }
 
 }  // namespace warpscope::cuda

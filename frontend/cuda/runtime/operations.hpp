@@ -1,6 +1,7 @@
 #pragma once
 
-// Work that goes into a stream. It is checked when it is made, and then either carried out at once or kept in a graph.
+// Work that goes into a stream. It is checked when it is made, and then either given to the scheduler or kept in a
+// graph.
 
 #include <variant>
 
@@ -28,17 +29,21 @@ struct Launch {
 /// Every copy is a special case of a 3D one.
 struct Copy {
   cudaMemcpy3DParms parameters{};
+  bool isWithinDevice = true;  ///< The host cannot touch either side, so no call waits for it.
+  bool alwaysWaits = false;    ///< Even an asynchronous call returns only when it is done.
+  bool fromPageable = false;
+  std::shared_ptr<std::vector<std::byte>> staged;  ///< What the source held when the copy was issued.
 };
 
 struct Fill {
   cudaMemsetParams parameters{};
   size_t slices = 1, slicePitch = 0;
+  bool isOnHost = false;  ///< The host can touch the memory.
 };
 
 struct HostCall {
   cudaHostNodeParams parameters{};
-  cudaStreamCallback_t callback = nullptr;  ///< In place of `parameters.fn`.
-  cudaStream_t stream = nullptr;
+  std::function<void(cudaError_t status)> callback;  ///< In place of `parameters.fn`.
 };
 
 struct RecordEvent {
@@ -53,12 +58,15 @@ struct RunGraph {
   std::shared_ptr<Graph> graph;
 };
 
+// These two are of a graph's memory, or else of a pool's.
 struct Allocate {
   std::shared_ptr<GraphMemory> memory;
+  Memory::Handle pooled;
 };
 
 struct Release {
   std::shared_ptr<GraphMemory> memory;
+  Memory::Handle pooled;
 };
 
 /// In the order of cudaGraphNodeType.
@@ -81,18 +89,43 @@ void requireResources(const Function& function, const LaunchShape& shape);
 /// The most dynamic shared memory that a launch of `function` may ask for.
 uint32_t dynamicSharedLimit(const Function& function);
 
-/// Carries out work that may start at `after`, and gives the time at which it ends.
-Seconds execute(const Operation& operation, Device& device, Seconds after);
-Seconds executeLaunch(const Launch& launch, Seconds after);
-Seconds executeCopy(const Copy& copy, Device& device, Seconds after);
-Seconds executeFill(const Fill& fill, Device& device, Seconds after);
+/// Whether one of the launch's arguments points to memory that the host can touch.
+bool pointsToHostMemory(const Launch& launch);
+/// Makes a copy from pageable memory read what that holds now.
+void stageSource(Copy& copy);
+
+// These carry out the work of a running command and add to its footprint. They give the time at which it ends.
+Seconds executeLaunch(const Launch& launch, Command& command);
+Seconds executeCopy(const Copy& copy, Device& device, Command& command);
+Seconds executeFill(const Fill& fill, Device& device, Command& command);
+
+/// Gives work to the scheduler. `command` says where it goes and what it follows.
+CommandPtr issue(Operation operation, Device& device, Command command);
+
+// The rest is in stream_order.cpp.
+
+/// How findings name a stream.
+std::shared_ptr<const streams::Stream> labelOf(Stream& stream);
 
 /// Issues work to a stream, or adds it to the graph that the stream is capturing.
 void submit(Operation operation, cudaStream_t stream);
+/// For a copy or a fill whose call takes no stream. The host waits for it if it can touch the memory.
+void submitBlocking(Operation operation);
+/// Frees stream-ordered memory now, though the work that uses it may not have been awaited.
+void releaseUnordered(Release release, Device& device);
 
-/// Makes the host wait for a stream, or for all of a device's. A kernel's fault comes to light here.
+// These make the host wait for a stream, for all of a device's, or for all devices. A kernel's fault comes to light
+// here.
 void synchronize(Stream& stream);
 void synchronize(Device& device);
+void synchronizeDevices();
+/// Waits for a device whatever its state, before something that its work may use is destroyed. Gives the time at which
+/// that work ended.
+Seconds drain(Device& device);
+
+// Whether the work has ended. If so, that is a wait.
+bool query(Stream& stream);
+bool query(std::span<const CommandPtr> commands, Device& device);
 
 inline Dim3 toDim3(dim3 extent) { return {extent.x, extent.y, extent.z}; }
 

@@ -48,6 +48,10 @@ void Device::requireNoFault() {
   throw ApiError{fault};
 }
 
+void Device::requireNoKnownFault() const {
+  if (faultSeen) throw ApiError{fault};
+}
+
 Runtime& runtime() {
   static Runtime& state = start();
   return state;
@@ -74,17 +78,21 @@ Device& deviceAt(int index) {
 
 std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
   Device& device = currentDevice();
+  if (handle == nullptr && currentCall().isPerThread) handle = cudaStreamPerThread;
   if (handle == nullptr || handle == cudaStreamLegacy) return device.defaultStream;
   auto& streams = runtime().streams;
   if (handle != cudaStreamPerThread) return streams.share(handle);
   cudaStream_t& own = hostThread().perThreadStreams[device.index];
-  if (!streams.all().contains(own)) own = streams.add(std::make_shared<Stream>(Stream{.device = &device}));
+  if (!streams.all().contains(own)) {
+    std::string name = fmt::format("per-thread default stream {}", ++runtime().perThreadStreamsMade);
+    own = streams.add(std::make_shared<Stream>(Stream{.device = &device, .name = std::move(name)}));
+  }
   return streams.share(own);
 }
 
 void resetDevice(Device& device) {
   const auto isOnDevice = [&](const auto& entry) { return entry.second->device == &device; };
-  session().timeline().waitUntil(device.idleAt);
+  drain(device);
   if (runtime().beforeReset) runtime().beforeReset(device);
   abandonCaptures(device);
   std::erase_if(runtime().streams.all(), isOnDevice);

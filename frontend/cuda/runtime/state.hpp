@@ -19,7 +19,9 @@
 
 namespace warpscope::cuda {
 
-using Seconds = Timeline::Seconds;
+using streams::Command;
+using streams::CommandPtr;
+using streams::Seconds;
 
 struct Array;
 struct Binary;
@@ -44,7 +46,10 @@ struct Stream {
   unsigned flags = cudaStreamDefault;
   int priority = 0;
   uint64_t id = newHandleNumber();
-  Seconds endsAt = 0;  ///< Of the work issued so far.
+  std::string name;  ///< In findings. Empty for the legacy default stream.
+  HostSite createdAt = nullptr;
+  std::shared_ptr<const streams::Stream> label;
+  CommandPtr last;
   CapturePoint point;
   std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;
 
@@ -56,18 +61,19 @@ struct Stream {
 struct Event {
   Device* device = nullptr;
   unsigned flags = cudaEventDefault;
-  std::optional<Seconds> time;  ///< Empty until it is recorded.
+  CommandPtr recorded;  ///< Null until it is recorded.
   CapturePoint point;
 };
 
 /// The part of a device that a reset puts back to how it started.
 struct DeviceState {
-  /// A kernel's fault spoils the device until it is reset. The program learns of it from a later call.
+  /// A kernel's fault spoils the device until it is reset. The program learns of it when it next waits.
   cudaError_t fault = cudaSuccess;
   bool faultSeen = false;
 
   std::shared_ptr<Stream> defaultStream;
-  Seconds idleAt = 0, blockingStreamsEndAt = 0;
+  // The last command of each other stream, by its id. The default stream's last already follows those left out.
+  std::map<uint64_t, CommandPtr> blockingEnds, nonBlockingEnds;
 
   unsigned flags = 0;
   cudaFuncCache cachePreference = cudaFuncCachePreferNone;
@@ -89,7 +95,9 @@ struct Device : DeviceState {
   cudaMemPool_t defaultPool = nullptr, currentPool = nullptr;
 
   Gpu& gpu() const;
+  /// For a call that has waited for the device, and so learns of a fault.
   void requireNoFault();
+  void requireNoKnownFault() const;
 };
 
 /// The graph that holds each node, which the program names by its handle alone.
@@ -106,6 +114,8 @@ struct Runtime {
   Handles<cudaEvent_t, Event> events{"event"};
   Handles<cudaGraph_t, Graph> graphs{"graph", cudaErrorInvalidValue};
   Handles<cudaGraphExec_t, Graph> executables{"executable graph", cudaErrorInvalidValue};
+  size_t streamsMade = 0, perThreadStreamsMade = 0;
+  bool hasNonBlockingStream = false;
   NodeOwners nodeOwners;
   size_t activeCaptures = 0;  ///< Spares ordinary programs a search through their streams at every call.
 
@@ -133,6 +143,7 @@ struct HostThread {
 };
 
 inline Session& session() { return Session::instance(); }
+inline streams::Scheduler& scheduler() { return session().scheduler(); }
 Runtime& runtime();
 HostThread& hostThread();
 

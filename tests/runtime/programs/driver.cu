@@ -169,7 +169,7 @@ static void entryPoints() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   void* found = 0;
   DONE(cuGetProcAddress("cuCtxCreate", &found, 13000, 0, 0));
-  EXPECT(library && found == (void*)cuCtxCreate_v4 && dlsym(library, "cuMemcpyHtoD_v2_ptds") == (void*)cuMemcpyHtoD);
+  EXPECT(library && found == (void*)cuCtxCreate_v4 && dlsym(library, "cuMemcpyHtoD_v2_ptds") != nullptr);
   DONE(cuGetProcAddress("cuIpcCloseMemHandle", &found, 13000, 0, 0));
   GIVES(CUDA_ERROR_NOT_SUPPORTED, ((CUresult(*)(CUdeviceptr))found)(0));  // refused
 }

@@ -31,12 +31,18 @@ Block& deviceBlockAt(void* pointer) {
   return block;
 }
 
-void freeDeviceBlock(Block& block) {
-  if (const auto memory = block.graphMemory.lock()) {
-    execute(Release{memory}, *block.device, 0);
-  } else {
-    releaseBlock(block);
-  }
+Release releaseOf(const Block& block) {
+  const std::shared_ptr<GraphMemory> memory = block.graphMemory.lock();
+  return {memory, memory ? nullptr : block.allocation};
+}
+
+/// A card waits for all its work before it frees memory, unless that is stream-ordered memory.
+void freeDeviceMemory(void* pointer) {
+  const Block* known = findBlock(pointer);
+  if (known != nullptr && (known->pool || !known->graphMemory.expired()) && !known->imported)
+    return releaseUnordered(releaseOf(deviceBlockAt(pointer)), *known->device);
+  synchronizeDevices();
+  releaseBlock(deviceBlockAt(pointer));
 }
 
 Block& hostBlockHolding(const void* pointer) {
@@ -114,6 +120,7 @@ void allocateInStream(void** pointer, size_t size, cudaMemPool_t handle, cudaStr
     *pointer = reinterpret_cast<void*>(memory->allocation->base);
     return;
   }
+  requireNoStrictCapture();
   if (pool->maxBytes != 0 && size > pool->maxBytes - pool->bytesInUse)
     fail(cudaErrorMemoryAllocation, "the pool is limited to {} bytes", pool->maxBytes);
   Block& block = allocateBlock(*pool->device, size, MemoryKind::Device);
@@ -122,6 +129,7 @@ void allocateInStream(void** pointer, size_t size, cudaMemPool_t handle, cudaStr
   for (const auto peak : {cudaMemPoolAttrUsedMemHigh, cudaMemPoolAttrReservedMemHigh})
     pool->attributes[peak] = std::max(pool->attributes[peak], pool->bytesInUse);
   *pointer = block.pointer();
+  submit(Allocate{.pooled = block.allocation}, stream);
 }
 
 }  // namespace
@@ -157,9 +165,8 @@ cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
 
 cudaError_t cudaFree(void* pointer) {
   return serve([&] {
-    if (pointer == nullptr) return;
-    synchronize(currentDevice());
-    freeDeviceBlock(deviceBlockAt(pointer));
+    requireNoStrictCapture();
+    if (pointer != nullptr) freeDeviceMemory(pointer);
   });
 }
 
@@ -177,7 +184,9 @@ cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
 
 cudaError_t cudaFreeHost(void* pointer) {
   return serve([&] {
+    requireNoStrictCapture();
     if (pointer == nullptr) return;
+    synchronizeDevices();
     require(findBlock(pointer) != nullptr || session().memory().nearest(addressOf(pointer)),
             "the pointer is not from cudaMallocHost or cudaHostAlloc");
     Block& block = blockStartingAt(pointer);
@@ -189,6 +198,7 @@ cudaError_t cudaFreeHost(void* pointer) {
 
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
   return serve([&] {
+    requireNoStrictCapture();
     require(size > 0 && !session().memory().isReserved(addressOf(pointer)) && isMapped(addressOf(pointer), size),
             "the range is empty, or is not the host's own memory");
     registerBlock(currentDevice(), pointer, size).flags = flags;
@@ -197,6 +207,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
 
 cudaError_t cudaHostUnregister(void* pointer) {
   return serve([&] {
+    synchronizeDevices();
     const Block* block = findBlock(pointer);
     if (block == nullptr || block->allocation->kind != MemoryKind::Registered)
       fail(cudaErrorHostMemoryNotRegistered, "the pointer was not given to cudaHostRegister");
@@ -245,7 +256,7 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocati
                                  cudaStream_t stream) {
   return serve([&] {
     require(flags == 0, "the flags must be 0");
-    streamFor(stream);
+    requireUncapturedStream(stream);
     const int device = deviceNumberOf(to);
     if (Block* block = managedBlock(pointer, size)) block->lastPrefetch = device;
   });
@@ -271,7 +282,7 @@ cudaError_t cudaMemRangeGetAttribute(void* value, size_t valueSize, cudaMemRange
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned /*flags*/) {
   return serve([&] {
-    streamFor(stream);
+    requireUncapturedStream(stream);
     managedBlock(pointer, size);
   });
 }
@@ -287,7 +298,9 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return serve([&] {
     if (pointer == nullptr) return;
-    streamFor(stream)->point.capture ? submit(makeRelease(pointer), stream) : freeDeviceBlock(deviceBlockAt(pointer));
+    if (streamFor(stream)->point.capture) return submit(makeRelease(pointer), stream);
+    requireNoStrictCapture();
+    submit(releaseOf(deviceBlockAt(pointer)), stream);
   });
 }
 

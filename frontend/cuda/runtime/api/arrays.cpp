@@ -1,4 +1,5 @@
 #include "frontend/cuda/runtime/arrays.hpp"
+#include "frontend/cuda/runtime/capture.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -42,6 +43,7 @@ void requireValidExtent(const DeviceProfile& profile, cudaExtent extent, unsigne
 }
 
 cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, unsigned flags) {
+  requireNoStrictCapture();
   Device& device = currentDevice();
   auto array = std::make_shared<Array>(Array{&device, channels, texelFormatOf(channels), extent, flags});
   requireValidExtent(*device.profile, extent, flags);
@@ -172,6 +174,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
   return serve([&] {
     if (array == nullptr) return;
     require(!arrayFor(array).isMipmapLevel, "a level is freed with its mipmapped array");
+    synchronize(*arrayFor(array).device);
     destroyArray(array);
   });
 }
@@ -179,6 +182,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
 cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap) {
   return serve([&] {
     if (mipmap == nullptr) return;
+    synchronize(currentDevice());
     std::ranges::for_each(levelsOf(mipmap), destroyArray);
     runtime().mipmaps.remove(mipmap);
   });

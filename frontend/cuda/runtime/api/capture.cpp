@@ -5,7 +5,28 @@
 namespace warpscope::cuda {
 namespace {
 
+Capture* blockingCaptureOn(const Device& device) {
+  if (runtime().activeCaptures == 0) return nullptr;
+  for (const auto& [handle, stream] : runtime().streams.all()) {
+    if (stream->device == &device && stream->point.capture && stream->isBlocking()) return stream->point.capture.get();
+  }
+  return nullptr;
+}
+
+/// A card adds no node for a copy or a fill of no bytes.
+bool doesNothing(const Operation& operation) {
+  if (const auto* fill = std::get_if<Fill>(&operation))
+    return fill->parameters.width == 0 || fill->parameters.height == 0 || fill->slices == 0;
+  const auto* copy = std::get_if<Copy>(&operation);
+  if (copy == nullptr) return false;
+  const cudaExtent extent = copy->parameters.extent;
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
 cudaStreamCaptureStatus statusOf(const Stream& stream) {
+  if (stream.isLegacyDefault() && blockingCaptureOn(*stream.device) != nullptr)
+    fail(cudaErrorStreamCaptureImplicit,
+         "the default stream cannot be asked about while a blocking stream is captured");
   if (!stream.point.capture) return cudaStreamCaptureStatusNone;
   return stream.point.capture->spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
 }
@@ -56,12 +77,15 @@ void capture(Operation operation, Stream& stream) {
   if (call && call->callback)
     spoilCapture(*point.capture, cudaErrorStreamCaptureUnsupported,
                  "a stream callback cannot be captured; cudaLaunchHostFunc can");
-  if (auto* child = std::get_if<RunGraph>(&operation)) child->graph = cloneGraph(*child->graph);
+  if (std::holds_alternative<RunGraph>(operation))
+    spoilCapture(*point.capture, cudaErrorStreamCaptureUnsupported,
+                 "a graph's launch cannot be captured; cudaGraphAddChildGraphNode puts one graph into another");
+  if (doesNothing(operation)) return;
   point.after = {addNode(point.capture->graph, std::move(operation), point.after)};
 }
 
 void joinCapture(Stream& stream, const CapturePoint& event) {
-  if (event.capture->ended) fail(cudaErrorCapturedEvent, "the event was last recorded in a capture that has ended");
+  if (event.capture->ended) fail(cudaErrorInvalidValue, "the event was last recorded in a capture that has ended");
   if (stream.isLegacyDefault())
     spoilCapture(*event.capture, cudaErrorStreamCaptureImplicit, "the default stream cannot join a capture");
   if (stream.point.capture && stream.point.capture != event.capture)
@@ -83,12 +107,23 @@ void abandonCaptures(const Device& device) {
 }
 
 void requireNoBlockingCapture(const Device& device) {
+  if (Capture* capture = blockingCaptureOn(device))
+    spoilCapture(*capture, cudaErrorStreamCaptureImplicit,
+                 "the default stream cannot be used while a blocking stream is captured");
+}
+
+void requireNoCapture(const Device& device) {
   if (runtime().activeCaptures == 0) return;
   for (const auto& [handle, stream] : runtime().streams.all()) {
-    if (stream->device != &device || !stream->point.capture || !stream->isBlocking()) continue;
-    spoilCapture(*stream->point.capture, cudaErrorStreamCaptureImplicit,
-                 "the default stream cannot be used while a blocking stream is captured");
+    if (stream->device == &device && stream->point.capture)
+      spoilCapture(*stream->point.capture, cudaErrorStreamCaptureUnsupported,
+                   "a device cannot be waited for while one of its streams is captured");
   }
+}
+
+void requireUncapturedStream(cudaStream_t stream) {
+  if (const std::shared_ptr<Capture> capture = streamFor(stream)->point.capture)
+    spoilCapture(*capture, cudaErrorStreamCaptureUnsupported, "this call cannot be captured");
 }
 
 void requireNoStrictCapture() {

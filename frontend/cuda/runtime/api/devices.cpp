@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -34,10 +34,16 @@ void setLimit(cudaLimit limit, size_t value) {
   Device& device = currentDevice();
   deviceLimit(device, limit);
   require(limit != cudaLimitStackSize || value <= kMaxStackBytes, "a thread's stack cannot be over 512 KiB");
+  synchronize(device);
   device.limits[limit] = value;
   if (limit == cudaLimitStackSize) device.gpu().limits().stack = value;
   if (limit == cudaLimitMallocHeapSize) device.gpu().limits().heap = value;
 }
+
+constexpr auto kWaitForDevice = [] {
+  requireNoCapture(currentDevice());
+  synchronize(currentDevice());
+};
 
 void setCachePreference(cudaFuncCache preference) {
   require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual, "the preference is not a cudaFuncCache");
@@ -150,9 +156,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   return serve([&] { out(flags) = currentDevice().flags | cudaDeviceMapHost; });
 }
 
-cudaError_t cudaDeviceSynchronize() {
-  return serve([] { synchronize(currentDevice()); });
-}
+cudaError_t cudaDeviceSynchronize() { return serve(kWaitForDevice); }
 
 cudaError_t cudaDeviceReset() {
   return serveDespiteFault([] { resetDevice(currentDevice()); });
@@ -240,9 +244,7 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
   return serveDespiteFault([&] { out(version) = CUDART_VERSION; });
 }
 
-cudaError_t cudaThreadSynchronize() {
-  return serveRenamed([] { synchronize(currentDevice()); }, "cudaDeviceSynchronize");
-}
+cudaError_t cudaThreadSynchronize() { return serveRenamed(kWaitForDevice, "cudaDeviceSynchronize"); }
 
 cudaError_t cudaThreadExit() {
   return serveDespiteFault([] {

@@ -1,6 +1,6 @@
 // warpscope's own additions to the runtime, for its headers and for tests that run inside the program.
 
-#include "frontend/cuda/runtime/state.hpp"
+#include "frontend/cuda/runtime/operations.hpp"
 #include "report/json.hpp"
 
 namespace warpscope::cuda {
@@ -23,6 +23,7 @@ void warpscopeClearErrors() {
   runtime().notes.reportUnretrievedLaunches();
   serveDespiteFault([] {
     for (Device& device : runtime().devices) {
+      drain(device);
       device.fault = cudaSuccess;
       device.faultSeen = false;
     }

@@ -3,14 +3,22 @@
 #include <algorithm>
 
 #include "frontend/cuda/runtime/allocations.hpp"
-#include "frontend/cuda/runtime/graph.hpp"
+#include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
 namespace {
 
+void requireNotFreedIn(const Graph& graph, const Release& release) {
+  for (const auto& [handle, node] : graph.nodes) {
+    const auto* other = std::get_if<Release>(&node.operation);
+    require(other == nullptr || other->memory != release.memory, "another node of the graph frees that memory");
+  }
+}
+
 void add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, Operation operation) {
   require(after != nullptr || count == 0, "the list of dependencies is null");
   cudaGraphNode_t& added = out(node);
+  if (const auto* release = std::get_if<Release>(&operation)) requireNotFreedIn(runtime().graphs[graph], *release);
   added = addNode(runtime().graphs.share(graph), std::move(operation), {after, after + count});
 }
 
@@ -75,23 +83,42 @@ cudaKernelNodeParams describeLaunch(Node& node) {
 cudaGraphExec_t instantiate(cudaGraph_t graph, unsigned long long flags) {
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
     failUnsupported("launching a graph from a kernel is not supported");
-  const std::shared_ptr<Graph> executable = snapshotGraph(runtime().graphs[graph]);
+  requireNoStrictCapture();
+  Graph& original = runtime().graphs[graph];
+  if (!original.instance.expired()) requireNoMemoryNodes(original, "have two executable graphs at once");
+  const std::shared_ptr<Graph> executable = snapshotGraph(original);
+  original.instance = executable;
   executable->flags = flags;
   executable->device = &currentDevice();
   return runtime().executables.add(executable);
 }
 
-/// Nodes are paired in the order of their making.
-cudaGraphExecUpdateResultInfo compareShapes(const Graph& executable, const Graph& graph) {
-  if (executable.nodes.size() != graph.nodes.size()) return {cudaGraphExecUpdateErrorTopologyChanged};
-  std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
-  auto old = executable.nodes.begin();
-  for (const auto& [handle, node] : graph.nodes) twins[handle] = (old++)->first;
+/// The nodes that no other follows, in the order of their making.
+std::vector<cudaGraphNode_t> sinksOf(const Graph& graph) {
+  std::set<cudaGraphNode_t> sinks;
+  for (const auto& [handle, node] : graph.nodes) sinks.insert(handle);
   for (const auto& [handle, node] : graph.nodes) {
-    const Node& twin = executable.nodes.at(twins[handle]);
-    if (typeOf(twin) != typeOf(node)) return {cudaGraphExecUpdateErrorNodeTypeChanged, handle};
-    if (!std::ranges::equal(node.after, twin.after, {}, [&](cudaGraphNode_t earlier) { return twins[earlier]; }))
-      return {cudaGraphExecUpdateErrorTopologyChanged, handle};
+    for (cudaGraphNode_t earlier : node.after) sinks.erase(earlier);
+  }
+  return {sinks.begin(), sinks.end()};
+}
+
+/// As on a card, the sinks are paired in the order of their making, and then each pair's dependencies in the order in
+/// which they were given. `twins` gets the executable's node for each of the graph's.
+cudaGraphExecUpdateResultInfo pairNodes(const Graph& executable, const Graph& graph,
+                                        std::map<cudaGraphNode_t, cudaGraphNode_t>& twins) {
+  std::vector<cudaGraphNode_t> fresh = sinksOf(graph), old = sinksOf(executable);
+  if (executable.nodes.size() != graph.nodes.size() || fresh.size() != old.size())
+    return {cudaGraphExecUpdateErrorTopologyChanged};
+  for (size_t next = 0; next < fresh.size(); ++next) {
+    const auto [pair, isNew] = twins.emplace(fresh[next], old[next]);
+    if (pair->second != old[next]) return {cudaGraphExecUpdateErrorTopologyChanged, pair->first};
+    if (!isNew) continue;
+    const Node &node = graph.nodes.at(pair->first), &twin = executable.nodes.at(pair->second);
+    if (typeOf(twin) != typeOf(node)) return {cudaGraphExecUpdateErrorNodeTypeChanged, pair->first};
+    if (node.after.size() != twin.after.size()) return {cudaGraphExecUpdateErrorTopologyChanged, pair->first};
+    fresh.insert(fresh.end(), node.after.begin(), node.after.end());
+    old.insert(old.end(), twin.after.begin(), twin.after.end());
   }
   return {cudaGraphExecUpdateSuccess};
 }
@@ -285,11 +312,15 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph, cudaG
   return serve([&] {
     Graph& executable = runtime().executables[handle];
     const std::shared_ptr<Graph> update = snapshotGraph(runtime().graphs[graph]);
-    out(outcome) = compareShapes(executable, *update);
+    std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
+    out(outcome) = pairNodes(executable, *update, twins);
     if (outcome->result != cudaGraphExecUpdateSuccess)
       fail(cudaErrorGraphExecUpdateFailure, "the two graphs differ in their nodes or edges");
-    auto source = update->nodes.begin();
-    for (auto& [name, node] : executable.nodes) node.operation = (source++)->second.operation;
+    for (const auto& [name, node] : update->nodes) {
+      Node& twin = executable.nodes.at(twins.at(name));
+      twin.operation = node.operation;
+      twin.site = node.site;
+    }
   });
 }
 

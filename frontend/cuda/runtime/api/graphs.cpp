@@ -34,6 +34,7 @@ bool dependsOn(const Node& node, cudaGraphNode_t earlier) {
 /// Changes all the edges or none.
 void changeEdges(Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count, bool add) {
   require(count == 0 || (from != nullptr && to != nullptr), "a list of nodes is null");
+  if (!add) requireNoMemoryNodes(graph, "lose an edge");
   std::set<std::pair<cudaGraphNode_t, cudaGraphNode_t>> edges;
   for (size_t i = 0; i < count; ++i) {
     require(graph.nodes.contains(from[i]) && graph.nodes.contains(to[i]) && from[i] != to[i],
@@ -93,6 +94,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t ori
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
   return serve([&] {
     Graph& graph = graphHolding(node);
+    requireNoMemoryNodes(graph, "lose a node");
     graph.nodes.erase(node);
     for (auto& [handle, other] : graph.nodes) std::erase(other.after, node);
   });

@@ -34,6 +34,15 @@ bool push(const Configuration& configuration) {
   return true;
 }
 
+unsigned pushChevrons(const Configuration& configuration) {
+  if (push(configuration)) return 0;
+  return serve(
+      [] {
+        failUnsupported(fmt::format("launches nest in each other's arguments more than {} deep", kMaxNestedLaunches));
+      },
+      {"<<<>>>", configuration.site});
+}
+
 Configuration pop() {
   if (configurationCount == 0) fail(cudaErrorMissingConfiguration, "the kernel was called without <<<...>>>");
   return configurations[--configurationCount];
@@ -124,13 +133,13 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
 extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
-  const HostSite site = __builtin_return_address(0);
-  if (push({{toDim3(grid), toDim3(block), sharedBytes}, stream, site})) return 0;
-  return serve(
-      [] {
-        failUnsupported(fmt::format("launches nest in each other's arguments more than {} deep", kMaxNestedLaunches));
-      },
-      {"<<<>>>", site});
+  return pushChevrons({{toDim3(grid), toDim3(block), sharedBytes}, stream, __builtin_return_address(0)});
+}
+
+/// clang launches through cudaLaunchKernel whatever the default stream is, so warpscope's headers choose it here.
+unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
+  return pushChevrons(
+      {{toDim3(grid), toDim3(block), sharedBytes}, stream ? stream : cudaStreamPerThread, __builtin_return_address(0)});
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, cudaStream_t* stream) {

@@ -7,19 +7,39 @@ namespace {
 
 cudaStream_t makeStream(unsigned flags, int priority) {
   require(flags <= cudaStreamNonBlocking, "the flags hold an unknown bit");
+  runtime().hasNonBlockingStream |= flags == cudaStreamNonBlocking;
   return runtime().streams.add(
-      std::make_shared<Stream>(Stream{&currentDevice(), flags, std::clamp(priority, Stream::kGreatestPriority, 0)}));
+      std::make_shared<Stream>(Stream{.device = &currentDevice(),
+                                      .flags = flags,
+                                      .priority = std::clamp(priority, Stream::kGreatestPriority, 0),
+                                      .name = fmt::format("stream {}", ++runtime().streamsMade),
+                                      .createdAt = currentCall().site}));
+}
+
+/// "Not ready" is an answer and no failure, so the report does not hear of it.
+void requireReady(bool isReady) {
+  if (!isReady) throw ApiError{cudaErrorNotReady};
 }
 
 cudaEvent_t makeEvent(unsigned flags) {
   require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess),
           "the flags hold an unknown bit");
+  require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+          "cudaEventInterprocess needs cudaEventDisableTiming");
   return runtime().events.add(std::make_shared<Event>(Event{&currentDevice(), flags}));
+}
+
+/// The one flag that recording and waiting have makes a node of its own in a capture.
+void requireEventFlags(const Stream& stream, unsigned flags) {
+  require(flags <= cudaEventRecordExternal, "the flags hold an unknown bit");
+  if (flags != 0 && !stream.point.capture)
+    fail(cudaErrorIllegalState, "an external event is only for a stream that is being captured");
 }
 
 void record(cudaEvent_t eventHandle, cudaStream_t streamHandle, unsigned flags) {
   const std::shared_ptr<Event> event = runtime().events.share(eventHandle);
   const std::shared_ptr<Stream> stream = streamFor(streamHandle);
+  requireEventFlags(*stream, flags);
   if (event->device != stream->device)
     fail(cudaErrorInvalidResourceHandle, "the event and the stream belong to different devices");
   // In a capture an event only carries dependencies from one stream to another.
@@ -30,24 +50,46 @@ void record(cudaEvent_t eventHandle, cudaStream_t streamHandle, unsigned flags) 
   }
 }
 
+std::shared_ptr<Stream> awaitedStream(cudaStream_t handle) {
+  std::shared_ptr<Stream> stream = streamFor(handle);
+  if (stream->isLegacyDefault()) requireNoBlockingCapture(*stream->device);
+  requireNoStrictCapture();
+  return stream;
+}
+
 const Event& uncapturedEvent(cudaEvent_t handle) {
   const Event& event = runtime().events[handle];
-  if (event.point.capture) fail(cudaErrorCapturedEvent, "the event was last recorded in a capture");
+  if (const std::shared_ptr<Capture>& capture = event.point.capture) {
+    require(!capture->ended, "the event was last recorded in a capture that has ended");
+    spoilCapture(*capture, cudaErrorCapturedEvent, "the event was last recorded in a capture");
+  }
   return event;
 }
 
-void waitFor(cudaEvent_t handle) {
+const Event& awaitedEvent(cudaEvent_t handle) {
   const Event& event = uncapturedEvent(handle);
-  session().timeline().waitUntil(event.time.value_or(0));
-  event.device->requireNoFault();
+  requireNoStrictCapture();
+  return event;
 }
 
-Seconds timeOf(cudaEvent_t handle) {
+const Event& timedEvent(cudaEvent_t handle) {
   const Event& event = uncapturedEvent(handle);
   if ((event.flags & cudaEventDisableTiming) != 0)
     fail(cudaErrorInvalidResourceHandle, "an event was created with cudaEventDisableTiming");
-  if (!event.time) fail(cudaErrorInvalidResourceHandle, "an event was never recorded");
-  return *event.time;
+  if (!event.recorded) fail(cudaErrorInvalidResourceHandle, "an event was never recorded");
+  return event;
+}
+
+float millisecondsBetween(const Event& start, const Event& end) {
+  const std::array both{start.recorded, end.recorded};
+  const auto unawaited = std::ranges::find_if(
+      both.rbegin(), both.rend(), [](const CommandPtr& command) { return !scheduler().isAwaited(*command); });
+  if (unawaited != both.rend() && scheduler().checks()) {
+    scheduler().findings().forTime(**unawaited, currentCall().name, currentCall().site,
+                                   "Call `cudaEventSynchronize` on that event first.");
+  }
+  if (unawaited != both.rend()) requireReady(query(both, *end.device));
+  return static_cast<float>(1000 * (both[1]->end - both[0]->end));
 }
 
 }  // namespace
@@ -72,24 +114,24 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   return serve([&] {
-    const std::shared_ptr<Stream> stream = streamFor(handle);
+    const std::shared_ptr<Stream> stream = awaitedStream(handle);
     synchronize(*stream);
-    session().timeline().synchronize(stream->device->index, stream->endsAt);
+    if (stream->last) session().timeline().synchronize(stream->device->index, stream->last->end);
   });
 }
 
-// Work is done by the time that it is issued, so a query always finds it complete, and the clock follows.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return serve([&] { synchronize(*streamFor(stream)); });
+  return serve([&] { requireReady(query(*awaitedStream(stream))); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t streamHandle, cudaEvent_t eventHandle, unsigned flags) {
   return serve([&] {
     const std::shared_ptr<Event> event = runtime().events.share(eventHandle);
     const std::shared_ptr<Stream> stream = streamFor(streamHandle);
+    requireEventFlags(*stream, flags);
     if (flags != cudaEventWaitExternal) {
       if (event->point.capture) return joinCapture(*stream, event->point);
-      if (stream->point.capture && !event->time) return;
+      if (stream->point.capture && !event->recorded) return;
       if (stream->point.capture)
         spoilCapture(*stream->point.capture, cudaErrorStreamCaptureIsolation,
                      "the event was recorded outside the capture");
@@ -127,7 +169,7 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID at
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* userData, unsigned flags) {
   return serve([&] {
     require(callback != nullptr && flags == 0, "the callback is null, or the flags are not 0");
-    submit(HostCall{{nullptr, userData}, callback, stream}, stream);
+    submit(HostCall{.callback = [=](cudaError_t status) { callback(stream, status, userData); }}, stream);
   });
 }
 
@@ -159,15 +201,26 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return serve([&] { waitFor(event); });
+  return serve([&] {
+    const Event& awaited = awaitedEvent(event);
+    requireReady(query({&awaited.recorded, 1}, *awaited.device));
+  });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return serve([&] { waitFor(event); });
+  return serve([&] {
+    // A copy, since another thread may record or destroy the event meanwhile.
+    const Event awaited = awaitedEvent(event);
+    scheduler().waitFor({&awaited.recorded, 1}, currentCall().site);
+    awaited.device->requireNoFault();
+  });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return serve([&] { out(milliseconds) = static_cast<float>(1000 * (timeOf(end) - timeOf(start))); });
+  return serve([&] {
+    float& result = out(milliseconds);
+    result = millisecondsBetween(timedEvent(start), timedEvent(end));
+  });
 }
 
 }  // extern "C"

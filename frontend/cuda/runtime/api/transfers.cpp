@@ -6,7 +6,9 @@
 namespace warpscope::cuda {
 namespace {
 
-void copyAndWait(const Copy& copy) {
+/// Such a copy takes turns with all the work of the devices that it involves.
+void copyBetweenPeers(const Copy& copy, int toDevice, int fromDevice) {
+  for (Device* device : {&deviceAt(toDevice), &deviceAt(fromDevice), &currentDevice()}) synchronize(*device);
   submit(copy, nullptr);
   synchronize(*streamFor(nullptr));
 }
@@ -55,7 +57,7 @@ Copy arrayCopy(Way way, cudaArray_const_t array, size_t x, size_t y, const void*
 
 /// A run of bytes that wraps from row to row: the rest of one row, whole rows, and the start of another.
 void submitRun(Way way, cudaArray_const_t array, size_t x, size_t y, const void* pointer, size_t size,
-               cudaMemcpyKind kind, cudaStream_t stream) {
+               cudaMemcpyKind kind, std::optional<cudaStream_t> stream) {
   const size_t rowBytes = arrayFor(array).image.rowPitch;
   require(x < rowBytes, "the offset lies beyond the array's row");
   std::vector<Copy> parts;
@@ -67,7 +69,7 @@ void submitRun(Way way, cudaArray_const_t array, size_t x, size_t y, const void*
     done += width * height;
     y += height;
   }
-  for (const Copy& part : parts) submit(part, stream);
+  for (const Copy& part : parts) stream ? submit(part, *stream) : submitBlocking(part);
 }
 
 Fill fill3D(cudaPitchedPtr to, int value, cudaExtent extent) {
@@ -84,7 +86,7 @@ Fill fill2D(void* to, size_t pitch, int value, size_t width, size_t height) {
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(makeCopy(to, from, size, kind)); });
+  return serve([&] { submitBlocking(makeCopy(to, from, size, kind)); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -93,7 +95,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyK
 
 cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
                          cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(copy2D(to, toPitch, from, fromPitch, width, height, kind)); });
+  return serve([&] { submitBlocking(copy2D(to, toPitch, from, fromPitch, width, height, kind)); });
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
@@ -102,7 +104,7 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
-  return serve([&] { copyAndWait(makeCopy(in(copy))); });
+  return serve([&] { submitBlocking(makeCopy(in(copy))); });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
@@ -110,7 +112,7 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size) {
-  return serve([&] { copyAndWait(peerCopy(to, toDevice, from, fromDevice, size)); });
+  return serve([&] { copyBetweenPeers(peerCopy(to, toDevice, from, fromDevice, size), toDevice, fromDevice); });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size,
@@ -119,7 +121,10 @@ cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fr
 }
 
 cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy) {
-  return serve([&] { copyAndWait(peerCopy(in(copy))); });
+  return serve([&] {
+    const Copy checked = peerCopy(in(copy));
+    copyBetweenPeers(checked, copy->dstDevice, copy->srcDevice);
+  });
 }
 
 cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
@@ -128,7 +133,7 @@ cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t fromPitch, size_t width,
                                 size_t height, cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(arrayCopy(Way::ToArray, to, x, y, from, fromPitch, width, height, kind)); });
+  return serve([&] { submitBlocking(arrayCopy(Way::ToArray, to, x, y, from, fromPitch, width, height, kind)); });
 }
 
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t fromPitch,
@@ -138,7 +143,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
 
 cudaError_t cudaMemcpy2DFromArray(void* to, size_t toPitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
                                   size_t height, cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(arrayCopy(Way::FromArray, from, x, y, to, toPitch, width, height, kind)); });
+  return serve([&] { submitBlocking(arrayCopy(Way::FromArray, from, x, y, to, toPitch, width, height, kind)); });
 }
 
 cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t toPitch, cudaArray_const_t from, size_t x, size_t y,
@@ -147,7 +152,7 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t toPitch, cudaArray_const
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t size, cudaMemcpyKind kind) {
-  return serve([&] { submitRun(Way::ToArray, to, x, y, from, size, kind, nullptr); });
+  return serve([&] { submitRun(Way::ToArray, to, x, y, from, size, kind, std::nullopt); });
 }
 
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t size,
@@ -157,7 +162,7 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const voi
 
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 cudaMemcpyKind kind) {
-  return serve([&] { submitRun(Way::FromArray, from, x, y, to, size, kind, nullptr); });
+  return serve([&] { submitRun(Way::FromArray, from, x, y, to, size, kind, std::nullopt); });
 }
 
 cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
@@ -166,7 +171,7 @@ cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x,
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(makeCopyToSymbol(symbol, from, size, offset, kind)); });
+  return serve([&] { submitBlocking(makeCopyToSymbol(symbol, from, size, offset, kind)); });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset,
@@ -175,7 +180,7 @@ cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
-  return serve([&] { copyAndWait(makeCopyFromSymbol(to, symbol, size, offset, kind)); });
+  return serve([&] { submitBlocking(makeCopyFromSymbol(to, symbol, size, offset, kind)); });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
@@ -184,7 +189,7 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size,
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t size) {
-  return serve([&] { submit(fill2D(to, size, value, size, 1), nullptr); });
+  return serve([&] { submitBlocking(fill2D(to, size, value, size, 1)); });
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t stream) {
@@ -192,7 +197,7 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t strea
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-  return serve([&] { submit(fill2D(to, pitch, value, width, height), nullptr); });
+  return serve([&] { submitBlocking(fill2D(to, pitch, value, width, height)); });
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
@@ -200,7 +205,7 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  return serve([&] { submit(fill3D(to, value, extent), nullptr); });
+  return serve([&] { submitBlocking(fill3D(to, value, extent)); });
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
@@ -210,12 +215,12 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, c
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t toX, size_t toY, cudaArray_const_t from, size_t fromX,
                                      size_t fromY, size_t width, size_t height, cudaMemcpyKind kind) {
   return serve([&] {
-    copyAndWait(makeCopy({.srcArray = const_cast<cudaArray_t>(from),
-                          .srcPos = {texelsIn(from, fromX), fromY, 0},
-                          .dstArray = to,
-                          .dstPos = {texelsIn(to, toX), toY, 0},
-                          .extent = {texelsIn(to, width), height, 1},
-                          .kind = kind}));
+    submitBlocking(makeCopy({.srcArray = const_cast<cudaArray_t>(from),
+                             .srcPos = {texelsIn(from, fromX), fromY, 0},
+                             .dstArray = to,
+                             .dstPos = {texelsIn(to, toX), toY, 0},
+                             .extent = {texelsIn(to, width), height, 1},
+                             .kind = kind}));
   });
 }
 

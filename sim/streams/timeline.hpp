@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/device/profile.hpp"
@@ -9,8 +12,8 @@
 
 namespace warpscope {
 
-/// The simulated clock, in seconds since the program started. Work is carried out at once, inside the API call;
-/// this class only works out when a real card would have finished it.
+/// The simulated clock, in seconds since the program started. The scheduler carries work out as soon as it can;
+/// this class works out when a real card would have finished it.
 ///
 /// Work starts when the host has issued it, the work before it in its stream has ended, and its engine is free.
 /// Kernels have one engine and each direction of copy another, so copies overlap kernels and each other.
@@ -22,6 +25,11 @@ class Timeline {
   explicit Timeline(const std::vector<DeviceProfile>& devices, ReportBuilder* report = nullptr);
 
   Seconds hostTime() const { return host_; }
+  /// The part of that which the host spent in API calls, mostly waiting for the card. It needs no lock.
+  Seconds cardSeconds() const { return inCalls_; }
+  /// Tells of time that passed without the host computing, as in a sleep. It needs no lock.
+  void addHostTime(Seconds time) { uncounted_ += time; }
+
   void waitUntil(Seconds time);
   /// The host sleeps until the work that ends at `time` is done, and takes a while to hear of it.
   void synchronize(size_t device, Seconds time);
@@ -31,6 +39,11 @@ class Timeline {
   /// Call these two around each API call, so that the host's own computing takes time too.
   void enterCall();
   static void leaveCall();
+
+  /// The work that is given until `endCommand` was issued at that time, into the stream of that name.
+  void beginCommand(Seconds issuedAt, const std::string& stream);
+  /// Gives the index of its last span in the report's timeline, if it has one.
+  std::optional<size_t> endCommand();
 
   // These give the time at which the work ends, if it may start at `after`.
   Seconds runKernel(size_t device, Seconds after, Seconds duration, uint64_t blocks);
@@ -58,6 +71,14 @@ class Timeline {
   const std::vector<DeviceProfile>& devices_;
   std::vector<std::array<Seconds, kEngineCount>> freeAt_;
   Seconds host_ = 0, lastStart_ = 0, lastEvent_ = 0;
+  std::atomic<Seconds> inCalls_ = 0, uncounted_ = 0;
+
+  struct Issue {
+    std::optional<Seconds> time;
+    const std::string* stream = nullptr;
+    std::optional<size_t> span;
+  };
+  Issue issue_;
 
   ReportBuilder* report_;
   Seconds busyUntil_ = 0, idle_ = 0;  ///< Of all devices together.

@@ -1,9 +1,10 @@
-#include "frontend/session/timeline.hpp"
+#include "sim/streams/timeline.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <ctime>
 #include <optional>
+#include <utility>
 
 #include "sim/timing/model.hpp"
 
@@ -27,22 +28,31 @@ Timeline::Seconds threadTime() {
 Timeline::Timeline(const std::vector<DeviceProfile>& devices, ReportBuilder* report)
     : devices_(devices), freeAt_(devices.size()), report_(report) {}
 
-void Timeline::waitUntil(Seconds time) { host_ = std::max(host_, time); }
+void Timeline::waitUntil(Seconds time) {
+  if (time <= host_) return;
+  inCalls_ += time - host_;
+  host_ = time;
+}
 
 void Timeline::synchronize(size_t device, Seconds time) { waitUntil(time + devices_[device].timing->waitSeconds); }
 
-void Timeline::launchIssued(size_t device) { host_ += devices_[device].timing->callSeconds; }
+void Timeline::launchIssued(size_t device) { waitUntil(host_ + devices_[device].timing->callSeconds); }
 
 void Timeline::enterCall() {
   const Seconds worked = lastCallEnded ? threadTime() - *lastCallEnded : 0;
   if (worked >= kShortestHostWork) host_ += worked;
+  host_ += uncounted_.exchange(0);
 }
 
 void Timeline::leaveCall() { lastCallEnded = threadTime(); }
 
+void Timeline::beginCommand(Seconds issuedAt, const std::string& stream) { issue_ = {issuedAt, &stream}; }
+
+std::optional<size_t> Timeline::endCommand() { return std::exchange(issue_, {}).span; }
+
 Timeline::Seconds Timeline::occupy(Work work, Engine engine, Seconds after, Seconds duration, double share) {
   Seconds& freeAt = freeAt_[work.device][engine];
-  lastStart_ = std::max({host_, after, freeAt});
+  lastStart_ = std::max({issue_.time.value_or(host_), after, freeAt});
   freeAt = lastStart_ + duration * share;
   if (report_ != nullptr) record(work, lastStart_, duration);
   return lastStart_ + duration;
@@ -82,8 +92,8 @@ Timeline::Seconds Timeline::fill(size_t device, Seconds after, uint64_t bytes) {
 Timeline::Seconds Timeline::recordEvent(size_t device, Seconds after) {
   const TimingConstants& card = *devices_[device].timing;
   const bool followsWork = after != lastEvent_;
-  return lastEvent_ =
-             std::max(host_ + card.eventSeconds, after + (followsWork ? card.drainSeconds : card.eventSeconds));
+  return lastEvent_ = std::max(issue_.time.value_or(host_) + card.eventSeconds,
+                               after + (followsWork ? card.drainSeconds : card.eventSeconds));
 }
 
 Timeline::Seconds Timeline::copyDuration(size_t device, CopyDirection direction, uint64_t bytes, bool pinned) const {

@@ -1,0 +1,1 @@
+warpscope_component(streams USES sim LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})

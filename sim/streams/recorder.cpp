@@ -1,0 +1,110 @@
+#include "sim/streams/recorder.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/kernel_code.hpp"
+
+namespace warpscope::streams {
+namespace {
+
+bool mayBeGlobal(const ptx::Site& site) {
+  return site.space == ptx::Space::Global || site.space == ptx::Space::Generic;
+}
+
+/// Any fence, or only one that orders accesses for the host too.
+bool hasFence(const ptx::KernelPlan& plan, bool forHost) {
+  return std::ranges::any_of(plan.segments, [&](const ptx::Segment& segment) {
+    return segment.ending == ptx::Segment::Ending::Fence && (!forHost || segment.last().has("sys"));
+  });
+}
+
+Manner mannerOf(const ptx::Site& site, const ptx::KernelPlan& plan) {
+  if (!site.ordered) return site.role == ptx::Role::Load ? kReads : kWrites;
+  if (site.role == ptx::Role::Load) return {.ordered = true, .acquires = true, .polls = site.mayWait};
+  if (site.role == ptx::Role::Store) return {.writes = true, .ordered = true, .signals = true};
+  // An atomic that only adds to a sum is no flag, so the host must wait before it reads that sum.
+  return {
+      .writes = true,
+      .ordered = true,
+      .acquires = site.mayWait || site.acquires || (site.usedElements != 0 && hasFence(plan, false)),
+      .signals = site.operation == ptx::Site::Operation::Exch || site.instruction->has("sys") || hasFence(plan, true)};
+}
+
+/// An address in the memory that a site uses, if the code shows which that is.
+std::optional<DeviceAddress> targetOf(const ptx::Origin& origin, const Launch& launch) {
+  if (origin.variable == ptx::kNone) return std::nullopt;
+  if (!origin.pointerOffset) return launch.variables[origin.variable];
+  const auto parameter = launch.plan.parameterOffsets.find(origin.variable);
+  if (parameter == launch.plan.parameterOffsets.end()) return std::nullopt;
+  DeviceAddress pointer = 0;
+  const size_t offset = parameter->second + *origin.pointerOffset;
+  if (offset + sizeof pointer > launch.parameters.size()) return std::nullopt;
+  std::memcpy(&pointer, &launch.parameters[offset], sizeof pointer);
+  return pointer;
+}
+
+}  // namespace
+
+Recorder::Recorder(const Launch& launch, bool everywhere)
+    : launch_(launch), everywhere_(everywhere), trails_(launch.plan.sites.size()) {}
+
+void Recorder::accessed(const Access& access) {
+  if (access.space != ptx::Space::Global && access.space != ptx::Space::Constant) return;
+  const uint32_t bytes = access.site.bytes;
+  DeviceAddress begin = access.address(firstLane(access.lanes)), end = begin;
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    const DeviceAddress address = access.address(lane);
+    if (address < begin || address > end) {
+      note(access.site, begin, end);
+      begin = end = address;
+    }
+    end = std::max(end, address + bytes);
+  }
+  note(access.site, begin, end);
+}
+
+void Recorder::note(const ptx::Site& site, DeviceAddress begin, DeviceAddress end) {
+  Trail& trail = trails_[site.index];
+  if (begin - trail.base >= trail.size) trail = trailAt(site, begin);
+  if (trail.bytes != nullptr) trail.bytes->add(begin, end);
+}
+
+Recorder::Trail Recorder::trailAt(const ptx::Site& site, DeviceAddress address) {
+  Memory::Handle allocation = launch_.memory.find(address);
+  if (!allocation) return {};
+  Trail trail{allocation->base, allocation->size};
+  const bool hostMayTouch = isHostVisible(*allocation);
+  if (allocation->base == launch_.workspace || !(everywhere_ || hostMayTouch)) return trail;
+  const SourceLocation* line = internLine(launch_.locationOf(*site.instruction));
+  trail.bytes = &footprint_[{std::move(allocation), line, mannerOf(site, launch_.plan), hostMayTouch}];
+  return trail;
+}
+
+std::vector<Use> Recorder::takeUses() {
+  std::ranges::fill(trails_, Trail{});
+  return footprint_.takeUses();
+}
+
+bool mayReachHost(const Launch& launch) {
+  if (!launch.memory.hasHostVisible()) return false;
+  return std::ranges::any_of(launch.plan.sites, [&](const ptx::Site& site) {
+    if (!mayBeGlobal(site)) return false;
+    const std::optional<DeviceAddress> target = targetOf(site.origin, launch);
+    if (target == 0) return false;
+    const Allocation* allocation = target ? launch.memory.locate(*target) : nullptr;
+    return allocation == nullptr || isHostVisible(*allocation);
+  });
+}
+
+bool mayWaitForOthers(const Kernel& kernel) {
+  const ptx::KernelPlan& plan = kernel.code->plan;
+  return plan.mayWait &&
+         std::ranges::any_of(plan.sites, [](const ptx::Site& site) { return site.mayWait && mayBeGlobal(site); });
+}
+
+bool mayOrderBlocks(const ptx::KernelPlan& plan) {
+  return std::ranges::any_of(plan.sites, [](const ptx::Site& site) { return site.ordered && mayBeGlobal(site); });
+}
+
+}  // namespace warpscope::streams

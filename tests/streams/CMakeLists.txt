@@ -1,0 +1,1 @@
+warpscope_test_suite(streams warpscope_test_support warpscope_streams)
