@@ -1,3 +1,4 @@
+add_subdirectory(cc)
 add_subdirectory(run)
 add_subdirectory(learn)
 add_subdirectory(validate)

@@ -3,13 +3,13 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "frontend/command/cc/nvcc_stand_in.hpp"
 #include "frontend/command/flags.hpp"
 #include "frontend/command/run/runner.hpp"
 #include "frontend/command/validate/commands.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/host_limits.hpp"
 #include "frontend/system/output_file.hpp"
-#include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
 #include "sim/base/error.hpp"
 
 namespace warpscope {

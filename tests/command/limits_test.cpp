@@ -34,6 +34,8 @@ TEST_CASE("a huge input is refused by name, with less memory than it would take"
       {R"("$W" validate small.cu --against /dev/zero)", "not a recording"},
       {R"("$W" validate huge.cu --against large)", "larger than 64 MiB"},
       {R"("$W" run huge.cu)", "larger than 64 MiB"},
+      {R"("$W" cc -c huge.cu)", "larger than 64 MiB"},
+      {R"("$W" cc -c zero.cu)", "a pipe or a device"},
       {R"("$W" run zero.cu)", "a pipe or a device"},
       {R"("$W" devices /dev/zero)", "larger than"},
       {R"("$W" learn show lesson)", "larger than 64 MiB"},
@@ -59,6 +61,7 @@ TEST_CASE("a limit that leaves no room is named") {
   const Project project;
   checkRefused(shell(project, R"(ulimit -v 500000; "$W" run "$P" -- return)"), "ulimit -v");
   checkRefused(shell(project, R"(ulimit -v 500000; "$P" return)"), "ulimit -v");
+  checkRefused(shell(project, R"(ulimit -v 500000; "$W" cc main.cu)"), "ulimit -v");
   checkRefused(shell(project, R"(ulimit -d 200000; "$P" return)"), "ulimit -d");
 }
 

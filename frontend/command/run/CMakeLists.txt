@@ -1,1 +1,1 @@
-warpscope_component(run_command USES cuda_toolchain options html)
+warpscope_component(run_command USES cc_command options)

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "frontend/command/cc/nvcc_stand_in.hpp"
 #include "frontend/command/run/environment.hpp"
 #include "frontend/command/run/executable.hpp"
 #include "frontend/session/options/run_ledger.hpp"
@@ -19,7 +20,6 @@
 #include "frontend/system/installation.hpp"
 #include "frontend/system/process.hpp"
 #include "frontend/toolchain/cuda/cached_program.hpp"
-#include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
 #include "report/merge.hpp"
 #include "sim/base/error.hpp"
 #include "viz/text.hpp"

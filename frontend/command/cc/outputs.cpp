@@ -1,4 +1,4 @@
-#include "frontend/toolchain/cuda/outputs.hpp"
+#include "frontend/command/cc/outputs.hpp"
 
 #include <algorithm>
 

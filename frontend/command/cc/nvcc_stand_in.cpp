@@ -1,15 +1,16 @@
-#include "frontend/toolchain/cuda/nvcc_stand_in.hpp"
+#include "frontend/command/cc/nvcc_stand_in.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "frontend/command/cc/outputs.hpp"
 #include "frontend/system/embedded_source.hpp"
 #include "frontend/system/files.hpp"
+#include "frontend/system/host_limits.hpp"
 #include "frontend/system/installation.hpp"
 #include "frontend/toolchain/cuda/dependency_rule.hpp"
-#include "frontend/toolchain/cuda/outputs.hpp"
 #include "frontend/toolchain/cuda/toolchain.hpp"
 #include "sim/base/error.hpp"
 
@@ -244,6 +245,7 @@ int runAsNvcc(const Words& arguments) {
   } else if (line.goal == Goal::Architectures) {
     for (const unsigned number : {50, 52, 60, 61, 70, 75, 80, 86, 89, 90}) fmt::print("compute_{}\n", number);
   } else {
+    requireRoomToWork();
     printNotes(line);
     return StandIn(std::move(line)).run();
   }

@@ -1,0 +1,1 @@
+warpscope_component(cc_command USES cuda_toolchain)
