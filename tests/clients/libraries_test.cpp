@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
 #include "tests/clients/checks.hpp"
 
 namespace warpscope::test {
@@ -6,6 +10,36 @@ namespace {
 TEST_CASE("the stand-in for cuBLAS computes what BLAS defines, and an overrun is blamed on its call") { checkBlas({}); }
 
 TEST_CASE("the stand-in for cuRAND gives cuRAND's numbers") { checkRandom({}); }
+
+TEST_CASE("at its edges, and for each combination of types, cuBLAS answers as on a card") {
+  const Outcome outcome = runFile(clientFile("programs/blas_edges.cu"));
+  CHECK(checkClean(outcome) == readFile(clientFile("programs/blas_edges.txt")));
+  CHECK(std::ranges::any_of(outcome.report.findings,
+                            [](const Finding& finding) { return contains(finding.message, "do not go together"); }));
+}
+
+/// The card's fast sines and logarithms leave a normal number about four digits. Other words must be equal.
+bool agree(const std::string& ours, const std::string& recorded) {
+  std::istringstream left(ours), right(recorded);
+  for (std::string a, b; a.clear(), left >> a, right >> b;) {
+    if (a == b) continue;
+    if (!contains(a, ".") || !contains(b, ".")) return false;
+    if (std::abs(std::stod(a) - std::stod(b)) > 1e-4 * (1 + std::abs(std::stod(b)))) return false;
+  }
+  return left.fail();
+}
+
+TEST_CASE("seeds, offsets, orderings and counts move a generator as they move cuRAND's") {
+  const std::string scripts = clientFile("programs/random_scripts.txt");
+  std::istringstream ours(
+      checkClean(runFile(clientFile("programs/random_scripts.cu"), {"--analysis", "off"}, {scripts})));
+  std::istringstream recorded(readFile(scripts));
+  for (std::string expected; std::getline(recorded, expected);) {
+    std::string line;
+    std::getline(ours, line);
+    CHECK_MESSAGE(agree(line, expected), line, "\n", expected);
+  }
+}
 
 TEST_CASE("NVRTC needs no toolkit, and its lines lead into the string that held the source") {
   checkRunTimeCompilation({});

@@ -63,6 +63,11 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           int lda, long long strideA, const void* B, cudaDataType typeB, int ldb,
                                           long long strideB, const void* beta, void* C, cudaDataType typeC, int ldc,
                                           long long strideC, int batchCount, int compute, cublasGemmAlgo_t algorithm);
+cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m,
+                                   int n, int k, const void* alpha, const void* const* A, cudaDataType typeA, int lda,
+                                   const void* const* B, cudaDataType typeB, int ldb, const void* beta, void* const* C,
+                                   cudaDataType typeC, int ldc, int batchCount, int compute,
+                                   cublasGemmAlgo_t algorithm);
 cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
                              int k, const float* alpha, const void* A, cudaDataType typeA, int lda, const void* B,
                              cudaDataType typeB, int ldb, const float* beta, void* C, cudaDataType typeC, int ldc);

@@ -94,31 +94,6 @@ __WARPSCOPE_FOR_ANY_STATE(double2) curand_normal2_double(State* state) {
   return make_double2(radius * sin(angle), radius * cos(angle));
 }
 
-// Box and Muller's method makes two numbers, of which one waits in the state.
-__WARPSCOPE_FOR_ANY_STATE(float) curand_normal(State* state) {
-  state->boxmuller_flag = !state->boxmuller_flag;
-  if (!state->boxmuller_flag) return state->boxmuller_extra;
-  const float2 pair = curand_normal2(state);
-  state->boxmuller_extra = pair.y;
-  return pair.x;
-}
-
-__WARPSCOPE_FOR_ANY_STATE(double) curand_normal_double(State* state) {
-  state->boxmuller_flag_double = !state->boxmuller_flag_double;
-  if (!state->boxmuller_flag_double) return state->boxmuller_extra_double;
-  const double2 pair = curand_normal2_double(state);
-  state->boxmuller_extra_double = pair.y;
-  return pair.x;
-}
-
-__WARPSCOPE_FOR_ANY_STATE(float) curand_log_normal(State* state, float mean, float stddev) {
-  return expf(mean + stddev * curand_normal(state));
-}
-
-__WARPSCOPE_FOR_ANY_STATE(double) curand_log_normal_double(State* state, double mean, double stddev) {
-  return exp(mean + stddev * curand_normal_double(state));
-}
-
 __WARPSCOPE_FOR_ANY_STATE(float2) curand_log_normal2(State* state, float mean, float stddev) {
   const float2 pair = curand_normal2(state);
   return make_float2(expf(mean + stddev * pair.x), expf(mean + stddev * pair.y));
@@ -129,11 +104,36 @@ __WARPSCOPE_FOR_ANY_STATE(double2) curand_log_normal2_double(State* state, doubl
   return make_double2(exp(mean + stddev * pair.x), exp(mean + stddev * pair.y));
 }
 
+// Box and Muller's method makes two numbers. The second waits in the state, where the flag says which kind it is, and
+// is dropped if the other kind is asked for next.
+#define __WARPSCOPE_ONE_OF_PAIR(Real, suffix, kind, pair)       \
+  const bool isWaiting = state->boxmuller_flag##suffix == kind; \
+  state->boxmuller_flag##suffix = isWaiting ? 0 : kind;         \
+  if (isWaiting) return state->boxmuller_extra##suffix;         \
+  const Real##2 both = pair;                                    \
+  state->boxmuller_extra##suffix = both.y;                      \
+  return both.x
+
+__WARPSCOPE_FOR_ANY_STATE(float) curand_normal(State* state) {
+  __WARPSCOPE_ONE_OF_PAIR(float, , 1, curand_normal2(state));
+}
+__WARPSCOPE_FOR_ANY_STATE(double) curand_normal_double(State* state) {
+  __WARPSCOPE_ONE_OF_PAIR(double, _double, 1, curand_normal2_double(state));
+}
+__WARPSCOPE_FOR_ANY_STATE(float) curand_log_normal(State* state, float mean, float stddev) {
+  __WARPSCOPE_ONE_OF_PAIR(float, , 2, curand_log_normal2(state, mean, stddev));
+}
+__WARPSCOPE_FOR_ANY_STATE(double) curand_log_normal_double(State* state, double mean, double stddev) {
+  __WARPSCOPE_ONE_OF_PAIR(double, _double, 2, curand_log_normal2_double(state, mean, stddev));
+}
+
+#undef __WARPSCOPE_ONE_OF_PAIR
+
 __WARPSCOPE_FOR_ANY_STATE(unsigned) curand_poisson(State* state, double lambda) {
-  if (lambda >= 10) return __warpscope::random::poissonByRejection(*state, lambda);
-  const double limit = exp(-lambda);
+  if (lambda > 4000) return (unsigned)(sqrt(lambda) * curand_normal_double(state) + lambda + 0.5);
+  if (lambda >= 64) return __warpscope::random::poissonByRejection(*state, lambda);
   unsigned events = 0;
-  for (double product = curand_uniform(state); product > limit; product *= curand_uniform(state)) ++events;
+  for (float product = expf((float)lambda); (product *= curand_uniform(state)) > 1;) ++events;
   return events;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "frontend/cuda/stand_ins/kernels/curand_lanes.h"
+#include "frontend/cuda/stand_ins/curand_position.hpp"
 #include "frontend/cuda/stand_ins/stand_in_library.hpp"
 
 namespace warpscope::cuda::random {
@@ -18,27 +18,23 @@ StandInLibrary& kernels() {
 
 struct Engine {
   const char* state;
-  size_t stateBytes;
-  Order order;  ///< For draws of one number each.
-  void (*start)(void* states, unsigned lane, uint64_t seed, uint64_t skipped);
-  void (*draw)(void* states, unsigned lane, const Generation& request, void* output);
+  size_t laneBytes;
+  void (*takeTurns)(unsigned place, void* lanes, const Generation& request, void* output);
+  unsigned wordsPerTurn;
+  /// How many lanes each ordering has. cuRAND fits the dynamic one to the card, and these are the H100's.
+  unsigned defaultLanes, legacyLanes, dynamicLanes;
 };
 
 template <typename State>
-constexpr Engine engineOf(const char* name, Order order) {
-  return {name, sizeof(State), order,
-          [](void* states, unsigned lane, uint64_t seed, uint64_t skipped) {
-            curand_init(seed, lane, skipped, static_cast<State*>(states) + lane);
-          },
-          [](void* states, unsigned lane, const Generation& request, void* output) {
-            drawInLane(lane, static_cast<State*>(states)[lane], request, output);
-          }};
+void takeTurnsOnHost(unsigned place, void* lanes, const Generation& request, void* output) {
+  takeTurns(place, static_cast<Lane<State>*>(lanes), request, output);
 }
 
-// The orders are those that cuRAND's manual gives as the defaults.
-constexpr Engine kXorwow = engineOf<curandStateXORWOW>("curandStateXORWOW", {4096, 1});
-constexpr Engine kPhilox = engineOf<curandStatePhilox4_32_10>("curandStatePhilox4_32_10", {65536, 4});
-constexpr Engine kMrg = engineOf<curandStateMRG32k3a>("curandStateMRG32k3a", {81920, 1});
+#define FOR_STATE(State) #State, sizeof(Lane<State>), takeTurnsOnHost<State>
+constexpr Engine kXorwow{FOR_STATE(curandStateXORWOW), 1, 4096, 4096, 2816};
+constexpr Engine kPhilox{FOR_STATE(curandStatePhilox4_32_10), 4, 65536, 65536, 67584};
+constexpr Engine kMrg{FOR_STATE(curandStateMRG32k3a), 1, 81920, 4096, 270336};
+#undef FOR_STATE
 
 const Engine& engineFor(curandRngType_t type) {
   switch (type) {
@@ -54,65 +50,89 @@ const Engine& engineFor(curandRngType_t type) {
            .message = "XORWOW stands in for the Mersenne Twister, so the numbers are not cuRAND's"},
           currentCall().site);
       return kXorwow;
-    default: kernels().refuse("for quasirandom generators");
+    default:
+      if (type >= CURAND_RNG_QUASI_DEFAULT && type <= CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
+        kernels().refuse("for quasirandom generators");
+      fail(cudaErrorNotSupported, "{} is not a type of generator", static_cast<int>(type));
   }
 }
 
+/// The runtime has no code for an odd length, so it borrows this one.
+constexpr cudaError_t kOddLength = cudaErrorInvalidPitchValue;
+
 class Generator {
  public:
-  Generator(const Engine& engine, bool onHost) : engine_(engine), onHost_(onHost) {}
+  Generator(curandRngType_t type, bool onHost) : type_(type), engine_(engineFor(type)), onHost_(onHost) {}
 
   cudaStream_t stream = nullptr;
 
-  void setSeed(uint64_t seed) { seed_ = seed, started_ = false; }
-  void setOffset(uint64_t offset) { offset_ = offset, started_ = false; }
+  void setSeed(uint64_t seed) { position_.setSeed(seed); }
+  void restart() { position_.restart(); }
 
-  void start() {
-    if (std::exchange(started_, true)) return;
-    const Order order = engine_.order;
-    position_ = offset_;
-    if (onHost_) {
-      hostStates_.resize(order.lanes * engine_.stateBytes / sizeof(Aligned));
-      for (unsigned lane = 0; lane < order.lanes; ++lane)
-        engine_.start(hostStates_.data(), lane, seed_, order.drawsOf(lane, offset_));
-      return;
-    }
-    if (!states_) states_.emplace(order.lanes * engine_.stateBytes);
-    launch("start", order.lanes, seed_, order, offset_);
+  void setOffset(uint64_t offset) {
+    if (isTwister()) fail(cudaErrorNotSupported, "a Mersenne Twister takes no offset");
+    position_.setOffset(offset);
   }
 
-  /// `numbers` is how many one draw gives.
-  void generate(Distribution distribution, void* output, size_t draws, unsigned numbers, double mean, double stddev) {
-    if (draws == 0) return;
+  void setOrdering(curandOrdering_t ordering) {
+    require(hasOrdering(ordering), "this generator has no such ordering");
+    if (std::exchange(ordering_, ordering) == ordering) return;
+    position_.setLanes(ordering == CURAND_ORDERING_PSEUDO_LEGACY    ? engine_.legacyLanes
+                       : ordering == CURAND_ORDERING_PSEUDO_DYNAMIC ? engine_.dynamicLanes
+                                                                    : engine_.defaultLanes,
+                       ordering == CURAND_ORDERING_PSEUDO_SEEDED);
+  }
+
+  void generate(Distribution distribution, void* output, size_t count, double mean = 0, double stddev = 0) {
+    if (comesInPairs(distribution) && count % 2 != 0 && &engine_ != &kPhilox && !isTwister())
+      fail(kOddLength, "this generator makes normal numbers in pairs, and {} is odd", count);
+    if (count == 0) return;
     require(output != nullptr, "the output is null");
-    start();
-    // A sequence's run holds fewer pairs than numbers.
-    const unsigned step = std::min(numbers, engine_.order.run);
-    const Order order{engine_.order.lanes, engine_.order.run / step};
-    const Generation request{distribution, order, (position_ + step - 1) / step, draws, mean, stddev};
-    position_ = (request.position + draws) * step;
-    const unsigned firstLane = request.position / order.run % order.lanes;
-    const unsigned lanes = std::min<uint64_t>(draws / order.run + 2, order.lanes);
-    if (!onHost_) return launch("generate", lanes, firstLane, request, output);
-    for (unsigned i = 0; i < lanes; ++i)
-      engine_.draw(hostStates_.data(), (firstLane + i) % order.lanes, request, output);
+    makeRoomForLanes();
+    const Generation request = position_.advance(distribution, count, mean, stddev);
+    const unsigned used = std::min<uint64_t>(request.turns(), position_.lanes());
+    if (onHost_) {
+      for (unsigned place = 0; place < used; ++place) engine_.takeTurns(place, hostLanes_.data(), request, output);
+      return;
+    }
+    constexpr unsigned kBlock = 128;
+    kernels().launch(fmt::format("generate<{}>", engine_.state), {(used + kBlock - 1) / kBlock}, {kBlock}, stream,
+                     lanes_->address(), used, request, output);
   }
 
  private:
   using Aligned = uint4;
 
-  template <typename... Arguments>
-  void launch(const char* kernel, unsigned lanes, Arguments... arguments) {
-    constexpr unsigned kBlock = 128;
-    kernels().launch(fmt::format("{}<{}>", kernel, engine_.state), {(lanes + kBlock - 1) / kBlock}, {kBlock}, stream,
-                     states_->address(), arguments...);
+  bool isTwister() const { return type_ == CURAND_RNG_PSEUDO_MTGP32 || type_ == CURAND_RNG_PSEUDO_MT19937; }
+
+  bool hasOrdering(curandOrdering_t ordering) const {
+    switch (ordering) {
+      case CURAND_ORDERING_PSEUDO_DEFAULT:
+      case CURAND_ORDERING_PSEUDO_LEGACY: return true;
+      case CURAND_ORDERING_PSEUDO_BEST: return !onHost_ || type_ != CURAND_RNG_PSEUDO_MT19937;
+      case CURAND_ORDERING_PSEUDO_SEEDED: return &engine_ == &kXorwow && !isTwister();
+      case CURAND_ORDERING_PSEUDO_DYNAMIC: return !onHost_ && type_ != CURAND_RNG_PSEUDO_MT19937;
+      default: return false;
+    }
   }
 
+  void makeRoomForLanes() {
+    if (position_.lanes() <= room_) return;
+    const size_t bytes = position_.lanes() * engine_.laneBytes;
+    if (lanes_) synchronize(*streamFor(stream));
+    room_ = 0;
+    onHost_ ? hostLanes_.resize(bytes / sizeof(Aligned)) : void(lanes_.emplace(bytes));
+    room_ = position_.lanes();
+  }
+
+  curandRngType_t type_;
   const Engine& engine_;
-  bool onHost_, started_ = false;
-  uint64_t seed_ = 0, offset_ = 0, position_ = 0;
-  std::optional<Workspace> states_;
-  std::vector<Aligned> hostStates_;
+  bool onHost_;
+  curandOrdering_t ordering_ = CURAND_ORDERING_PSEUDO_DEFAULT;
+  Position position_{engine_.defaultLanes, engine_.wordsPerTurn};
+  unsigned room_ = 0;
+  std::optional<Workspace> lanes_;
+  std::vector<Aligned> hostLanes_;
 };
 
 Handles<curandGenerator_t, Generator>& generators() {
@@ -120,8 +140,10 @@ Handles<curandGenerator_t, Generator>& generators() {
   return known;
 }
 
-/// The runtime has no code for an odd length, so it borrows this one.
-constexpr cudaError_t kOddLength = cudaErrorInvalidPitchValue;
+[[noreturn]] void failAsPseudorandom(curandGenerator_t generator) {
+  generators()[generator];
+  fail(cudaErrorNotSupported, "only a quasirandom generator can do this");
+}
 
 curandStatus_t statusFor(cudaError_t error) {
   switch (error) {
@@ -150,13 +172,6 @@ curandStatus_t serveRandom(Body body, Call call = {__builtin_FUNCTION(), __built
   return statusFor(serve(body, call));
 }
 
-template <typename Real>
-void generatePairs(curandGenerator_t generator, Distribution distribution, Real* output, size_t n, Real mean,
-                   Real stddev) {
-  if (n % 2 != 0) fail(kOddLength, "normal numbers come in pairs, and {} is odd", n);
-  generators()[generator].generate(distribution, output, n / 2, 2, mean, stddev);
-}
-
 }  // namespace
 
 extern "C" {
@@ -172,11 +187,11 @@ curandStatus_t curandGetProperty(libraryPropertyType property, int* value) {
 }
 
 curandStatus_t curandCreateGenerator(curandGenerator_t* generator, curandRngType_t type) {
-  return serveRandom([&] { out(generator) = generators().add(std::make_shared<Generator>(engineFor(type), false)); });
+  return serveRandom([&] { out(generator) = generators().add(std::make_shared<Generator>(type, false)); });
 }
 
 curandStatus_t curandCreateGeneratorHost(curandGenerator_t* generator, curandRngType_t type) {
-  return serveRandom([&] { out(generator) = generators().add(std::make_shared<Generator>(engineFor(type), true)); });
+  return serveRandom([&] { out(generator) = generators().add(std::make_shared<Generator>(type, true)); });
 }
 
 curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
@@ -196,53 +211,57 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
 }
 
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
-  return serveRandom([&] {
-    generators()[generator];
-    require(ordering >= CURAND_ORDERING_PSEUDO_BEST && ordering <= CURAND_ORDERING_PSEUDO_DYNAMIC,
-            "the ordering is not one of a pseudorandom generator");
-  });
+  return serveRandom([&] { generators()[generator].setOrdering(ordering); });
 }
 
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
-  return serveRandom([&] { generators()[generator].start(); });
+  return serveRandom([&] { generators()[generator].restart(); });
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* output, size_t n) {
-  return serveRandom([&] { generators()[generator].generate(Distribution::Bits, output, n, 1, 0, 0); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::Bits, output, n); });
 }
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t n) {
-  return serveRandom([&] { generators()[generator].generate(Distribution::Uniform, output, n, 1, 0, 0); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::Uniform, output, n); });
 }
 
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t n) {
-  return serveRandom([&] { generators()[generator].generate(Distribution::UniformDouble, output, n, 1, 0, 0); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::UniformDouble, output, n); });
 }
 
 curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t n, float mean, float stddev) {
-  return serveRandom([&] { generatePairs(generator, Distribution::Normal, output, n, mean, stddev); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::Normal, output, n, mean, stddev); });
 }
 
 curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean,
                                           double stddev) {
-  return serveRandom([&] { generatePairs(generator, Distribution::NormalDouble, output, n, mean, stddev); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::NormalDouble, output, n, mean, stddev); });
 }
 
 curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t n, float mean, float stddev) {
-  return serveRandom([&] { generatePairs(generator, Distribution::LogNormal, output, n, mean, stddev); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::LogNormal, output, n, mean, stddev); });
 }
 
 curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t n, double mean,
                                              double stddev) {
-  return serveRandom([&] { generatePairs(generator, Distribution::LogNormalDouble, output, n, mean, stddev); });
+  return serveRandom([&] { generators()[generator].generate(Distribution::LogNormalDouble, output, n, mean, stddev); });
 }
 
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t n, double lambda) {
   constexpr double kLargestLambda = 400'000;
   return serveRandom([&] {
     require(lambda > 0 && lambda <= kLargestLambda, "lambda must be above 0 and at most 400,000");
-    generators()[generator].generate(Distribution::Poisson, output, n, 1, lambda, 0);
+    generators()[generator].generate(Distribution::Poisson, output, n, lambda);
   });
+}
+
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* /*output*/, size_t /*n*/) {
+  return serveRandom([&] { failAsPseudorandom(generator); });
+}
+
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned /*dimensions*/) {
+  return serveRandom([&] { failAsPseudorandom(generator); });
 }
 
 // These belong to the quasirandom generators. PyCUDA and CuPy import them as they start.
@@ -250,8 +269,6 @@ curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* outp
   curandStatus_t name() {                           \
     return serveRandom([] { kernels().refuse(); }); \
   }
-REFUSED(curandGenerateLongLong)
-REFUSED(curandSetQuasiRandomGeneratorDimensions)
 REFUSED(curandGetDirectionVectors32)
 REFUSED(curandGetDirectionVectors64)
 REFUSED(curandGetScrambleConstants32)

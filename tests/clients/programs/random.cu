@@ -15,6 +15,11 @@ __global__ void sample(const char* name) {
   const double uniform = curand_uniform(&state), precise = curand_uniform_double(&state);
   const double first = curand_normal(&state), second = curand_normal(&state), wide = curand_normal_double(&state);
   printf("%c %u %.7f %.13f %.4f %.4f %.10f\n", *name, bits, uniform, precise, first, second, wide);
+
+  // A normal number that waits in the state is not used for a log-normal one.
+  const double skewed = curand_log_normal_double(&state, 1, 0.5), next = curand_log_normal_double(&state, 1, 0.5);
+  const unsigned few = curand_poisson(&state, 20), many = curand_poisson(&state, 5000);
+  printf("%c %.10f %.10f %u %u\n", *name, skewed, next, few, many);
 }
 
 __global__ void countEvents(double lambda, unsigned* events) {
@@ -56,7 +61,7 @@ int main(int count, char**) {
   sample<curandStatePhilox4_32_10_t><<<1, 1>>>(memory + 1);
   sample<curandStateMRG32k3a><<<1, 1>>>(memory + 2);
 
-  // These numbers are not cuRAND's, but their mean and variance must be lambda.
+  // With a mean of 500 the numbers are not cuRAND's, but their mean and variance must be lambda.
   for (const double lambda : {3.0, 500.0}) {
     countEvents<<<1, kThreads>>>(lambda, (unsigned*)memory);
     cudaDeviceSynchronize();

@@ -30,6 +30,15 @@ __device__ inline double2 widened(double x) { return {x, 0}; }
 COMPLEX_ARITHMETIC(float2, float)
 COMPLEX_ARITHMETIC(double2, double)
 
+template <typename T, typename Stored>
+__device__ T converted(Stored value) {
+  return T(value);
+}
+template <>
+__device__ inline float2 converted(char2 z) {
+  return {float(z.x), float(z.y)};
+}
+
 template <typename T>
 __device__ T valueOf(Scalar<T> scalar) {
   return scalar.onDevice != nullptr ? *scalar.onDevice : scalar.value;
@@ -49,9 +58,10 @@ __device__ T* matrixOf(T* first, Layout layout, int batch) {
   return layout.isList ? ((T* const*)first)[batch] : first + batch * layout.stride;
 }
 
-template <typename T>
-__device__ T element(const T* matrix, Layout layout, long long row, long long column) {
-  const T value = matrix[layout.transposed ? column + row * layout.leading : row + column * layout.leading];
+template <typename T, typename Stored>
+__device__ T element(const Stored* matrix, Layout layout, long long row, long long column) {
+  const T value =
+      converted<T>(matrix[layout.transposed ? column + row * layout.leading : row + column * layout.leading]);
   return layout.conjugated ? conjugate(value) : value;
 }
 
@@ -66,7 +76,8 @@ __device__ void update(Stored& stored, T alpha, T sum, T beta) {
 template <typename T>
 __global__ void axpy(int n, Scalar<T> alpha, const T* x, int incx, T* y, int incy) {
   const long long i = threadNumber();
-  if (i < n) y[place(i, n, incy)] = valueOf(alpha) * x[place(i, n, incx)] + y[place(i, n, incy)];
+  if (i >= n || isZero(valueOf(alpha))) return;
+  y[place(i, n, incy)] = valueOf(alpha) * x[place(i, n, incx)] + y[place(i, n, incy)];
 }
 
 template <typename T, typename Factor>
@@ -131,8 +142,8 @@ __global__ void reduce(Reduction how, int n, const T* x, int incx, const T* y, i
       own = combined(how, own, {z.x, z.y});
     } else if (how == Reduction::Norm) {
       own = combined(how, combined(how, own, {fabs(z.x), 1}), {fabs(z.y), 1});
-    } else {
-      own = combined(how, own, {fabs(z.x) + fabs(z.y), i + 1.0});
+    } else if (const double size = fabs(z.x) + fabs(z.y); how == Reduction::AbsoluteSum || !isnan(size)) {
+      own = combined(how, own, {size, i + 1.0});
     }
   }
   own = overBlock(how, own);
@@ -160,7 +171,7 @@ __global__ void gemv(int rows, int columns, Scalar<T> alpha, const T* A, Layout 
   if (row >= rows) return;
   T sum{};
   const int terms = isZero(valueOf(alpha)) ? 0 : columns;
-  for (int i = 0; i < terms; ++i) sum = sum + element(A, a, row, i) * x[place(i, columns, incx)];
+  for (int i = 0; i < terms; ++i) sum = sum + element<T>(A, a, row, i) * x[place(i, columns, incx)];
   update(y[place(row, rows, incy)], valueOf(alpha), sum, valueOf(beta));
 }
 
@@ -168,7 +179,7 @@ template <typename T>
 __global__ void ger(int m, int n, Scalar<T> alpha, const T* x, int incx, const T* y, int incy, bool conjugated, T* A,
                     int lda) {
   const long long row = threadNumber() % m, column = threadNumber() / m;
-  if (column >= n) return;
+  if (column >= n || isZero(valueOf(alpha))) return;
   const T factor = y[place(column, n, incy)];
   A[row + column * lda] =
       A[row + column * lda] + valueOf(alpha) * x[place(row, m, incx)] * (conjugated ? conjugate(factor) : factor);
@@ -180,8 +191,8 @@ __global__ void geam(int m, int n, Scalar<T> alpha, const T* A, Layout a, Scalar
   const long long row = threadNumber() % m, column = threadNumber() / m;
   if (column >= n) return;
   T sum{};
-  if (!isZero(valueOf(alpha))) sum = valueOf(alpha) * element(A, a, row, column);
-  if (!isZero(valueOf(beta))) sum = sum + valueOf(beta) * element(B, b, row, column);
+  if (!isZero(valueOf(alpha))) sum = valueOf(alpha) * element<T>(A, a, row, column);
+  if (!isZero(valueOf(beta))) sum = sum + valueOf(beta) * element<T>(B, b, row, column);
   C[row + column * ldc] = sum;
 }
 
@@ -196,7 +207,9 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In* A, Lay
   if (top >= m || left >= n) return;
 
   T sums[kPatch][kPatch] = {};
-  const int terms = isZero(T(valueOf(alpha))) ? 0 : k;
+  // cuBLAS leaves A and B unread only if it sees on the host that alpha is zero.
+  const int terms = alpha.onDevice == nullptr && isZero(T(alpha.value)) ? 0 : k;
+  const T scale = terms == 0 ? T{} : T(valueOf(alpha));
   if (terms > 0) A = matrixOf(A, a, batch), B = matrixOf(B, b, batch);
 #pragma unroll 1
   for (int i = 0; i < terms; ++i) {
@@ -204,8 +217,8 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In* A, Lay
     T column[kPatch], row[kPatch];
 #pragma unroll
     for (int at = 0; at < kPatch; ++at) {
-      column[at] = T(element(A, a, min(top + at * warpSize, m - 1LL), i));
-      row[at] = T(element(B, b, i, min(left + at, n - 1LL)));
+      column[at] = element<T>(A, a, min(top + at * warpSize, m - 1LL), i);
+      row[at] = element<T>(B, b, i, min(left + at, n - 1LL));
     }
 #pragma unroll
     for (int at = 0; at < kPatch * kPatch; ++at)
@@ -215,8 +228,7 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In* A, Lay
 #pragma unroll 1
   for (int at = 0; at < kPatch * kPatch; ++at) {
     const long long y = top + at / kPatch * warpSize, x = left + at % kPatch;
-    if (y < m && x < n)
-      update(C[y + x * c.leading], T(valueOf(alpha)), sums[at / kPatch][at % kPatch], T(valueOf(beta)));
+    if (y < m && x < n) update(C[y + x * c.leading], scale, sums[at / kPatch][at % kPatch], T(valueOf(beta)));
   }
 }
 
@@ -241,7 +253,10 @@ void instantiateAll(const void** kernels) {
   instantiate<double2, double>(kernels);
   instantiateNarrow<__half>(kernels);
   instantiateNarrow<__nv_bfloat16>(kernels);
-  *kernels = (void*)gemm<__half, __half, float, __half>;
+  kernels[0] = (void*)gemm<__half, __half, float, __half>;
+  kernels[1] = (void*)gemm<signed char, int, int, int>;
+  kernels[2] = (void*)gemm<signed char, float, float, float>;
+  kernels[3] = (void*)gemm<char2, float2, float2, float2>;
 }
 
 }  // namespace cublas_stand_in
