@@ -1,6 +1,7 @@
 #include "sim/math/math_library.hpp"
 
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <map>
 #include <string>
@@ -17,17 +18,24 @@ double logGamma(double x) {
 }
 
 // A long double has the range for the square of any double.
-double norm4(double x, double y, double z, double w) {
+long double wideNorm(double x, double y, double z, double w) {
   if (std::isinf(x) || std::isinf(y) || std::isinf(z) || std::isinf(w)) return HUGE_VAL;
   const auto square = [](long double value) { return value * value; };
-  return static_cast<double>(std::sqrt(square(x) + square(y) + square(z) + square(w)));
+  return std::sqrt(square(x) + square(y) + square(z) + square(w));
 }
+double norm4(double x, double y, double z, double w) { return static_cast<double>(wideNorm(x, y, z, w)); }
 double norm3(double x, double y, double z) { return norm4(x, y, z, 0); }
-double reciprocalNorm4(double x, double y, double z, double w) { return 1 / norm4(x, y, z, w); }
-double reciprocalNorm3(double x, double y, double z) { return 1 / norm3(x, y, z); }
-double reciprocalNorm2(double x, double y) { return 1 / std::hypot(x, y); }
+double reciprocalNorm4(double x, double y, double z, double w) { return static_cast<double>(1 / wideNorm(x, y, z, w)); }
+double reciprocalNorm3(double x, double y, double z) { return reciprocalNorm4(x, y, z, 0); }
+double reciprocalNorm2(double x, double y) { return reciprocalNorm4(x, y, 0, 0); }
 double reciprocalCubeRoot(double x) { return static_cast<double>(1 / std::cbrt(static_cast<long double>(x))); }
-float reciprocalSquareRoot(float x) { return static_cast<float>(1 / std::sqrt(static_cast<double>(x))); }
+double reciprocalSquareRoot(double x) { return 1 / std::sqrt(x); }
+
+/// CUDA has no Bessel functions of negative order.
+template <auto bessel>
+double ofOrder(int order, double x) {
+  return order < 0 ? -NAN : bessel(order, x);
+}
 
 int remquoQuotient(double x, double y) {
   int quotient = 0;
@@ -40,6 +48,20 @@ template <typename T>
 T asOnTheCard(T result) {
   if constexpr (std::is_same_v<T, float>) return std::isnan(result) ? std::bit_cast<float>(0x7fffffff) : result;
   return result;
+}
+
+template <typename T>
+T flushed(T value) {
+  if constexpr (std::is_same_v<T, float>)
+    return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
+  return value;
+}
+
+/// Without subnormal numbers, the neighbours of zero are the least normal ones.
+float nextNormalAfter(float from, float toward) {
+  const float next = std::nextafter(flushed(from), flushed(toward));
+  const bool leavesZero = flushed(from) == 0 && std::fpclassify(next) == FP_SUBNORMAL;
+  return leavesZero ? std::copysign(FLT_MIN, next) : flushed(asOnTheCard(next));
 }
 
 template <typename T>
@@ -85,7 +107,7 @@ class MathTable {
     addPair<::ilogbf, ::ilogb>("ilogb", {12, 0}, {18, 0});
     addPair<::j0f, ::j0>("j0", {43, 35}, {41, 35});
     addPair<::j1f, ::j1>("j1", {45, 31}, {43, 32});
-    addPair<::jnf, ::jn>("jn", {214, 75}, {290, 89});
+    addRounded<ofOrder<::jn>>("jn", {214, 75}, {290, 89});
     addPair<::ldexpf, ::ldexp>("ldexp", {18, 4}, {19, 4});
     addPair<::logf, ::log>("log", {38, 25}, {64, 45});
     addPair<::log10f, ::log10>("log10", {39, 26}, {67, 48});
@@ -103,7 +125,7 @@ class MathTable {
     addPair<::tgammaf, ::tgamma>("tgamma", {125, 90}, {59, 39});
     addPair<::y0f, ::y0>("y0", {40, 27}, {135, 103});
     addPair<::y1f, ::y1>("y1", {109, 72}, {140, 98});
-    addPair<::ynf, ::yn>("yn", {187, 106}, {324, 208});
+    addRounded<ofOrder<::yn>>("yn", {187, 106}, {324, 208});
 
     addRounded<special::cospi>("cospi", {37, 23}, {43, 22});
     addRounded<special::besselI0>("cyl_bessel_i0", {28, 21}, {42, 35});
@@ -122,7 +144,8 @@ class MathTable {
     addRounded<reciprocalNorm4>("rnorm4d", {33, 16}, {43, 25});
     addRounded<special::sinpi>("sinpi", {36, 23}, {41, 22});
 
-    add("frsqrt_rn", {32, 14}, reciprocalSquareRoot);
+    addAsFloat<reciprocalSquareRoot>("frsqrt_rn", {32, 14}, reciprocalSquareRoot);
+    add("nextafterf_ftz", {34, 0}, nextNormalAfter);
     // The quotient falls out of the remainder, for which the header makes a second call.
     add("remquo_quotient", {1, 0}, remquoQuotient);
   }
@@ -140,19 +163,23 @@ class MathTable {
              cost.flops};
   }
 
-  /// Adds `function` with each of its doubles made a float.
+  /// Adds `function` with each of its doubles made a float, and as NAME_ftz a form without subnormal numbers.
   template <auto function, typename Result, typename... Parameters>
   void addAsFloat(const std::string& name, Cost cost, Result (* /*typeOfFunction*/)(Parameters...)) {
     add(
-        name + "f", cost, +[](Narrowed<Parameters>... arguments) {
+        name, cost, +[](Narrowed<Parameters>... arguments) {
           return asOnTheCard(static_cast<Narrowed<Result>>(function(arguments...)));
+        });
+    add(
+        name + "_ftz", cost, +[](Narrowed<Parameters>... arguments) {
+          return flushed(asOnTheCard(static_cast<Narrowed<Result>>(function(flushed(arguments)...))));
         });
   }
 
   /// A function that the host has in both precisions.
   template <auto ofFloat, auto ofDouble>
   void addPair(const std::string& name, Cost floatCost, Cost doubleCost) {
-    addAsFloat<ofFloat>(name, floatCost, ofFloat);
+    addAsFloat<ofFloat>(name + "f", floatCost, ofFloat);
     add(name, doubleCost, ofDouble);
   }
 

@@ -16,7 +16,9 @@ typedef cuFloatComplex cuComplex;
   }                                                                                                                \
   __WARPSCOPE_HOST_DEVICE Real cuCreal##f(Complex z) { return z.x; }                                               \
   __WARPSCOPE_HOST_DEVICE Real cuCimag##f(Complex z) { return z.y; }                                               \
-  __WARPSCOPE_HOST_DEVICE Real cuCabs##f(Complex z) { return hypot##f(z.x, z.y); }                                 \
+  __WARPSCOPE_HOST_DEVICE Real cuCabs##f(Complex z) {                                                              \
+    return z.x != z.x ? z.x : z.y != z.y ? z.y : hypot##f(z.x, z.y);                                               \
+  }                                                                                                                \
   __WARPSCOPE_HOST_DEVICE Complex cuConj##f(Complex z) { return make_##Complex(z.x, -z.y); }                       \
   __WARPSCOPE_HOST_DEVICE Complex cuCadd##f(Complex a, Complex b) { return make_##Complex(a.x + b.x, a.y + b.y); } \
   __WARPSCOPE_HOST_DEVICE Complex cuCsub##f(Complex a, Complex b) { return make_##Complex(a.x - b.x, a.y - b.y); } \

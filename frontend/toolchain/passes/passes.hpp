@@ -22,6 +22,8 @@ void describeShape(llvm::Module& module, std::string_view symbol, llvm::Type& ty
 void inlineLibraryCode(llvm::Module& module);
 /// Makes a copy of an aligned struct, such as a float4, one access.
 void keepVectorCopiesWhole(llvm::Function& function);
+/// Converts a float to a char or a short through an int, as nvcc does, so that a value out of range wraps around.
+void convertThroughInt(llvm::Function& function);
 /// Stops the optimiser from hiding a bug, or from inventing one by hoisting a guarded load.
 void protectBugs(llvm::Module& module);
 /// Hides an index that certainly strays out of a local or constant array from the optimiser, which would drop it.
@@ -40,6 +42,8 @@ void separateLocalArrays(llvm::Module& module);
 void fitVectorLoads(llvm::Function& function);
 /// Sends sin, pow and the like, where they did not come through warpscope's headers, to the simulator's math library.
 void callMathLibrary(llvm::Function& function);
+/// Fuses a product of halves or bfloat16s with the sum that takes it, as ptxas does.
+void fuseNarrowProducts(llvm::Function& function);
 /// Copies and clears a large struct or array in words as wide as its alignment.
 void copyLargeStructsByWords(llvm::Function& function);
 /// Gives every instruction a line of the user's own source.

@@ -32,6 +32,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses) {
     // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
     analyses.invalidate(function, PromotePass().run(function, analyses));
     keepVectorCopiesWhole(function);
+    convertThroughInt(function);
     noteLines(function);
     keepStrayAccesses(function, analyses.getResult<ScalarEvolutionAnalysis>(function),
                       analyses.getResult<DominatorTreeAnalysis>(function));
@@ -45,6 +46,7 @@ void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/) {
   separateLocalArrays(module);
   for (Function& function : module) {
     callMathLibrary(function);
+    fuseNarrowProducts(function);
     copyLargeStructsByWords(function);
     exposeEndlessLoops(function);
     attributeToUserLines(function);

@@ -1,6 +1,8 @@
 #include "sim/jit/instructions/float_arithmetic.hpp"
 
+#include <bit>
 #include <cmath>
+#include <numbers>
 
 #include "sim/jit/instructions/elements.hpp"
 #include "sim/jit/instructions/narrow_floats.hpp"
@@ -93,6 +95,16 @@ double truncatedPowerOfTwo(double exponent) {
                         : fromNarrow(toNarrow(power, NarrowFormat::Half, Rounding::TowardZero), NarrowFormat::Half);
 }
 
+/// The card turns an angle into revolutions in single precision, rounding toward zero. So large angles lose digits.
+double reducedAngle(double radians) {
+  constexpr uint64_t kBeyondSingle = (uint64_t{1} << 29) - 1;
+  const double product = radians * static_cast<float>(std::numbers::inv_pi / 2);
+  const auto revolutions = std::bit_cast<double>(std::bit_cast<uint64_t>(product) & ~kBeyondSingle);
+  return 2 * std::numbers::pi * std::remainder(revolutions, 1);
+}
+double fastSine(double radians) { return std::sin(reducedAngle(radians)); }
+double fastCosine(double radians) { return std::cos(reducedAngle(radians)); }
+
 /// The approximate instructions are computed exactly here, which is within any error that the manual allows them.
 void approximate(Emitter& e, const std::string& name, double (*function)(double)) {
   computeElements(e, [&](Value a, Value, Value) {
@@ -124,8 +136,8 @@ void lowerRsqrt(Emitter& e) {
   computeElements(e, [&](Value a, Value, Value) { return a.constant(1) / e.ir.intrinsic("llvm.sqrt", {a}); });
 }
 
-void lowerSin(Emitter& e) { approximate(e, "sin", std::sin); }
-void lowerCos(Emitter& e) { approximate(e, "cos", std::cos); }
+void lowerSin(Emitter& e) { approximate(e, "sin", fastSine); }
+void lowerCos(Emitter& e) { approximate(e, "cos", fastCosine); }
 void lowerLg2(Emitter& e) { approximate(e, "lg2", std::log2); }
 void lowerEx2(Emitter& e) {
   if (e.type().element() == ptx::kF16) return approximate(e, "ex2OfHalf", truncatedPowerOfTwo);

@@ -38,14 +38,16 @@ struct IfFloat<float> {
 #define __WARPSCOPE_INSTRUCTION(name, parameters, ...) \
   __WARPSCOPE_OVERLOADS(name, parameters, __builtin_##name##f(__VA_ARGS__), __builtin_##name(__VA_ARGS__))
 
-#define __WARPSCOPE_DECLARE(name, parameters)              \
-  __WARPSCOPE_PURE float __nv_##name##f parameters(float); \
+#define __WARPSCOPE_DECLARE(name, parameters)                  \
+  __WARPSCOPE_PURE float __nv_##name##f parameters(float);     \
+  __WARPSCOPE_PURE float __nv_##name##f_ftz parameters(float); \
   __WARPSCOPE_PURE double __nv_##name parameters(double);
+#define __WARPSCOPE_OF_FLOAT(name) __WARPSCOPE_FTZ(__nv_##name##f, )
 
 /// A function of C's library.
 #define __WARPSCOPE_STANDARD(name, parameters, ...) \
   __WARPSCOPE_DECLARE(name, parameters)             \
-  __WARPSCOPE_OVERLOADS(name, parameters, __nv_##name##f(__VA_ARGS__), __nv_##name(__VA_ARGS__))
+  __WARPSCOPE_OVERLOADS(name, parameters, __WARPSCOPE_OF_FLOAT(name)(__VA_ARGS__), __nv_##name(__VA_ARGS__))
 
 /// One that C++ lacks, so that a program may have its own. Without the standard library's templates to take
 /// integers, those must go to the double form.
@@ -55,7 +57,7 @@ struct IfFloat<float> {
   __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE double name parameters(double) { return ofDouble; }
 #define __WARPSCOPE_EXTRA(name, parameters, ...) \
   __WARPSCOPE_DECLARE(name, parameters)          \
-  __WARPSCOPE_EXTRA_OVERLOADS(name, parameters, __nv_##name##f(__VA_ARGS__), __nv_##name(__VA_ARGS__))
+  __WARPSCOPE_EXTRA_OVERLOADS(name, parameters, __WARPSCOPE_OF_FLOAT(name)(__VA_ARGS__), __nv_##name(__VA_ARGS__))
 
 // Under --use_fast_math, some float functions become the intrinsic of the same name.
 #if defined(__USE_FAST_MATH__) || defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)
@@ -63,15 +65,14 @@ struct IfFloat<float> {
 #else
 #define __WARPSCOPE_FAST_OR(fast, exact) exact
 #endif
-#define __WARPSCOPE_APPROXIMABLE(name, parameters, ...)                                                  \
-  __WARPSCOPE_DECLARE(name, parameters)                                                                  \
-  __WARPSCOPE_OVERLOADS(name, parameters, __WARPSCOPE_FAST_OR(__##name##f, __nv_##name##f)(__VA_ARGS__), \
+#define __WARPSCOPE_APPROXIMABLE(name, parameters, ...)                                                              \
+  __WARPSCOPE_DECLARE(name, parameters)                                                                              \
+  __WARPSCOPE_OVERLOADS(name, parameters, __WARPSCOPE_FAST_OR(__##name##f, __WARPSCOPE_OF_FLOAT(name))(__VA_ARGS__), \
                         __nv_##name(__VA_ARGS__))
 
 __WARPSCOPE_DEVICE float fdividef(float x, float y) { return __WARPSCOPE_FAST_OR(__fdividef(x, y), x / y); }
 
 __WARPSCOPE_INSTRUCTION(ceil, __WARPSCOPE_X, x)
-__WARPSCOPE_INSTRUCTION(copysign, __WARPSCOPE_XY, x, y)
 __WARPSCOPE_INSTRUCTION(fabs, __WARPSCOPE_X, x)
 __WARPSCOPE_INSTRUCTION(floor, __WARPSCOPE_X, x)
 __WARPSCOPE_INSTRUCTION(fma, __WARPSCOPE_XYZ, x, y, z)
@@ -83,12 +84,25 @@ __WARPSCOPE_INSTRUCTION(round, __WARPSCOPE_X, x)
 __WARPSCOPE_INSTRUCTION(sqrt, __WARPSCOPE_X, x)
 __WARPSCOPE_INSTRUCTION(trunc, __WARPSCOPE_X, x)
 
+// LLVM would make its copysign of arithmetic, which flushes subnormal numbers and drops a NaN's sign.
+#define __WARPSCOPE_COPYSIGN(Real, type, constraint)                             \
+  __WARPSCOPE_DEVICE Real withSignOf(Real sign, Real x) {                        \
+    asm("copysign." type " %0, %1, %0;" : "+" constraint(x) : constraint(sign)); \
+    return x;                                                                    \
+  }
+namespace __warpscope {
+__WARPSCOPE_COPYSIGN(float, "f32", "f")
+__WARPSCOPE_COPYSIGN(double, "f64", "d")
+}  // namespace __warpscope
+__WARPSCOPE_OVERLOADS(copysign, __WARPSCOPE_XY, __warpscope::withSignOf(y, x), __warpscope::withSignOf(y, x))
+
 __WARPSCOPE_PURE double __nv_exp2(double);
-__WARPSCOPE_OVERLOADS(exp2, __WARPSCOPE_X, __nvvm_ex2_approx_f(x), __nv_exp2(x))
+__WARPSCOPE_OVERLOADS(exp2, __WARPSCOPE_X, __WARPSCOPE_FTZ(__nvvm_ex2_approx, _f)(x), __nv_exp2(x))
 __WARPSCOPE_OVERLOADS(fdim, __WARPSCOPE_XY, x <= y ? 0 : x - y, x <= y ? 0 : x - y)
 __WARPSCOPE_DECLARE(exp10, __WARPSCOPE_X)
-__WARPSCOPE_EXTRA_OVERLOADS(exp10, __WARPSCOPE_X, __WARPSCOPE_FAST_OR(__exp10f, __nv_exp10f)(x), __nv_exp10(x))
-__WARPSCOPE_EXTRA_OVERLOADS(rsqrt, __WARPSCOPE_X, __nvvm_rsqrt_approx_f(x), __nvvm_rsqrt_approx_d(x))
+__WARPSCOPE_EXTRA_OVERLOADS(exp10, __WARPSCOPE_X, __WARPSCOPE_FAST_OR(__exp10f, __WARPSCOPE_OF_FLOAT(exp10))(x),
+                            __nv_exp10(x))
+__WARPSCOPE_EXTRA_OVERLOADS(rsqrt, __WARPSCOPE_X, __WARPSCOPE_FTZ(__nvvm_rsqrt_approx, _f)(x), __nvvm_rsqrt_approx_d(x))
 
 __WARPSCOPE_APPROXIMABLE(cos, __WARPSCOPE_X, x)
 __WARPSCOPE_APPROXIMABLE(exp, __WARPSCOPE_X, x)
@@ -147,47 +161,47 @@ __WARPSCOPE_EXTRA(y1, __WARPSCOPE_X, x)
 __WARPSCOPE_EXTRA(yn, __WARPSCOPE_NX, n, x)
 
 // The host computes values only, so a function with a second result is put together from two calls.
-__WARPSCOPE_PURE int __nv_ilogbf(float);
+__WARPSCOPE_PURE int __WARPSCOPE_OF_FLOAT(ilogb)(float);
 __WARPSCOPE_PURE int __nv_ilogb(double);
 __WARPSCOPE_PURE int __nv_remquo_quotient(double, double);
 
-#define __WARPSCOPE_COMPOSED(Real, f, toInteger)                                                     \
-  __WARPSCOPE_DEVICE long long llrint##f(Real x) { return toInteger##_rn(x); }                       \
-  __WARPSCOPE_DEVICE long lrint##f(Real x) { return toInteger##_rn(x); }                             \
-  __WARPSCOPE_DEVICE long long llround##f(Real x) { return toInteger##_rz(round(x)); }               \
-  __WARPSCOPE_DEVICE long lround##f(Real x) { return toInteger##_rz(round(x)); }                     \
-  __WARPSCOPE_DEVICE int ilogb##f(Real x) { return sizeof x == 4 ? __nv_ilogbf(x) : __nv_ilogb(x); } \
-  __WARPSCOPE_DEVICE Real scalbln##f(Real x, long n) {                                               \
-    return scalbn(x, int(n < -__INT_MAX__ ? -__INT_MAX__ : n > __INT_MAX__ ? __INT_MAX__ : n));      \
-  }                                                                                                  \
-  __WARPSCOPE_DEVICE Real frexp##f(Real x, int* exponent) {                                          \
-    const int power = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;                         \
-    *exponent = power;                                                                               \
-    return scalbn(x, -power);                                                                        \
-  }                                                                                                  \
-  __WARPSCOPE_DEVICE Real modf##f(Real x, Real* whole) {                                             \
-    *whole = trunc(x);                                                                               \
-    return copysign(__builtin_isinf(x) ? 0 : x - trunc(x), x);                                       \
-  }                                                                                                  \
-  __WARPSCOPE_DEVICE Real remquo##f(Real x, Real y, int* quotient) {                                 \
-    *quotient = __nv_remquo_quotient(x, y);                                                          \
-    return remainder(x, y);                                                                          \
-  }                                                                                                  \
-  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE void sincos##f(Real x, Real* sine, Real* cosine) {      \
-    *sine = sin(x);                                                                                  \
-    *cosine = cos(x);                                                                                \
-  }                                                                                                  \
-  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE void sincospi##f(Real x, Real* sine, Real* cosine) {    \
-    *sine = sinpi(x);                                                                                \
-    *cosine = cospi(x);                                                                              \
-  }                                                                                                  \
-  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE Real norm##f(int count, const Real* coordinates) {      \
-    Real length = 0;                                                                                 \
-    for (int i = 0; i < count; ++i) length = hypot(length, coordinates[i]);                          \
-    return length;                                                                                   \
-  }                                                                                                  \
-  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE Real rnorm##f(int count, const Real* coordinates) {     \
-    return 1 / norm##f(count, coordinates);                                                          \
+#define __WARPSCOPE_COMPOSED(Real, f, toInteger)                                                                     \
+  __WARPSCOPE_DEVICE long long llrint##f(Real x) { return toInteger##_rn(x); }                                       \
+  __WARPSCOPE_DEVICE long lrint##f(Real x) { return toInteger##_rn(x); }                                             \
+  __WARPSCOPE_DEVICE long long llround##f(Real x) { return toInteger##_rz(round(x)); }                               \
+  __WARPSCOPE_DEVICE long lround##f(Real x) { return toInteger##_rz(round(x)); }                                     \
+  __WARPSCOPE_DEVICE int ilogb##f(Real x) { return sizeof x == 4 ? __WARPSCOPE_OF_FLOAT(ilogb)(x) : __nv_ilogb(x); } \
+  __WARPSCOPE_DEVICE Real scalbln##f(Real x, long n) {                                                               \
+    return scalbn(x, int(n < -__INT_MAX__ ? -__INT_MAX__ : n > __INT_MAX__ ? __INT_MAX__ : n));                      \
+  }                                                                                                                  \
+  __WARPSCOPE_DEVICE Real frexp##f(Real x, int* exponent) {                                                          \
+    const int power = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;                                         \
+    *exponent = power;                                                                                               \
+    return scalbn(x, -power);                                                                                        \
+  }                                                                                                                  \
+  __WARPSCOPE_DEVICE Real modf##f(Real x, Real* whole) {                                                             \
+    *whole = trunc(x);                                                                                               \
+    return copysign(__builtin_isinf(x) ? 0 : x - trunc(x), x);                                                       \
+  }                                                                                                                  \
+  __WARPSCOPE_DEVICE Real remquo##f(Real x, Real y, int* quotient) {                                                 \
+    *quotient = __nv_remquo_quotient(x, y);                                                                          \
+    return remainder(x, y);                                                                                          \
+  }                                                                                                                  \
+  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE void sincos##f(Real x, Real* sine, Real* cosine) {                      \
+    *sine = sin(x);                                                                                                  \
+    *cosine = cos(x);                                                                                                \
+  }                                                                                                                  \
+  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE void sincospi##f(Real x, Real* sine, Real* cosine) {                    \
+    *sine = sinpi(x);                                                                                                \
+    *cosine = cospi(x);                                                                                              \
+  }                                                                                                                  \
+  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE Real norm##f(int count, const Real* coordinates) {                      \
+    Real length = 0;                                                                                                 \
+    for (int i = 0; i < count; ++i) length = hypot(length, coordinates[i]);                                          \
+    return length;                                                                                                   \
+  }                                                                                                                  \
+  __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE Real rnorm##f(int count, const Real* coordinates) {                     \
+    return 1 / norm##f(count, coordinates);                                                                          \
   }
 
 __WARPSCOPE_COMPOSED(float, f, __float2ll)
@@ -214,6 +228,8 @@ __WARPSCOPE_CLASSIFIERS(double, )
 #undef __WARPSCOPE_EXTRA
 #undef __WARPSCOPE_EXTRA_OVERLOADS
 #undef __WARPSCOPE_STANDARD
+#undef __WARPSCOPE_COPYSIGN
+#undef __WARPSCOPE_OF_FLOAT
 #undef __WARPSCOPE_DECLARE
 #undef __WARPSCOPE_INSTRUCTION
 #undef __WARPSCOPE_OVERLOADS

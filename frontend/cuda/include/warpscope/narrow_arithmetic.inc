@@ -9,29 +9,6 @@
     __WARPSCOPE_PTX_OR(__Pair, __Pair(scalarName(a.x, b.x), scalarName(a.y, b.y)),                              \
                        opcode "." __WARPSCOPE_PTX_TYPE "x2 %0, %1, %2;", "=r", "r"(a), "r"(b));                 \
   }
-#define __WARPSCOPE_EACH_OF_TWO(scalarName, pairName) \
-  __WARPSCOPE_HOST_DEVICE __Pair pairName(__Pair a, __Pair b) { return {scalarName(a.x, b.x), scalarName(a.y, b.y)}; }
-
-namespace __warpscope {
-__WARPSCOPE_HOST_DEVICE __Scalar saturate(__Scalar a) {
-  return float(a) > 1 ? __Scalar(1) : float(a) > 0 ? a : __Scalar(0);
-}
-__WARPSCOPE_HOST_DEVICE __Pair saturate(__Pair a) { return {saturate(a.x), saturate(a.y)}; }
-}  // namespace __warpscope
-
-#define __WARPSCOPE_ARITHMETIC(name, operation)                                                   \
-  __WARPSCOPE_BINARY(__h##name, __h##name##2, #name, double(a) operation double(b))               \
-  __WARPSCOPE_BINARY(__h##name##_rn, __h##name##2_rn, #name ".rn", double(a) operation double(b)) \
-  __WARPSCOPE_HOST_DEVICE __Scalar __h##name##_sat(__Scalar a, __Scalar b) {                      \
-    return __warpscope::saturate(__h##name(a, b));                                                \
-  }                                                                                               \
-  __WARPSCOPE_EACH_OF_TWO(__h##name##_sat, __h##name##2_sat)
-
-__WARPSCOPE_ARITHMETIC(add, +)
-__WARPSCOPE_ARITHMETIC(sub, -)
-__WARPSCOPE_ARITHMETIC(mul, *)
-__WARPSCOPE_HOST_DEVICE __Scalar __hdiv(__Scalar a, __Scalar b) { return float(a) / float(b); }
-__WARPSCOPE_EACH_OF_TWO(__hdiv, __h2div)
 
 __WARPSCOPE_HOST_DEVICE bool __hisnan(__Scalar a) { return (a.__x & 0x7fff) > __Format::kInfinity; }
 __WARPSCOPE_HOST_DEVICE __Pair __hisnan2(__Pair a) { return {int(__hisnan(a.x)), int(__hisnan(a.y))}; }
@@ -45,6 +22,41 @@ __WARPSCOPE_BINARY(__hmax, __hmax2, "max", float(a) == float(b) ? (a.__x < b.__x
 __WARPSCOPE_BINARY(__hmin_nan, __hmin2_nan, "min.NaN", __hisnan(a) || __hisnan(b) ? __Scalar(NAN) : __hmin(a, b))
 __WARPSCOPE_BINARY(__hmax_nan, __hmax2_nan, "max.NaN", __hisnan(a) || __hisnan(b) ? __Scalar(NAN) : __hmax(a, b))
 
+namespace __warpscope {
+__WARPSCOPE_HOST_DEVICE __Scalar saturate(__Scalar a) { return __hmin(__hmax(a, __Scalar(0)), __Scalar(1)); }
+__WARPSCOPE_HOST_DEVICE __Pair saturate(__Pair a) { return __hmin2(__hmax2(a, __Pair(0, 0)), __Pair(1, 1)); }
+}  // namespace __warpscope
+
+// A sum and a product that state no rounding may be fused, as ptxas would fuse them. The compiler's plugin does that.
+#ifdef __WARPSCOPE_NO_FMAD
+#define __WARPSCOPE_PLAIN(opcode) opcode ".rn"
+#else
+#define __WARPSCOPE_PLAIN(opcode) opcode
+#endif
+#define __WARPSCOPE_ARITHMETIC(name, operation)                                                        \
+  __WARPSCOPE_BINARY(__h##name, __h##name##2, __WARPSCOPE_PLAIN(#name), double(a) operation double(b)) \
+  __WARPSCOPE_BINARY(__h##name##_rn, __h##name##2_rn, #name ".rn", double(a) operation double(b))      \
+  __WARPSCOPE_HOST_DEVICE __Scalar __h##name##_sat(__Scalar a, __Scalar b) {                           \
+    return __warpscope::saturate(__h##name(a, b));                                                     \
+  }                                                                                                    \
+  __WARPSCOPE_HOST_DEVICE __Pair __h##name##2_sat(__Pair a, __Pair b) {                                \
+    return __warpscope::saturate(__h##name##2(a, b));                                                  \
+  }
+
+__WARPSCOPE_ARITHMETIC(add, +)
+__WARPSCOPE_ARITHMETIC(sub, -)
+__WARPSCOPE_ARITHMETIC(mul, *)
+
+// A bfloat16 keeps its subnormal numbers under -ftz=true, so no plain operation on floats may touch it on the device.
+__WARPSCOPE_HOST_DEVICE __Scalar __hdiv(__Scalar a, __Scalar b) {
+#ifdef __CUDA_ARCH__
+  return __nvvm_div_rn_f(a, b);
+#else
+  return float(a) / float(b);
+#endif
+}
+__WARPSCOPE_HOST_DEVICE __Pair __h2div(__Pair a, __Pair b) { return {__hdiv(a.x, b.x), __hdiv(a.y, b.y)}; }
+
 #define __WARPSCOPE_UNARY(name, onHost)                                                                             \
   __WARPSCOPE_HOST_DEVICE __Scalar __h##name(__Scalar a) {                                                          \
     __WARPSCOPE_PTX_OR(__Scalar, onHost, #name "." __WARPSCOPE_PTX_TYPE " %0, %1;", "=h", "h"(a));                  \
@@ -57,19 +69,23 @@ __WARPSCOPE_BINARY(__hmax_nan, __hmax2_nan, "max.NaN", __hisnan(a) || __hisnan(b
 __WARPSCOPE_UNARY(neg, -float(a))
 __WARPSCOPE_UNARY(abs, fabsf(a))
 
-#define __WARPSCOPE_COMPARISON(name, holds)                                   \
-  __WARPSCOPE_HOST_DEVICE bool __h##name(__Scalar left, __Scalar right) {     \
-    const float a = left, b = right;                                          \
-    return holds;                                                             \
-  }                                                                           \
-  __WARPSCOPE_HOST_DEVICE bool __hb##name##2(__Pair a, __Pair b) {            \
-    return __h##name(a.x, b.x) & int(__h##name(a.y, b.y));                    \
-  }                                                                           \
-  __WARPSCOPE_HOST_DEVICE __Pair __h##name##2(__Pair a, __Pair b) {           \
-    return {int(__h##name(a.x, b.x)), int(__h##name(a.y, b.y))};              \
-  }                                                                           \
-  __WARPSCOPE_HOST_DEVICE unsigned __h##name##2_mask(__Pair a, __Pair b) {    \
-    return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u; \
+#define __WARPSCOPE_COMPARISON(name, holds)                                                                         \
+  namespace __warpscope {                                                                                           \
+  __WARPSCOPE_HOST_DEVICE unsigned compare_##name(__Scalar left, __Scalar right) {                                  \
+    __attribute__((__unused__)) const float a = left, b = right;                                                    \
+    __WARPSCOPE_PTX_OR(unsigned, holds, "set." #name ".u32." __WARPSCOPE_PTX_TYPE " %0, %1, %2;", "=r", "h"(left),  \
+                       "h"(right));                                                                                 \
+  }                                                                                                                 \
+  }                                                                                                                 \
+  __WARPSCOPE_HOST_DEVICE bool __h##name(__Scalar a, __Scalar b) { return __warpscope::compare_##name(a, b) != 0; } \
+  __WARPSCOPE_HOST_DEVICE bool __hb##name##2(__Pair a, __Pair b) {                                                  \
+    return __h##name(a.x, b.x) & int(__h##name(a.y, b.y));                                                          \
+  }                                                                                                                 \
+  __WARPSCOPE_HOST_DEVICE __Pair __h##name##2(__Pair a, __Pair b) {                                                 \
+    return {int(__h##name(a.x, b.x)), int(__h##name(a.y, b.y))};                                                    \
+  }                                                                                                                 \
+  __WARPSCOPE_HOST_DEVICE unsigned __h##name##2_mask(__Pair a, __Pair b) {                                          \
+    return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u;                                       \
   }
 /// The form that ends in "u" also holds when either side is NaN.
 #define __WARPSCOPE_COMPARISONS(name, holds) \
@@ -126,5 +142,5 @@ __WARPSCOPE_OPERATORS(__Pair, 2, __hb, __h2div, __Pair(1, 1))
 #undef __WARPSCOPE_COMPARISON
 #undef __WARPSCOPE_UNARY
 #undef __WARPSCOPE_ARITHMETIC
-#undef __WARPSCOPE_EACH_OF_TWO
+#undef __WARPSCOPE_PLAIN
 #undef __WARPSCOPE_BINARY

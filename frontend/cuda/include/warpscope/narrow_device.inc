@@ -42,28 +42,39 @@ __WARPSCOPE_DEVICE __Pair __hcmadd(__Pair a, __Pair b, __Pair c) {
   return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))};
 }
 
+// These name builtins and the simulator's library, so that -ftz=true leaves a bfloat16's subnormal numbers alone.
+#define __WARPSCOPE_PAIRED(name) \
+  __WARPSCOPE_DEVICE __Pair h2##name(__Pair a) { return {h##name(a.x), h##name(a.y)}; }
 #define __WARPSCOPE_THROUGH_FLOAT(name, function)                                \
   __WARPSCOPE_DEVICE __Scalar h##name(__Scalar a) { return function(float(a)); } \
-  __WARPSCOPE_DEVICE __Pair h2##name(__Pair a) { return {h##name(a.x), h##name(a.y)}; }
+  __WARPSCOPE_PAIRED(name)
+/// --use_fast_math approximates a bfloat16's sine and cosine, and not a half's.
+#define __WARPSCOPE_CIRCULAR(name)                                         \
+  __WARPSCOPE_DEVICE __Scalar h##name(__Scalar a) {                        \
+    return __Format::kInfinity == 0x7c00 ? __nv_##name##f(a) : name##f(a); \
+  }                                                                        \
+  __WARPSCOPE_PAIRED(name)
 
-__WARPSCOPE_THROUGH_FLOAT(ceil, ceilf)
-__WARPSCOPE_THROUGH_FLOAT(cos, cosf)
-__WARPSCOPE_THROUGH_FLOAT(exp, expf)
-__WARPSCOPE_THROUGH_FLOAT(exp10, exp10f)
-__WARPSCOPE_THROUGH_FLOAT(exp2, exp2f)
-__WARPSCOPE_THROUGH_FLOAT(floor, floorf)
-__WARPSCOPE_THROUGH_FLOAT(log, logf)
-__WARPSCOPE_THROUGH_FLOAT(log10, log10f)
-__WARPSCOPE_THROUGH_FLOAT(log2, log2f)
-__WARPSCOPE_THROUGH_FLOAT(rcp, __frcp_rn)
+__WARPSCOPE_THROUGH_FLOAT(ceil, __nvvm_ceil_f)
+__WARPSCOPE_THROUGH_FLOAT(exp, __nv_expf)
+__WARPSCOPE_THROUGH_FLOAT(exp10, __nv_exp10f)
+__WARPSCOPE_THROUGH_FLOAT(exp2, __nvvm_ex2_approx_f)
+__WARPSCOPE_THROUGH_FLOAT(floor, __nvvm_floor_f)
+__WARPSCOPE_THROUGH_FLOAT(log, __nv_logf)
+__WARPSCOPE_THROUGH_FLOAT(log10, __nv_log10f)
+__WARPSCOPE_THROUGH_FLOAT(log2, __nvvm_lg2_approx_f)
+__WARPSCOPE_THROUGH_FLOAT(rcp, __nvvm_rcp_rn_f)
 __WARPSCOPE_THROUGH_FLOAT(rint, rintf)
-__WARPSCOPE_THROUGH_FLOAT(rsqrt, rsqrtf)
-__WARPSCOPE_THROUGH_FLOAT(sin, sinf)
-__WARPSCOPE_THROUGH_FLOAT(sqrt, sqrtf)
-__WARPSCOPE_THROUGH_FLOAT(tanh, tanhf)
+__WARPSCOPE_THROUGH_FLOAT(rsqrt, __nvvm_rsqrt_approx_f)
+__WARPSCOPE_THROUGH_FLOAT(sqrt, __nvvm_sqrt_rn_f)
+__WARPSCOPE_THROUGH_FLOAT(tanh, __nv_tanhf)
 __WARPSCOPE_THROUGH_FLOAT(tanh_approx, __tanhf)
 __WARPSCOPE_THROUGH_FLOAT(trunc, truncf)
+__WARPSCOPE_CIRCULAR(cos)
+__WARPSCOPE_CIRCULAR(sin)
 
+#undef __WARPSCOPE_CIRCULAR
+#undef __WARPSCOPE_PAIRED
 #undef __WARPSCOPE_THROUGH_FLOAT
 #undef __WARPSCOPE_ON_DEVICE
 #undef __WARPSCOPE_SHUFFLE

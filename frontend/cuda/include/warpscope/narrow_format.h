@@ -47,6 +47,22 @@ struct NarrowFormat {
   }
 };
 
+/// The integer types that are narrower than an int, with their ranges.
+template <class Integer>
+struct SmallInteger {};
+#define __WARPSCOPE_SMALL(Integer, lowest, highest) \
+  template <>                                       \
+  struct SmallInteger<Integer> {                    \
+    typedef int type;                               \
+    enum { kLowest = lowest, kHighest = highest };  \
+  };
+__WARPSCOPE_SMALL(char, -128, 127)
+__WARPSCOPE_SMALL(signed char, -128, 127)
+__WARPSCOPE_SMALL(unsigned char, 0, 255)
+__WARPSCOPE_SMALL(short, -32768, 32767)
+__WARPSCOPE_SMALL(unsigned short, 0, 65535)
+#undef __WARPSCOPE_SMALL
+
 /// As the card converts: out of range saturates, and NaN gives 0 or, in 64 bits, the top bit alone.
 template <class Integer>
 inline Integer toInteger(float value, Rounding rounding) {

@@ -22,6 +22,10 @@ struct __align__(2) __Scalar {
   __WARPSCOPE_METHOD __Scalar(unsigned long long value);
 
   __WARPSCOPE_METHOD operator float() const;
+  __WARPSCOPE_METHOD explicit constexpr operator bool() const { return (__x & 0x7fff) != 0; }
+  /// These saturate, where a float would wrap around.
+  template <class Integer, typename __warpscope::SmallInteger<Integer>::type = 0>
+  __WARPSCOPE_METHOD operator Integer() const;
   __WARPSCOPE_METHOD operator __ScalarRaw() const { return {__x}; }
   __WARPSCOPE_METHOD operator __ScalarRaw() const volatile { return {__x}; }
   __WARPSCOPE_METHOD void operator=(const __ScalarRaw& raw) volatile { __x = raw.x; }
@@ -85,14 +89,14 @@ __WARPSCOPE_BOTH_WAYS(ull, unsigned long long, "u64", "l")
 #undef __WARPSCOPE_TO_INTEGER
 #undef __WARPSCOPE_NARROW
 
-__WARPSCOPE_HOST_DEVICE signed char __WARPSCOPE_NAMED(__, 2char_rz)(__Scalar a) {
-  const short wide = __WARPSCOPE_NAMED(__, 2short_rz)(a);
-  return wide < -128 ? -128 : wide > 127 ? 127 : wide;
+template <class Integer, typename __warpscope::SmallInteger<Integer>::type>
+__host__ __device__ inline __Scalar::operator Integer() const {
+  typedef __warpscope::SmallInteger<Integer> Range;
+  const int wide = __WARPSCOPE_NAMED(__, 2int_rz)(*this);
+  return Integer(wide < Range::kLowest ? Range::kLowest : wide > Range::kHighest ? Range::kHighest : wide);
 }
-__WARPSCOPE_HOST_DEVICE unsigned char __WARPSCOPE_NAMED(__, 2uchar_rz)(__Scalar a) {
-  const unsigned short wide = __WARPSCOPE_NAMED(__, 2ushort_rz)(a);
-  return wide > 255 ? 255 : wide;
-}
+__WARPSCOPE_HOST_DEVICE signed char __WARPSCOPE_NAMED(__, 2char_rz)(__Scalar a) { return a; }
+__WARPSCOPE_HOST_DEVICE unsigned char __WARPSCOPE_NAMED(__, 2uchar_rz)(__Scalar a) { return a; }
 
 __host__ __device__ inline __Scalar::__Scalar(float value) : __Scalar(__WARPSCOPE_NAMED(__float2, )(value)) {}
 __host__ __device__ inline __Scalar::__Scalar(double value) : __Scalar(__WARPSCOPE_NAMED(__double2, )(value)) {}
