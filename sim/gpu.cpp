@@ -3,18 +3,15 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/analysis/analysis.hpp"
 #include "sim/analysis/traces/tracer.hpp"
 #include "sim/base/debugger.hpp"
 #include "sim/device/occupancy.hpp"
-#include "sim/exec/atomics.hpp"
 #include "sim/exec/crew.hpp"
 #include "sim/exec/device_library.hpp"
 #include "sim/exec/watchdog.hpp"
 #include "sim/exec/worker.hpp"
-#include "sim/jit/compiler.hpp"
 #include "sim/kernel_code.hpp"
 #include "sim/launch_findings.hpp"
 #include "sim/register_use.hpp"
@@ -30,26 +27,6 @@ constexpr size_t kWorkspaceBytes = 64;
 unsigned availableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-jit::Logging loggingFor(const ptx::KernelPlan& plan, AnalysisLevel level) {
-  if (level == AnalysisLevel::All) return jit::Logging::Values;
-  if (level == AnalysisLevel::Counters) return jit::Logging::Addresses;
-  return needsWarpModel(plan) ? jit::Logging::Branches : jit::Logging::None;
-}
-
-/// As `BlockContext::argumentRegions`. A block of the heap is left out, since a kernel may free it.
-std::vector<Region> regionsOfArguments(const Memory& memory, std::span<const std::byte> parameters) {
-  constexpr size_t kWidestAccess = sizeof(jit::Operands::values);
-  std::vector<Region> regions(parameters.size() / sizeof(DeviceAddress));
-  for (size_t word = 0; word < regions.size(); ++word) {
-    DeviceAddress pointer = 0;
-    std::memcpy(&pointer, &parameters[word * sizeof pointer], sizeof pointer);
-    const Memory::Handle target = memory.nearest(pointer);
-    if (!target || target->freed || target->kind == MemoryKind::Heap || target->base % kWidestAccess != 0) continue;
-    regions[word] = {target->base, target->size, target->bytes, target.get()};
-  }
-  return regions;
 }
 
 /// What the executor itself found, over all host threads.
@@ -115,11 +92,10 @@ struct Gpu::State {
 
   void compile(Kernel::Code& code) {
     const std::lock_guard lock(codeMutex);
-    const jit::Logging logging = loggingFor(code.plan, options.analysis);
-    if (code.compiled.entry != nullptr && code.logging == logging) return;
+    if (code.executable) return;
     for (const std::string& file : code.loaded->libraryFiles) report.addLibraryFile(file);
-    code.compiled = jit::compileKernel(code.plan, threadServices(), {logging, debugged, options.codeCache});
-    code.logging = logging;
+    const jit::CompileOptions how{options.analysis == AnalysisLevel::All, debugged, options.codeCache};
+    code.executable = std::make_unique<Executable>(code.plan, options.executor, how);
     if (options.analysis != AnalysisLevel::Off || timing::readsClock(code.plan)) {
       code.costs = timing::costSegments(code.plan, profile);
     }
@@ -308,20 +284,16 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
                       workspace ? workspace->base : 0,
                       {traits.language}};
   GridRun run{.launch = launch,
-              .kernel = code.compiled,
-              .logging = code.logging,
+              .code = *code.executable,
               .context = gpu.contextOf(launch),
               .systemCalls = gpu.systemCalls,
               .hooks = gpu.hooksOf(request),
               .seed = gpu.options.seed,
               .mostResident = std::max<uint64_t>(report.occupancy.blocksPerWave(), 1),
-              .takesTurns = dependsOnBlockOrder(code.plan),
+              .takesTurns = code.executable->takesTurns,
               .startSeconds = gpu.elapsedSeconds,
               .clockHz = gpu.profile.clockHz};
-  run.context.cancelled = &run.cancelled;
   run.context.workspace = launch.workspace;
-  const std::vector<Region> argumentRegions = regionsOfArguments(gpu.memory, parameters);
-  run.context.argumentRegions = argumentRegions.data();
 
   LaunchFindings found;
   LaunchResults results =

@@ -8,6 +8,7 @@
 
 #include "sim/base/code_cache.hpp"
 #include "sim/device/profile.hpp"
+#include "sim/exec/executor.hpp"
 #include "sim/exec/launch_fault.hpp"
 #include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/system_call.hpp"
@@ -22,6 +23,7 @@ class DeviceHeap;
 
 struct GpuOptions {
   AnalysisLevel analysis = AnalysisLevel::All;
+  Executor executor = Executor::Warps;
   unsigned jobs = 0;                             ///< Host threads; 0 means one for each core.
   std::optional<uint64_t> seed;                  ///< Shuffles the order of lanes, warps and blocks.
   std::chrono::duration<double> timeout{0};      ///< For each launch; 0 means none.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/analysis/traces/code_map.hpp"
-#include "sim/jit/compiler.hpp"
+#include "sim/exec/executable.hpp"
 #include "sim/module.hpp"
 #include "sim/report/occupancy.hpp"
 #include "sim/timing/segment_cost.hpp"
@@ -27,8 +27,7 @@ struct Kernel::Code {
   ptx::KernelPlan plan;
 
   // Filled in when first needed.
-  jit::CompiledKernel compiled;
-  jit::Logging logging = jit::Logging::None;
+  std::unique_ptr<const Executable> executable;
   std::optional<BlockResources> resources;
   std::vector<timing::SegmentCost> costs;
   std::optional<CodeMap> map;

@@ -1,1 +1,1 @@
-warpscope_component(exec RECURSE USES jit sim_report LIBRARIES Boost::context Threads::Threads)
+warpscope_component(exec RECURSE USES jit device sim_report LIBRARIES Boost::context Threads::Threads)

@@ -183,22 +183,31 @@ class InvalidAccess {
 
 }  // namespace
 
-std::byte* resolveAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
-  if (address % site.bytes != 0) return nullptr;
+Region regionOfAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
   const Block& block = Block::of(thread);
   const Launch& launch = block.worker().launch();
+  if (site.origin.variable == ptx::kNone || site.space == Space::Global ||
+      spaceOfAccess(launch, site, address) != Space::Local) {
+    return block.regionAt(thread, site.space, address);
+  }
   // A thread's frames have no gaps between them, so only its origin shows that an access has left its own.
-  const bool strays = site.origin.variable != ptx::kNone && spaceOfAccess(launch, site, address) == Space::Local &&
-                      !holds(localArray(launch, thread, site), address, site.bytes);
-  return strays ? nullptr : block.locate(thread, site.space, address, site.bytes);
+  const ArrayView array = localArray(launch, thread, site);
+  std::byte* const bytes = block.regionAt(thread, site.space, array.start).bytesAt(array.start, array.size);
+  return bytes == nullptr ? Region{} : Region{array.start, array.size, bytes};
 }
 
-LaunchFault reportInvalidAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
+std::byte* resolveAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
+  return address % site.bytes != 0 ? nullptr : regionOfAccess(thread, site, address).bytesAt(address, site.bytes);
+}
+
+bool reportInvalidAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
   const InvalidAccess access(thread, site, address);
   const Block& block = Block::of(thread);
-  block.worker().findings.add({access.kind(), site.instruction}, block.id().index, 1,
+  block.worker().findings.add({access.kind(), site.instruction}, block.rankOf(thread), 1,
                               [&] { return access.describe(); });
-  return access.faultOnCard();
+  const LaunchFault fault = access.faultOnCard();
+  if (fault != LaunchFault::None) block.worker().run().noteFault(fault);
+  return fault != LaunchFault::None;
 }
 
 }  // namespace warpscope

@@ -1,6 +1,7 @@
 #include "sim/exec/atomics.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -40,9 +41,7 @@ uint64_t add(Type type, uint64_t a, uint64_t b, bool inGlobal) {
 }
 
 template <typename Word>
-Word updated(const ptx::Site& site, Word old, const jit::Operands& request, bool inGlobal) {
-  const Type type = site.instruction->type();
-  const auto operand = static_cast<Word>(request.values[0]);
+Word updated(const ptx::Site& site, Type type, Word old, Word operand, Word replacement, bool inGlobal) {
   const auto isLess = [&] {
     using Signed = std::make_signed_t<Word>;
     return type.isSigned() ? static_cast<Signed>(operand) < static_cast<Signed>(old) : operand < old;
@@ -56,57 +55,109 @@ Word updated(const ptx::Site& site, Word old, const jit::Operands& request, bool
     case Operation::Max: return isLess() ? old : operand;
     case Operation::Inc: return old >= operand ? 0 : old + 1;
     case Operation::Dec: return old == 0 || old > operand ? operand : old - 1;
-    case Operation::Cas: return old == operand ? request.values[1] : old;
+    case Operation::Cas: return old == operand ? replacement : old;
     default: return operand;
   }
 }
 
-template <typename Word>
-AccessEffect performAtomic(const ptx::Site& site, jit::Operands& request, bool contended) {
-  const bool inGlobal = site.space != ptx::Space::Shared && isGlobal(request.address);
-  const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(request.bytes));
-  Word old = cell.load(std::memory_order_relaxed), result = updated(site, old, request, inGlobal);
-  if (contended && inGlobal) {
-    while (!cell.compare_exchange_weak(old, result, std::memory_order_relaxed))
-      result = updated(site, old, request, inGlobal);
-  } else {
-    cell.store(result, std::memory_order_relaxed);
+/// `update(old, operand, lane)` gives a word's new value.
+template <typename Word, typename Update>
+AccessEffect updateEach(const OrderedAccess& access, std::span<const uint8_t> lanes, Update update) {
+  constexpr bool kIsWide = sizeof(Word) > sizeof(uint32_t);
+  jit::Operands& operands = access.operands;
+  const LaneMask contended = access.contended ? access.inGlobal : 0;
+  const bool compares = access.site.operation == Operation::Cas;
+  AccessEffect effect;
+  for (const unsigned lane : lanes) {
+    const auto operand = static_cast<Word>(kIsWide ? operands.pair(0, lane) : operands.word(0)[lane]);
+    const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(access.places[lane]));
+    Word old = cell.load(std::memory_order_relaxed), result = update(old, operand, lane);
+    if (hasLane(contended, lane)) {
+      while (!cell.compare_exchange_weak(old, result, std::memory_order_relaxed)) result = update(old, operand, lane);
+    } else {
+      cell.store(result, std::memory_order_relaxed);
+    }
+    effect.wrote |= LaneMask{!compares || old == operand} << lane;
+    effect.changedMemory |= result != old;
+    if constexpr (kIsWide) {
+      operands.setPair(0, lane, old);
+    } else {
+      operands.word(0)[lane] = old;
+    }
   }
-  const bool wrote = site.operation != Operation::Cas || old == static_cast<Word>(request.values[0]);
-  request.values[0] = old;
-  return {wrote, result != old};
+  return effect;
 }
 
-/// Whether any order of such accesses leaves the same memory, with no thread able to tell.
-bool commutes(const ptx::Site& site) {
-  return site.role == ptx::Role::Atomic && site.usedElements == 0 && !site.releases &&
-         !site.instruction->type().isFloat() && site.operation != Operation::Cas && site.operation != Operation::Exch;
+template <typename Word>
+AccessEffect performAtomic(const OrderedAccess& access, std::span<const uint8_t> lanes) {
+  const Type type = access.site.instruction->type();
+  if (access.site.operation == Operation::Add && !type.isFloat()) {
+    return updateEach<Word>(access, lanes,
+                            [](Word old, Word operand, unsigned) { return static_cast<Word>(old + operand); });
+  }
+  return updateEach<Word>(access, lanes, [&](Word old, Word operand, unsigned lane) {
+    const auto replacement = static_cast<Word>(access.operands.pair(2, lane));
+    return updated(access.site, type, old, operand, replacement, hasLane(access.inGlobal, lane));
+  });
+}
+
+/// Whether any order of one site's accesses leaves the same memory, with no thread able to tell.
+bool commutesWithItself(const ptx::Site& site) {
+  if (site.role != ptx::Role::Atomic || site.usedElements != 0 || site.releases) return false;
+  // Where a counter wraps around has to be the same for all.
+  if (site.operation == Operation::Inc || site.operation == Operation::Dec) {
+    return site.instruction->operands.back().is(ptx::Operand::Integer);
+  }
+  return !site.instruction->type().isFloat() && site.operation != Operation::Cas && site.operation != Operation::Exch;
+}
+
+/// For two sites that commute with themselves, and may meet on one word. An addition and a maximum do not commute.
+bool commute(const ptx::Site& a, const ptx::Site& b) {
+  if (a.operation != b.operation || a.bytes != b.bytes) return false;
+  switch (a.operation) {
+    case Operation::Min:
+    case Operation::Max: return a.instruction->type().isSigned() == b.instruction->type().isSigned();
+    case Operation::Inc:
+    case Operation::Dec: return a.instruction->operands.back().value == b.instruction->operands.back().value;
+    default: return true;
+  }
 }
 
 }  // namespace
 
-AccessEffect performOrderedAccess(const ptx::Site& site, jit::Operands& request, bool contended) {
-  if (site.role == ptx::Role::Load) {
-    std::memcpy(request.values, request.bytes, site.bytes);
-    return {};
+AccessEffect performOrderedAccess(const OrderedAccess& access, std::span<const uint8_t> lanes) {
+  const ptx::Site& site = access.site;
+  if (site.role == ptx::Role::Atomic) {
+    return site.bytes == 2   ? performAtomic<uint16_t>(access, lanes)
+           : site.bytes == 4 ? performAtomic<uint32_t>(access, lanes)
+                             : performAtomic<uint64_t>(access, lanes);
   }
-  if (site.role == ptx::Role::Store) {
-    const bool changes = std::memcmp(request.bytes, request.values, site.bytes) != 0;
-    std::memcpy(request.bytes, request.values, site.bytes);
-    return {true, changes};
+  AccessEffect effect;
+  for (const unsigned lane : lanes) {
+    const std::span memory(access.places[lane], site.bytes);
+    if (site.role == ptx::Role::Load) {
+      access.operands.copyIn(0, lane, memory);
+      continue;
+    }
+    std::array<std::byte, jit::kWidestAccess> value;
+    access.operands.copyOut(0, lane, std::span(value).first(site.bytes));
+    effect.wrote |= laneBit(lane);
+    effect.changedMemory |= std::memcmp(memory.data(), value.data(), site.bytes) != 0;
+    std::memcpy(memory.data(), value.data(), site.bytes);
   }
-  if (site.bytes == 2) return performAtomic<uint16_t>(site, request, contended);
-  return site.bytes == 4 ? performAtomic<uint32_t>(site, request, contended)
-                         : performAtomic<uint64_t>(site, request, contended);
+  return effect;
 }
 
 bool dependsOnBlockOrder(const ptx::KernelPlan& plan) {
   using Ending = ptx::Segment::Ending;
+  const ptx::Site* first = nullptr;
   return std::ranges::any_of(plan.segments, [&](const ptx::Segment& segment) {
     if (segment.ending != Ending::OrderedAccess)
       return segment.ending == Ending::SystemCall || segment.ending == Ending::Fence;
     const ptx::Site& site = plan.sites[segment.orderedSite()];
-    return site.space != ptx::Space::Shared && !commutes(site);
+    if (site.space == ptx::Space::Shared) return false;
+    if (first == nullptr) first = &site;
+    return !commutesWithItself(site) || !commute(*first, site);
   });
 }
 

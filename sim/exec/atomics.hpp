@@ -1,17 +1,26 @@
 #pragma once
 
+#include "sim/exec/lanes_where.hpp"
 #include "sim/jit/abi.hpp"
 
 namespace warpscope {
 
+/// A warp's atomic or volatile access.
+struct OrderedAccess {
+  const ptx::Site& site;
+  jit::Operands& operands;      ///< They hold what the lanes write, and get what they read.
+  jit::Row<std::byte*> places;  ///< Where each lane's access really goes.
+  LaneMask inGlobal = 0;
+  bool contended = false;  ///< Other host threads may be doing atomics on the same global memory.
+};
+
 struct AccessEffect {
-  bool wrote = false;
+  LaneMask wrote = 0;
   bool changedMemory = false;
 };
 
-/// Does one lane's atomic or volatile access, and leaves what it read in the request.
-/// `contended` says that other host threads may be doing atomics on the same memory.
-AccessEffect performOrderedAccess(const ptx::Site& site, jit::Operands& request, bool contended);
+/// Makes the access for `lanes`, one after another.
+AccessEffect performOrderedAccess(const OrderedAccess& access, std::span<const uint8_t> lanes);
 
 /// Whether the kernel's results and counters can depend on the order of its blocks, races aside.
 bool dependsOnBlockOrder(const ptx::KernelPlan& plan);

@@ -8,20 +8,31 @@ namespace warpscope {
 
 void Barriers::start() {
   liveWarps_ = warps_.size();
-  for (Barrier& barrier : barriers_) {
-    barrier.arrivedWarps = 0;
-    barrier.arrivals.clear();
+  for (const unsigned number : LanesOf(std::exchange(inUse_, 0))) {
+    barriers_[number].arrivedWarps = 0;
+    barriers_[number].arrivals.clear();
   }
 }
 
 bool Barriers::arrive(Warp& warp) {
-  const jit::Operands& request = *warp.thread(firstLane(warp.live())).request;
-  Barrier& barrier = barriers_[request.values[0] % kBarriers];
-  barrier.expectedWarps = (request.values[1] + kWarpSize - 1) / kWarpSize;
-  ++barrier.arrivedWarps;
-  for (const Path& path : warp.pathsAtBarrier()) {
-    barrier.arrivals.emplace_back() = {warp.id().index, path.lanes,
-                                       &worker_->launch().plan.segments[path.segment].last()};
+  const ptx::Segment* const segments = worker_->launch().plan.segments.data();
+  const Paths& paths = warp.pathsAtBarrier();
+  // The warp's first lane speaks for it.
+  const unsigned first = firstLane(warp.live());
+  const Path& speaker =
+      paths.size() == 1 ? paths.front()
+                        : *std::ranges::find_if(paths, [&](const Path& path) { return hasLane(path.lanes, first); });
+  const bool isPlain = segments[speaker.segment].endsAtPlainBarrier;
+  const uint32_t number = isPlain ? 0 : warp.operands().word(0)[first] % kBarriers;
+  Barrier& barrier = barriers_[number];
+  inUse_ |= 1U << number;
+  barrier.expectedWarps = isPlain ? 0 : (warp.operands().word(1)[first] + kWarpSize - 1) / kWarpSize;
+  if (barrier.arrivedWarps++ == 0) barrier.reduces = !isPlain && segments[speaker.segment].last().hasDestination();
+  for (const Path& path : paths) {
+    Arrival& arrival = barrier.arrivals.emplace_back();
+    arrival.warp = warp.id().index;
+    arrival.lanes = path.lanes;
+    arrival.instruction = &segments[path.segment].last();
   }
 
   const bool waits = barrier.expectedWarps == 0 || !barrier.arrivals.back().instruction->has("arrive");
@@ -46,16 +57,17 @@ bool Barriers::tryRelease(Barrier& barrier) {
   const bool allWait = static_cast<uint32_t>(std::popcount(barrier.waiting)) == liveWarps_;
   if (!allWait && barrier.arrivedWarps != barrier.expectedWarps) return false;
 
-  if (barrier.arrivals.front().instruction->hasDestination()) reduce(barrier);
+  if (barrier.reduces) reduce(barrier);
   if (const auto& listeners = worker_->listeners().synchronization; !listeners.empty()) {
-    std::ranges::sort(barrier.arrivals, {},
-                      [](const Arrival& arrival) { return std::pair(arrival.warp, firstLane(arrival.lanes)); });
-    const BarrierRelease release{warps_.front().id().block, barrier.arrivals, barrier.expectedWarps == 0};
+    const auto place = [](const Arrival& arrival) { return arrival.warp * kWarpSize + firstLane(arrival.lanes); };
+    if (!std::ranges::is_sorted(barrier.arrivals, {}, place)) std::ranges::sort(barrier.arrivals, {}, place);
+    const BarrierRelease release{warps_.front()->id().block, barrier.arrivals, barrier.expectedWarps == 0};
+    worker_->segmentLog().flush(release.block);
     for (Listener* listener : listeners) listener->barrierReleased(release);
   }
   waiting_ &= ~barrier.waiting;
   for (; barrier.waiting != 0; barrier.waiting &= barrier.waiting - 1)
-    warps_[std::countr_zero(barrier.waiting)].leaveBarrier();
+    warps_[std::countr_zero(barrier.waiting)]->leaveBarrier();
   barrier.arrivedWarps = 0;
   barrier.arrivals.clear();
   return true;
@@ -63,21 +75,21 @@ bool Barriers::tryRelease(Barrier& barrier) {
 
 /// `__syncthreads_count`, `__syncthreads_and` and `__syncthreads_or`.
 void Barriers::reduce(const Barrier& barrier) const {
-  const auto forEachRequest = [&](auto visit) {
+  const auto forEachVoter = [&](auto visit) {
     for (const Arrival& arrival : barrier.arrivals) {
       if (!arrival.instruction->hasDestination()) continue;
-      for (const unsigned lane : LanesOf(arrival.lanes)) visit(*warps_[arrival.warp].thread(lane).request);
+      for (const unsigned lane : LanesOf(arrival.lanes)) visit(warps_[arrival.warp]->operands(), lane);
     }
   };
   uint32_t votes = 0, ayes = 0;
-  forEachRequest([&](const jit::Operands& request) {
+  forEachVoter([&](jit::Operands& operands, unsigned lane) {
     ++votes;
-    ayes += request.values[2];
+    ayes += operands.word(2)[lane];
   });
   const ptx::Instruction& instruction = *barrier.arrivals.front().instruction;
   const bool carried = instruction.has("and") ? ayes == votes : ayes != 0;
   const uint32_t result = instruction.has("popc") ? ayes : carried ? 1 : 0;
-  forEachRequest([&](jit::Operands& request) { request.values[0] = result; });
+  forEachVoter([&](jit::Operands& operands, unsigned lane) { operands.word(0)[lane] = result; });
 }
 
 }  // namespace warpscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "sim/exec/warp.hpp"
@@ -10,7 +11,7 @@ namespace warpscope {
 /// A block's barriers. As on the card, they count whole warps, and a warp that has exited counts as arrived.
 class Barriers {
  public:
-  Barriers(std::span<Warp> warps, Worker& worker) : warps_(warps), worker_(&worker) {}
+  Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker) : warps_(warps), worker_(&worker) {}
 
   void start();
   bool holds(const Warp& warp) const { return (waiting_ >> warp.id().index & 1) != 0; }
@@ -28,16 +29,18 @@ class Barriers {
     uint32_t arrivedWarps = 0;
     uint32_t expectedWarps = 0;  ///< 0 for the whole block.
     uint64_t waiting = 0;
+    bool reduces = false;
     std::vector<Arrival> arrivals;
   };
 
   bool tryRelease(Barrier& barrier);
   void reduce(const Barrier& barrier) const;
 
-  std::span<Warp> warps_;
+  std::span<const std::unique_ptr<Warp>> warps_;
   Worker* worker_;
   std::array<Barrier, kBarriers> barriers_;
   uint32_t liveWarps_ = 0;
+  uint32_t inUse_ = 0;  ///< A bit for each barrier that the block has come to.
   uint64_t waiting_ = 0;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/exec/threads/thread_warp.hpp"
+#include "sim/exec/warps/vector_warp.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -11,43 +13,28 @@ namespace {
 /// After so many rounds of polling that changes memory, other blocks get to run.
 constexpr unsigned kPollingRoundsPerTurn = 64;
 
-std::byte* bytesWithin(const Region& region, DeviceAddress address, size_t size) {
-  const uint64_t offset = address - region.base;
-  return offset < region.size && size <= region.size - offset ? region.bytes + offset : nullptr;
-}
-
 }  // namespace
 
 Block::Block(Worker& worker, uint32_t slot)
     : BlockContext(worker.run().context),
-      relay(worker.relay()),
       worker_(worker),
       id_{.slot = slot},
-      threads_(worker.launch().threadsPerBlock()),
-      barriers_(makeWarps(), worker),
-      warpOrder_(warps_.size()) {
-  const size_t chunksPerThread = (worker.run().kernel.waitingBytes + sizeof(Chunk) - 1) / sizeof(Chunk);
-  waitingRoom_.resize(chunksPerThread * threads_.size());
-  allThreads_.reserve(threads_.size());
-  Dim3 position{0, 0, 0};
-  for (uint32_t index = 0; index < threads_.size(); ++index) {
-    auto* const request = reinterpret_cast<jit::Operands*>(waitingRoom_.data() + index * chunksPerThread);
-    threads_[index] = {.request = request, .block = this, .index = index, .tid = position};
-    allThreads_.push_back(&threads_[index]);
-    if (++position.x == ntid.x)
-      position = position.y + 1 < ntid.y ? Dim3{0, position.y + 1, position.z} : Dim3{0, 0, position.z + 1};
-  }
-  queue = &relay.queue();
-  mapSharedArrays();
-}
+      sharedMemory_(totalSharedBytes),
+      warps_(makeWarps()),
+      barriers_(warps_, worker),
+      warpOrder_(warps_.size()) {}
 
-std::span<Warp> Block::makeWarps() {
-  warps_.reserve((threads_.size() + kWarpSize - 1) / kWarpSize);
-  for (size_t first = 0; first < threads_.size(); first += kWarpSize) {
-    const size_t count = std::min<size_t>(kWarpSize, threads_.size() - first);
-    warps_.emplace_back(*this, warps_.size(), std::span(threads_).subspan(first, count));
+std::vector<std::unique_ptr<Warp>> Block::makeWarps() {
+  mapSharedArrays();
+  std::vector<std::unique_ptr<Warp>> warps(worker_.launch().warpsPerBlock());
+  for (uint32_t index = 0; index < warps.size(); ++index) {
+    if (worker_.run().code.forWarps != nullptr) {
+      warps[index] = std::make_unique<VectorWarp>(*this, index);
+    } else {
+      warps[index] = std::make_unique<ThreadWarp>(*this, index);
+    }
   }
-  return warps_;
+  return warps;
 }
 
 void Block::mapSharedArrays() {
@@ -56,8 +43,7 @@ void Block::mapSharedArrays() {
   sharedRegions = kNoArrays.data();
   if (arrays.empty()) return;
 
-  sharedMemory_.resize(totalSharedBytes / sizeof(Chunk) + 2);
-  shared = sharedMemory_.front().bytes;
+  shared = sharedMemory_.data();
   sharedRegions_.resize(kSharedSlots);
   sharedRegions = sharedRegions_.data();
   for (uint32_t index = 0; index < arrays.size(); ++index) {
@@ -75,37 +61,31 @@ void Block::start(uint64_t sequence, uint64_t index) {
   smid = sequence % nsmid;
   hasSkippedAccesses = false;
   // Whatever an earlier block left there would make results depend on which host thread runs which block.
-  std::ranges::fill(sharedMemory_, Chunk{});
+  std::fill_n(sharedMemory_.data(), totalSharedBytes, std::byte{});
 
   shuffler = Shuffler(worker_.run().seed, index);
-  if (worker_.run().logging == jit::Logging::None) return;
   std::iota(warpOrder_.begin(), warpOrder_.end(), 0);
   liveWarps_ = warps_.size();
   barriers_.start();
-  for (Warp& warp : warps_) warp.start(id_);
   for (Listener* listener : worker_.listeners().synchronization) listener->blockStarted(id_);
+  accessWatchers_ = 0;
+  for (unsigned bit = 0; Listener * listener : worker_.listeners().accesses) {
+    accessWatchers_ |= uint32_t{listener->watchesAccessesOf(id_)} << bit++;
+  }
+  for (const std::unique_ptr<Warp>& warp : warps_) warp->start(id_);
 }
 
 bool Block::hasTurn() const { return !worker_.run().takesTurns || worker_.run().turns.isHeldBy(sequence_); }
 
-/// A kernel that stops only at one plain barrier needs no warp model for its results.
-Block::Status Block::runWithoutLogs() {
-  queue_ = allThreads_;
-  while (!queue_.empty()) {
-    shuffler.shuffle(std::span(queue_));
-    queue_.push_back(nullptr);
-    relay.run(queue_);
-    queue_.pop_back();
-    if (worker_.cancelled()) return Status::Cancelled;
-    if (!queue->anyWaits) break;
-    if (queue->anyFinished)
-      std::erase_if(queue_, [](const jit::Thread* thread) { return thread->stop == jit::Thread::kFinished; });
-  }
-  return Status::Finished;
+Block::Status Block::run(Activity& activity) {
+  const Status status = runRounds(activity);
+  worker_.segmentLog().flush(id_);
+  if (status != Status::Finished) return status;
+  for (Listener* listener : worker_.listeners().synchronization) listener->blockFinished(id_);
+  return status;
 }
 
-Block::Status Block::run(Activity& activity) {
-  if (worker_.run().logging == jit::Logging::None) return runWithoutLogs();
+inline Block::Status Block::runRounds(Activity& activity) {
   for (unsigned pollingRounds = 0;;) {
     if (!runRound()) return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
     const Activity round = std::exchange(round_, {});
@@ -116,14 +96,13 @@ Block::Status Block::run(Activity& activity) {
         round.polled ? round.progressed && ++pollingRounds < kPollingRoundsPerTurn : round.passedBarrier;
     if (!goesOn || round.keptPolling) return Status::Waiting;
   }
-  for (Listener* listener : worker_.listeners().synchronization) listener->blockFinished(id_);
   return Status::Finished;
 }
 
 bool Block::runRound() {
   if (nextInRound_ == 0 && !cutShort_) shuffler.shuffle(std::span(warpOrder_));
   for (; nextInRound_ < warps_.size(); ++nextInRound_) {
-    Warp& warp = warps_[warpOrder_[nextInRound_]];
+    Warp& warp = *warps_[warpOrder_[nextInRound_]];
     if (warp.live() == 0 || barriers_.holds(warp)) continue;
     cutShort_ = !warp.run(round_);
     if (cutShort_) return false;
@@ -140,21 +119,22 @@ bool Block::runRound() {
   return true;
 }
 
-std::byte* Block::locate(const jit::Thread& thread, ptx::Space space, DeviceAddress address, size_t size) const {
-  if (space == ptx::Space::Generic) {
-    space = spaceOf(address);
-    address -= jit::windowBaseOf(space);
-  }
+Region Block::regionAt(const jit::Thread& thread, ptx::Space space, DeviceAddress address) const {
+  const bool isGeneric = space == ptx::Space::Generic;
+  if (isGeneric) space = spaceOf(address);
+  const DeviceAddress window = isGeneric ? jit::windowBaseOf(space) : 0;
   switch (space) {
-    case ptx::Space::Shared:
-      return bytesWithin(sharedRegions[(address >> kSharedSlotBits) % kSharedSlots], address, size);
-    case ptx::Space::Local: return bytesWithin({kFirstAddress, thread.localBytesInUse, thread.local}, address, size);
+    case ptx::Space::Shared: {
+      const Region& array = sharedRegions[((address - window) >> kSharedSlotBits) % kSharedSlots];
+      return {window + array.base, array.size, array.bytes};
+    }
+    case ptx::Space::Local: return {window + kFirstAddress, thread.localBytesInUse, thread.local};
     case ptx::Space::Parameter:
-      return bytesWithin({kFirstAddress, worker_.launch().plan.parameterBytes, const_cast<std::byte*>(parameters)},
-                         address, size);
+      return {window + kFirstAddress, worker_.launch().plan.parameterBytes, const_cast<std::byte*>(parameters)};
     default: {
       const Allocation* allocation = worker_.launch().memory.locate(address);
-      return allocation != nullptr && allocation->holds(address, size) ? allocation->bytesAt(address) : nullptr;
+      return allocation == nullptr ? Region{}
+                                   : Region{allocation->base, allocation->size, allocation->bytes, allocation};
     }
   }
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "sim/exec/aligned_bytes.hpp"
 #include "sim/exec/barriers.hpp"
-#include "sim/exec/relay.hpp"
 #include "sim/exec/shuffler.hpp"
 #include "sim/exec/warp.hpp"
 
@@ -31,37 +32,35 @@ class Block : public jit::BlockContext {
 
   Worker& worker() const { return worker_; }
   BlockId id() const { return id_; }
+  /// Of all threads with the same bug, the lowest in this order is shown, whichever an executor ran first.
+  uint64_t rankOf(const jit::Thread& thread) const { return id_.index * ntid.count() + thread.index; }
   uint64_t sequence() const { return sequence_; }
   bool hasTurn() const;
-  std::span<Warp> warps() { return warps_; }
+  std::span<const std::unique_ptr<Warp>> warps() const { return warps_; }
+  /// A bit for each of the listeners to accesses that watch this block.
+  uint32_t accessWatchers() const { return accessWatchers_; }
 
-  /// Where `size` bytes at `address` in `space` really are; null unless `thread` may access them all.
-  std::byte* locate(const jit::Thread& thread, ptx::Space space, DeviceAddress address, size_t size) const;
+  /// The memory that `thread` may access around `address` in `space`, if there is any. Its base is in that space too.
+  Region regionAt(const jit::Thread& thread, ptx::Space space, DeviceAddress address) const;
 
-  Relay& relay;
   Shuffler shuffler;
   bool hasSkippedAccesses = false;
   bool isDeadlocked = false;  ///< By itself, whatever other blocks do.
 
  private:
-  struct alignas(16) Chunk {
-    std::byte bytes[16];
-  };
-
   void mapSharedArrays();
-  std::span<Warp> makeWarps();
-  Status runWithoutLogs();
+  std::vector<std::unique_ptr<Warp>> makeWarps();
+  Status runRounds(Activity& activity);
   /// Gives each warp a run. False if that was cut short.
   bool runRound();
 
   Worker& worker_;
   BlockId id_;
   uint64_t sequence_ = 0;
-  std::vector<Chunk> sharedMemory_, waitingRoom_;
+  uint32_t accessWatchers_ = 0;
+  AlignedBytes sharedMemory_;
   std::vector<Region> sharedRegions_;
-  std::vector<jit::Thread> threads_;
-  std::vector<jit::Thread*> allThreads_, queue_;
-  std::vector<Warp> warps_;
+  std::vector<std::unique_ptr<Warp>> warps_;
   Barriers barriers_;
 
   std::vector<uint32_t> warpOrder_;

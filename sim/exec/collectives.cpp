@@ -1,7 +1,7 @@
 #include "sim/exec/collectives.hpp"
 
 #include <algorithm>
-#include <array>
+#include <optional>
 
 #include "sim/exec/lanes_where.hpp"
 #include "sim/jit/instructions/matrices.hpp"
@@ -11,67 +11,61 @@ namespace {
 
 using jit::Operands;
 
-/// The lanes that take part, and what each handed in first. Results overwrite the requests, so this is a copy.
-class Participants {
- public:
-  Participants(jit::Thread* threads, LaneMask active) : lanes(active), threads_(threads) {
-    forEachLane(lanes, [&](unsigned lane) { values[lane] = request(lane).values[0]; });
-  }
-
-  Operands& request(unsigned lane) const { return *threads_[lane].request; }
-
-  LaneMask holding(uint64_t value) const {
-    return lanesWhere(lanes, [&](unsigned lane) { return values[lane] == value; });
-  }
+/// The lanes that take part. Each one's result replaces the first word that it handed in.
+struct Participants {
+  Operands& operands;
+  LaneMask lanes;
 
   void giveAll(uint32_t result, bool predicate = false) const {
     forEachLane(lanes, [&](unsigned lane) {
-      request(lane).values[0] = result;
-      request(lane).predicate = predicate ? 1 : 0;
+      operands.word(0)[lane] = result;
+      operands.predicates[lane] = predicate ? 1 : 0;
     });
   }
-
-  LaneMask lanes;
-  std::array<uint64_t, kWarpSize> values;
-
- private:
-  jit::Thread* threads_;
 };
 
 enum class ShuffleMode { Up, Down, Butterfly, Index };
 
 /// The lane that `lane` reads from, as in the PTX manual's "shfl.sync". Empty if that is outside its part of the warp.
-std::optional<unsigned> shuffleSource(ShuffleMode mode, int lane, int b, int c) {
+template <ShuffleMode Mode>
+std::optional<unsigned> shuffleSource(int lane, int b, int c) {
   const int offset = b & 31, partMask = c >> 8 & 31;
   const int first = lane & partMask, bound = first | (c & 31 & ~partMask);
-  if (mode == ShuffleMode::Up) return lane - offset >= bound ? std::optional(lane - offset) : std::nullopt;
-  const int source = mode == ShuffleMode::Down        ? lane + offset
-                     : mode == ShuffleMode::Butterfly ? lane ^ offset
+  if (Mode == ShuffleMode::Up) return lane - offset >= bound ? std::optional(lane - offset) : std::nullopt;
+  const int source = Mode == ShuffleMode::Down        ? lane + offset
+                     : Mode == ShuffleMode::Butterfly ? lane ^ offset
                                                       : first | (offset & ~partMask);
   return source <= bound ? std::optional(source) : std::nullopt;
 }
 
+template <ShuffleMode Mode>
+void shuffle(const ptx::Segment& segment, const Participants& warp) {
+  Operands& operands = warp.operands;
+  jit::Row<> values = operands.word(0), undefinedSince = operands.undefinedSince, sources;
+  for (const unsigned absent : LanesOf(~warp.lanes)) {
+    values[absent] = 0;
+    undefinedSince[absent] = segment.index + 1;
+  }
+  forEachLane(warp.lanes, [&](unsigned lane) {
+    const std::optional<unsigned> inRange = shuffleSource<Mode>(lane, operands.word(1)[lane], operands.word(2)[lane]);
+    sources[lane] = inRange.value_or(lane);
+    operands.predicates[lane] = inRange ? 1 : 0;
+  });
+  forEachLane(warp.lanes, [&](unsigned lane) {
+    operands.word(0)[lane] = values[sources[lane]];
+    operands.undefinedSince[lane] = undefinedSince[sources[lane]];
+  });
+}
+
 void shuffle(const ptx::Segment& segment, const Participants& warp) {
   const ptx::Instruction& instruction = segment.last();
-  const ShuffleMode mode = instruction.has("down")   ? ShuffleMode::Down
-                           : instruction.has("up")   ? ShuffleMode::Up
-                           : instruction.has("bfly") ? ShuffleMode::Butterfly
-                                                     : ShuffleMode::Index;
-  std::array<uint32_t, kWarpSize> undefinedSince{};
-  for (const unsigned lane : LanesOf(warp.lanes)) undefinedSince[lane] = warp.request(lane).undefinedSince;
-  for (const unsigned lane : LanesOf(warp.lanes)) {
-    Operands& request = warp.request(lane);
-    const std::optional<unsigned> inRange = shuffleSource(mode, lane, request.values[1], request.values[2]);
-    const unsigned source = inRange.value_or(lane);
-    const bool present = hasLane(warp.lanes, source);
-    request.values[0] = present ? warp.values[source] : 0;
-    request.predicate = inRange ? 1 : 0;
-    request.undefinedSince = present ? undefinedSince[source] : segment.index + 1;
-  }
+  if (instruction.has("down")) return shuffle<ShuffleMode::Down>(segment, warp);
+  if (instruction.has("bfly")) return shuffle<ShuffleMode::Butterfly>(segment, warp);
+  instruction.has("up") ? shuffle<ShuffleMode::Up>(segment, warp) : shuffle<ShuffleMode::Index>(segment, warp);
 }
 
 void vote(const ptx::Instruction& instruction, const Participants& warp) {
-  const LaneMask ayes = warp.holding(1);
+  const LaneMask ayes = lanesWhere(warp.lanes, [&](unsigned lane) { return warp.operands.word(0)[lane] != 0; });
   if (instruction.has("ballot")) return warp.giveAll(ayes);
   const bool all = ayes == warp.lanes, any = ayes != 0;
   const bool carried = instruction.has("all") ? all : instruction.has("any") ? any : all || !any;
@@ -79,17 +73,25 @@ void vote(const ptx::Instruction& instruction, const Participants& warp) {
 }
 
 void match(const ptx::Instruction& instruction, const Participants& warp) {
+  const bool isWide = instruction.type().bits() == 64;
+  jit::Row<uint64_t> values;
+  forEachLane(warp.lanes, [&](unsigned lane) {
+    values[lane] = isWide ? warp.operands.pair(0, lane) : warp.operands.word(0)[lane];
+  });
+  const auto holding = [&](uint64_t value) {
+    return lanesWhere(warp.lanes, [&](unsigned lane) { return values[lane] == value; });
+  };
   if (instruction.has("all")) {
-    const bool same = warp.holding(warp.values[firstLane(warp.lanes)]) == warp.lanes;
+    const bool same = holding(values[firstLane(warp.lanes)]) == warp.lanes;
     return warp.giveAll(same ? warp.lanes : 0, same);
   }
-  for (const unsigned lane : LanesOf(warp.lanes)) warp.request(lane).values[0] = warp.holding(warp.values[lane]);
+  for (const unsigned lane : LanesOf(warp.lanes)) warp.operands.word(0)[lane] = holding(values[lane]);
 }
 
 void reduce(const ptx::Instruction& instruction, const Participants& warp) {
   int64_t sum = 0, least = INT64_MAX, most = INT64_MIN, all = -1, any = 0, odd = 0;
   for (const unsigned lane : LanesOf(warp.lanes)) {
-    const auto bits = static_cast<int64_t>(warp.values[lane]);
+    const auto bits = int64_t{warp.operands.word(0)[lane]};
     const int64_t value = instruction.type().isSigned() ? static_cast<int32_t>(bits) : bits;
     sum += value;
     least = std::min(least, value);
@@ -105,28 +107,22 @@ void reduce(const ptx::Instruction& instruction, const Participants& warp) {
   }
 }
 
-void multiply(const ptx::Instruction& instruction, const Participants& warp) {
-  std::array<std::byte*, kWarpSize> fragments{};
-  for (const unsigned lane : LanesOf(warp.lanes)) fragments[lane] = warp.request(lane).bytes;
-  jit::multiplyMatrices(instruction, fragments);
-}
-
 }  // namespace
 
-void performCollective(const ptx::Segment& segment, jit::Thread* threads, LaneMask lanes) {
+void performCollective(const ptx::Segment& segment, Operands& operands, LaneMask lanes) {
   const ptx::Instruction& instruction = segment.last();
   if (instruction.opcode == ptx::Opcode::WarpSync) return;
-  const Participants warp(threads, lanes);
+  const Participants warp{operands, lanes};
   switch (instruction.opcode) {
     case ptx::Opcode::Shfl: return shuffle(segment, warp);
     case ptx::Opcode::Vote: return vote(instruction, warp);
     case ptx::Opcode::Match: return match(instruction, warp);
     case ptx::Opcode::Redux: return reduce(instruction, warp);
     case ptx::Opcode::Mma:
-    case ptx::Opcode::WmmaMma: return multiply(instruction, warp);
+    case ptx::Opcode::WmmaMma: return jit::multiplyMatrices(instruction, operands, lanes);
     case ptx::Opcode::Elect:
       warp.giveAll(firstLane(lanes));
-      warp.request(firstLane(lanes)).predicate = 1;
+      operands.predicates[firstLane(lanes)] = 1;
       return;
     default: return warp.giveAll(lanes);
   }

@@ -4,7 +4,7 @@
 
 namespace warpscope {
 
-/// Computes a shuffle, vote, match or reduction for `lanes` of a warp's `threads`, from their requests.
-void performCollective(const ptx::Segment& segment, jit::Thread* threads, LaneMask lanes);
+/// Computes a shuffle, vote, match, reduction or matrix product for `lanes`, from and to their operands.
+void performCollective(const ptx::Segment& segment, jit::Operands& operands, LaneMask lanes);
 
 }  // namespace warpscope

@@ -5,18 +5,23 @@
 #include <span>
 
 #include "sim/base/lanes.hpp"
+#include "sim/device/access_cost.hpp"
+#include "sim/jit/abi.hpp"
 #include "sim/memory/allocation.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 
-// What the executor tells its listeners. Every event is about a whole warp, so nothing here depends on fibers.
+// What the executors tell their listeners. Every event is about a whole warp, and both executors give the same ones.
 //
 // Each host thread has listeners of its own, and all events of a block come from one host thread. They come in an
 // order in which a card could have run the block. Between blocks, the ordered accesses to global memory come one at
-// a time and in the same order in every run, unless the kernel has none but integer atomics whose results are unused.
+// a time and in the same order in every run, unless the order of the kernel's atomics cannot matter.
+//
+// A listener that only adds things up should ask for totals. They cost a fraction of what single events do.
 
 namespace warpscope {
 
 class Reconvergence;
+using jit::SegmentRun;
 
 struct BlockId {
   uint64_t index = 0;  ///< In the grid, x fastest.
@@ -41,6 +46,13 @@ struct Execution {
   uint32_t partedAt;  ///< The segment whose branch last parted them from others; none if the warp is together.
 };
 
+/// What an executor happens to know about an access, which lets a listener skip work. The default is always true.
+struct AccessShape {
+  bool inOneArray = false;                 ///< All lanes stay within one allocation or one shared array,
+  const Allocation* allocation = nullptr;  ///< and in global memory this is the allocation.
+  LaneMask continuing = 0;                 ///< The lanes whose bytes directly follow those of the lane before.
+};
+
 /// A warp's load, store or atomic. Lanes whose address was invalid are left out.
 struct Access {
   const WarpId& warp;
@@ -48,15 +60,37 @@ struct Access {
   /// Never `Generic`: such an access comes as one event for each space that its lanes point into.
   ptx::Space space;
   LaneMask lanes;
-  /// Each lane's base register: 32 values, of which only the active lanes' mean anything.
+  /// Each lane's base register less `origin`: 32 values, of which only the active lanes' mean anything.
   /// Use `sharedOffsetOf` and `sharedArrayOf` on shared addresses.
   const uint64_t* bases;
-  /// For a plain store when all checks are on, each lane's value, or a hash of one wider than 8 bytes. Otherwise null.
-  const uint64_t* values;
+  uint64_t origin = 0;
+  /// For a plain store, each lane's value, or a digest of one that is wider than 4 bytes. Otherwise null.
+  const uint32_t* values = nullptr;
   /// For an atomic, the lanes that wrote: a compare-and-swap that failed only read.
-  LaneMask wrote;
+  LaneMask wrote = 0;
+  AccessShape shape;
 
-  DeviceAddress address(unsigned lane) const { return bases[lane] + site.offset; }
+  DeviceAddress address(unsigned lane) const { return origin + bases[lane] + site.offset; }
+  LaneAddresses addresses() const { return {lanes, site.bytes, bases, static_cast<int64_t>(origin + site.offset)}; }
+  /// The access that a card makes in its place, once ptxas has merged neighbours; 0 bytes if another stands for it.
+  LaneAddresses addressesOnCard() const {
+    if (space != ptx::Space::Shared || site.role == ptx::Role::Atomic) return addresses();
+    return {lanes, site.cardBytes, bases, static_cast<int64_t>(origin + site.cardOffset)};
+  }
+
+  /// Calls `visit(lane, count)` for each run of lanes whose bytes are known to lie side by side.
+  template <typename Visit>
+  [[gnu::always_inline]] void forEachRun(Visit visit) const {
+    for (const unsigned lane : LanesOf(lanes & ~shape.continuing)) {
+      visit(lane, 1 + std::countr_one(uint64_t{shape.continuing} >> (lane + 1)));
+    }
+  }
+};
+
+/// How many accesses one stands for. Each is that one moved by a multiple of a sector, which leaves its cost as it is.
+struct Repeats {
+  uint64_t times = 1;
+  int64_t lowestShift = 0, highestShift = 0;  ///< How far such accesses were moved, in bytes.
 };
 
 /// Lanes that stopped at the same instruction.
@@ -76,21 +110,41 @@ struct BarrierRelease {
 class Listener {
  public:
   /// Events that a listener does not ask for cost nothing.
-  enum Interest : unsigned { kControlFlow = 1, kAccesses = 2, kSynchronization = 4 };
+  enum Interest : unsigned {
+    kControlFlow = 1,
+    kControlFlowTotals = 2,
+    kAccesses = 4,
+    kAccessTotals = 8,
+    kSynchronization = 16,
+  };
+
+  /// When a listener next needs to hear of an access at the same site to the same array. It may hear of one sooner.
+  enum class Attention { Always, InNextBlock, Never };
 
   virtual ~Listener() = default;
   virtual unsigned interests() const = 0;
 
   // kControlFlow
   virtual void executed(const Execution& /*execution*/) {}
-  /// Only where the lanes disagree. For a branch with many targets, `taken` holds the lanes of the first.
-  virtual void diverged(const Execution& /*execution*/, LaneMask /*taken*/) {}
-
   /// For a kernel that reads the clock: the cycles since the warp started, if this listener keeps them.
   virtual uint64_t cyclesOf(const WarpId& /*warp*/) { return 0; }
 
+  // kControlFlowTotals
+  /// What `executed` says, in batches. A batch comes before the next barrier of its block is released.
+  virtual void ran(BlockId /*block*/, std::span<const SegmentRun> /*runs*/) {}
+
+  /// For either of those two, where the lanes disagree. With many targets, `taken` holds the lanes of the first.
+  virtual void diverged(const Execution& /*execution*/, LaneMask /*taken*/) {}
+
   // kAccesses
-  virtual void accessed(const Access& /*access*/) {}
+  /// Asked after `blockStarted`. If it is false, the listener may be told of none of the block's accesses.
+  virtual bool watchesAccessesOf(BlockId /*block*/) { return true; }
+  virtual Attention accessed(const Access& /*access*/) { return Attention::Never; }
+
+  // kAccessTotals
+  /// Each access is counted in exactly one call. Of all that are alike, the first in the lowest block comes by itself
+  /// and in its turn, and so does every ordered access. The rest may come later, with a block beyond the grid.
+  virtual void tallied(const Access& /*access*/, const Repeats& /*repeats*/) {}
 
   // kSynchronization
   virtual void blockStarted(BlockId /*block*/) {}
@@ -99,6 +153,16 @@ class Listener {
   /// `__syncwarp`, or another collective, has gathered these lanes.
   virtual void lanesMet(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*collective*/) {}
   virtual void fenced(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*fence*/) {}
+};
+
+/// One host thread's listeners, by what they ask for.
+struct Listeners {
+  explicit Listeners(std::span<Listener* const> all);
+
+  /// Tells them all of one access, with no shortcut. A generic one is split by the spaces that its lanes point into.
+  void announce(const Access& access) const;
+
+  std::vector<Listener*> controlFlow, controlFlowTotals, divergence, accesses, accessTotals, synchronization;
 };
 
 }  // namespace warpscope

@@ -3,12 +3,12 @@
 #include <atomic>
 #include <optional>
 
+#include "sim/exec/executable.hpp"
 #include "sim/exec/launch.hpp"
 #include "sim/exec/launch_fault.hpp"
 #include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/system_call.hpp"
 #include "sim/exec/turns.hpp"
-#include "sim/jit/compiler.hpp"
 
 namespace warpscope {
 
@@ -17,10 +17,8 @@ struct GridRun {
   enum class Cancellation { None, Deadlock, Timeout, Interrupt };
 
   const Launch& launch;
-  jit::CompiledKernel kernel;
-  jit::Logging logging;
-  /// What is the same for all blocks. Its `cancelled` must point at the member below.
-  jit::BlockContext context;
+  const Executable& code;
+  jit::BlockContext context;  ///< What is the same for all blocks.
   const SystemCalls& systemCalls;
   LaunchHooks hooks;
   std::optional<uint64_t> seed;
@@ -49,11 +47,5 @@ struct GridRun {
     cancelled = true;
   }
 };
-
-/// Whether the warp model is needed for the kernel's results, and not only for its counters.
-bool needsWarpModel(const ptx::KernelPlan& plan);
-
-/// The functions that compiled kernels call.
-const jit::Services& threadServices();
 
 }  // namespace warpscope

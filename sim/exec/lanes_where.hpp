@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "sim/base/lanes.hpp"
 
@@ -13,11 +14,19 @@ LaneMask lanesWhere(LaneMask lanes, Predicate holds) {
   return found;
 }
 
-inline bool lanesAgree(const std::array<uint32_t, kWarpSize>& values, LaneMask lanes) {
-  const uint32_t first = values[firstLane(lanes)];
-  uint32_t differences = 0;
-  forEachLane(lanes, [&](unsigned lane) { differences |= values[lane] ^ first; });
-  return differences == 0;
-}
+/// Some lanes, in an order that may be changed.
+class LaneOrder {
+ public:
+  explicit LaneOrder(LaneMask mask) : count_(laneCount(mask)) {
+    size_t next = 0;
+    forEachLane(mask, [&](unsigned lane) { lanes_[next++] = lane; });
+  }
+
+  std::span<uint8_t> lanes() { return {lanes_.data(), count_}; }
+
+ private:
+  std::array<uint8_t, kWarpSize> lanes_;
+  size_t count_;
+};
 
 }  // namespace warpscope

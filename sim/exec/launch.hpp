@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "sim/base/lanes.hpp"
 #include "sim/memory/memory.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 #include "sim/report/finding.hpp"
@@ -35,6 +36,7 @@ struct Launch {
   Terms say;                    ///< Words a finding in the kernel's language.
 
   uint32_t threadsPerBlock() const { return block.count(); }
+  uint32_t warpsPerBlock() const { return (threadsPerBlock() + kWarpSize - 1) / kWarpSize; }
   uint32_t sharedBytes() const {
     return dynamicSharedBytes == 0 ? plan.staticSharedBytes : plan.dynamicSharedOffset + dynamicSharedBytes;
   }

@@ -6,31 +6,13 @@ namespace warpscope {
 
 using ptx::kNone;
 
-void Reconvergence::start(LaneMask lanes) {
-  joins_.clear();
-  unused_.clear();
-  ready_.clear();
-  ready_.emplace_back().lanes = lanes;
-}
-
-std::optional<Path> Reconvergence::take() {
-  if (ready_.empty()) return std::nullopt;
+/// Of the paths that share the latest one's join, the one that is furthest behind goes first.
+void Reconvergence::moveNextToBack() {
   const uint32_t join = ready_.back().join;
   const auto next = std::ranges::min_element(ready_.rbegin(), ready_.rend(), {}, [&](const Path& path) {
     return std::pair(path.join != join, segments_[path.segment].meetingRank);
   });
-  const Path path = *next;
-  ready_.erase(std::next(next).base());
-  return path;
-}
-
-void Reconvergence::put(const Path& path) {
-  for (Path& other : ready_) {
-    if (other.segment != path.segment || other.join != path.join) continue;
-    other.lanes |= path.lanes;
-    return;
-  }
-  ready_.push_back(path);
+  for (auto at = next; at != ready_.rbegin(); --at) std::iter_swap(at, std::prev(at));
 }
 
 void Reconvergence::open(Path& path, uint32_t segment, bool endsCall) {
@@ -79,8 +61,10 @@ void Reconvergence::returnFromCall(Path path) {
   waitAtJoin(path);
 }
 
-void Reconvergence::exit(Path path) {
-  while (path.join != kNone) bypass(path);
+uint32_t Reconvergence::segmentAfterCall(const Path& path) const {
+  uint32_t index = path.join;
+  while (!joins_[index].endsCall) index = joins_[index].parent;
+  return joins_[index].segment;
 }
 
 bool Reconvergence::releaseJoin() {

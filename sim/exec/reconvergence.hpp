@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <boost/container/static_vector.hpp>
 #include <vector>
 
 #include "sim/base/lanes.hpp"
@@ -17,6 +17,9 @@ struct Path {
   uint32_t partedAt = ptx::kNone;  ///< The branch that last parted it from them.
 };
 
+/// No two have a lane in common.
+using Paths = boost::container::static_vector<Path, kWarpSize>;
+
 /// Keeps a warp's lanes together as far as their branches allow.
 ///
 /// When lanes disagree at a branch, the warp runs one side and then the other, each with only its own lanes active.
@@ -29,12 +32,30 @@ class Reconvergence {
  public:
   explicit Reconvergence(const ptx::Segment* segments) : segments_(segments) {}
 
-  void start(LaneMask lanes);
+  void start(LaneMask lanes) {
+    joins_.clear();
+    unused_.clear();
+    ready_.clear();
+    ready_.push_back({.lanes = lanes});
+  }
 
-  /// The path to run next, if any is ready.
-  std::optional<Path> take();
+  bool hasReady() const { return !ready_.empty(); }
+  /// The path to run next.
+  Path take() {
+    if (ready_.size() > 1) moveNextToBack();
+    const Path path = ready_.back();
+    ready_.pop_back();
+    return path;
+  }
   /// Makes `path` ready. It merges with a ready one that is at the same place.
-  void put(const Path& path);
+  void put(const Path& path) {
+    for (Path& other : ready_) {
+      if (other.segment != path.segment || other.join != path.join) continue;
+      other.lanes |= path.lanes;
+      return;
+    }
+    ready_.push_back(path);
+  }
 
   /// Whether `path` should wait where it is, because other paths that are ready may yet come here.
   bool mayBeJoined(const Path& path) const {
@@ -46,16 +67,21 @@ class Reconvergence {
 
   /// The lanes of `path` are about to part, and will meet again at segment `join`. Copies of it are the sides.
   void part(Path& path, uint32_t join);
-  bool isAtJoin(const Path& path) const {
-    return path.join != ptx::kNone && joins_[path.join].segment == path.segment && !joins_[path.join].endsCall;
+  /// Where the path next has to wait for the lanes that it parted from; none if not in this function.
+  uint32_t segmentOfJoin(const Path& path) const {
+    return path.join == ptx::kNone || joins_[path.join].endsCall ? ptx::kNone : joins_[path.join].segment;
   }
+  bool isAtJoin(const Path& path) const { return segmentOfJoin(path) == path.segment; }
   void waitAtJoin(const Path& path);
 
   /// A call is a join too: all lanes that make it meet again at segment `next`, wherever they return from.
   void call(Path& path, uint32_t next);
+  uint32_t segmentAfterCall(const Path& path) const;
   void returnFromCall(Path path);
   /// No join waits for these lanes any longer.
-  void exit(Path path);
+  void exit(Path path) {
+    while (path.join != ptx::kNone) bypass(path);
+  }
 
   /// Lets the lanes at one join go on without the rest, who may be waiting for them. False if no lanes wait at a join.
   bool releaseJoin();
@@ -68,18 +94,19 @@ class Reconvergence {
 
   /// For traces. A join that expects no lanes is not in use.
   const std::vector<Join>& joins() const { return joins_; }
-  const std::vector<Path>& ready() const { return ready_; }
+  const Paths& ready() const { return ready_; }
 
  private:
+  void moveNextToBack();
   void open(Path& path, uint32_t segment, bool endsCall);
   /// Takes `path` out of its next join, and on to the one after.
   void bypass(Path& path);
   void goOn(uint32_t index);
 
   const ptx::Segment* segments_;
-  std::vector<Path> ready_;
   std::vector<Join> joins_;
   std::vector<uint32_t> unused_;
+  Paths ready_;
 };
 
 }  // namespace warpscope

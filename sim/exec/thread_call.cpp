@@ -17,12 +17,18 @@ LaunchFault faultOf(FindingKind kind) {
 
 class ThreadCall final : public SystemCall {
  public:
-  ThreadCall(Block& block, jit::Thread& thread, const ptx::Instruction& call)
-      : block_(block),
-        thread_(thread),
-        call_(call),
-        slots_(reinterpret_cast<const jit::Argument*>(thread.request->bytes), call.operands[2].parts.size() + 1) {
-    std::ranges::fill(resultBytes(), std::byte{});
+  ThreadCall(const jit::Thread& thread, jit::Operands& operands, const ptx::Instruction& call)
+      : block_(Block::of(thread)), thread_(thread), call_(call) {
+    const GridRun& run = block_.worker().run();
+    const auto bytesOf = [&](const ptx::Operand& operand) {
+      return jit::bytesOfCallOperand(*run.launch.plan.program, operand);
+    };
+    const std::vector<ptx::Operand>& results = call.operands[0].parts;
+    if (!results.empty()) result_.resize(bytesOf(results.front()));
+    for (size_t position = results.size(); const ptx::Operand& argument : call.operands[2].parts) {
+      operands.copyOut(run.code.callStride * position++, thread.index % kWarpSize,
+                       arguments_.emplace_back(bytesOf(argument)));
+    }
   }
 
   bool endedThread() const { return endedThread_; }
@@ -31,20 +37,19 @@ class ThreadCall final : public SystemCall {
   uint32_t threadIndex() const override { return thread_.index; }
 
   std::span<const std::byte> argumentBytes(unsigned index) const override {
-    return index + 1 < slots_.size() ? std::span(slots_[index + 1].bytes, slots_[index + 1].size)
-                                     : std::span<std::byte>();
+    return index < arguments_.size() ? std::span(arguments_[index]) : std::span<const std::byte>();
   }
-  std::span<std::byte> resultBytes() override { return {slots_[0].bytes, slots_[0].size}; }
+  std::span<std::byte> resultBytes() override { return result_; }
 
   bool read(std::span<std::byte> to, DeviceAddress from) const override {
-    const std::byte* bytes = block_.locate(thread_, ptx::Space::Generic, from, to.size());
+    const std::byte* bytes = block_.regionAt(thread_, ptx::Space::Generic, from).bytesAt(from, to.size());
     if (bytes != nullptr) std::copy_n(bytes, to.size(), to.data());
     return bytes != nullptr;
   }
 
   bool write(DeviceAddress to, std::span<const std::byte> from) override {
     if (isGlobal(to)) return block_.worker().launch().memory.write(to, from);
-    std::byte* bytes = block_.locate(thread_, ptx::Space::Generic, to, from.size());
+    std::byte* bytes = block_.regionAt(thread_, ptx::Space::Generic, to).bytesAt(to, from.size());
     if (bytes != nullptr) std::ranges::copy(from, bytes);
     return bytes != nullptr;
   }
@@ -75,9 +80,10 @@ class ThreadCall final : public SystemCall {
 
  private:
   Block& block_;
-  jit::Thread& thread_;
+  const jit::Thread& thread_;
   const ptx::Instruction& call_;
-  std::span<const jit::Argument> slots_;
+  std::vector<std::byte> result_;
+  std::vector<std::vector<std::byte>> arguments_;
   bool endedThread_ = false;
 };
 
@@ -91,10 +97,10 @@ std::optional<std::string> SystemCall::readString(DeviceAddress from) const {
   return std::nullopt;
 }
 
-bool makeSystemCall(Block& block, jit::Thread& thread, const ptx::Instruction& call) {
-  const GridRun& run = block.worker().run();
+bool makeSystemCall(const jit::Thread& thread, jit::Operands& operands, const ptx::Instruction& call) {
+  const GridRun& run = Block::of(thread).worker().run();
   const std::string& symbol = run.launch.plan.program->functions[call.operands[1].index].symbol;
-  ThreadCall threadCall(block, thread, call);
+  ThreadCall threadCall(thread, operands, call);
   if (const auto handler = run.systemCalls.find(symbol); handler != run.systemCalls.end()) {
     handler->second(threadCall);
   } else {
@@ -102,6 +108,7 @@ bool makeSystemCall(Block& block, jit::Thread& thread, const ptx::Instruction& c
                      .message = fmt::format("the device function `{}` is not defined", ptx::demangle(symbol)),
                      .fix = "If it is your own, link the file that defines it, and compile both with `-rdc=true`."});
   }
+  operands.copyIn(0, thread.index % kWarpSize, threadCall.resultBytes());
   return !threadCall.endedThread();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/base/text.hpp"
 #include "sim/exec/worker.hpp"
@@ -78,9 +79,10 @@ void describeDeadlock(Finding& finding, const GridRun& run, const std::vector<Wa
 void showWhereLanesWait(Finding& finding, Block& block, const WarpId& warp, LaneMask missing) {
   const Launch& launch = block.worker().launch();
   std::map<uint32_t, LaneMask> lanesAt;
-  for (const unsigned lane : LanesOf(missing)) lanesAt[block.warps()[warp.index].thread(lane).stop] |= laneBit(lane);
+  for (const Path& path : block.warps()[warp.index]->haltedPaths()) {
+    if ((path.lanes & missing) != 0) lanesAt[path.segment] |= path.lanes & missing;
+  }
   for (const auto& [stop, lanes] : lanesAt) {
-    if (stop >= launch.plan.segments.size()) continue;
     const ptx::Segment& segment = launch.plan.segments[stop];
     finding.locations.push_back(
         {launch.locationOf(segment.last()), fmt::format("{} {}", laneList(lanes), doingAt(segment))});
@@ -113,13 +115,11 @@ void reportWrongMask(Block& block, const WarpId& warp, const ptx::Instruction& c
 }
 
 void notePositions(Block& block, std::vector<WarpPosition>& positions) {
-  for (Warp& warp : block.warps()) {
-    warp.comeToRest();
+  for (const std::unique_ptr<Warp>& warp : block.warps()) {
     std::map<uint32_t, LaneMask> lanesAt;
-    for (const unsigned lane : LanesOf(warp.id().lanes)) lanesAt[warp.thread(lane).stop] |= laneBit(lane);
-    lanesAt.erase(jit::Thread::kFinished);
+    for (const Path& path : warp->haltedPaths()) lanesAt[path.segment] |= path.lanes;
     for (const auto& [segment, lanes] : lanesAt) {
-      positions.push_back({block.id().index, warp.id().index, lanes, &block.worker().launch().plan.segments[segment],
+      positions.push_back({block.id().index, warp->id().index, lanes, &block.worker().launch().plan.segments[segment],
                            block.isDeadlocked});
     }
   }

@@ -4,65 +4,76 @@
 #include <utility>
 
 #include "sim/exec/lanes_where.hpp"
+#include "sim/exec/thread_failures.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
 namespace {
 
-using jit::kLogRowLength;
 using Ending = ptx::Segment::Ending;
 
 }  // namespace
 
-Warp::Warp(Block& block, uint32_t index, std::span<jit::Thread> threads)
+Warp::Warp(Block& block, uint32_t index)
     : block_(&block),
       worker_(&block.worker()),
       segments_(worker_->launch().plan.segments.data()),
-      logging_(worker_->run().logging),
-      threads_(threads.data()),
-      id_{.index = index, .lanes = firstLanes(threads.size())},
-      log_(worker_->logs()),
-      paths_(segments_) {}
+      id_{.index = index,
+          .lanes = firstLanes(worker_->launch().threadsPerBlock() - index * kWarpSize),
+          .paths = &paths_},
+      paths_(segments_) {
+  if (worker_->launch().plan.mayWait) spinDetectors_.resize(kWarpSize);
+}
 
 void Warp::start(BlockId block) {
   id_.block = block;
-  id_.paths = &paths_;
-  live_ = runnable_ = id_.lanes;
-  finished_ = 0;
+  live_ = id_.lanes;
   paths_.start(live_);
-  if (worker_->launch().plan.mayWait) spinDetectors_.assign(kWarpSize, {});
-  globalPolls_ = {};
+  if (!spinDetectors_.empty()) {
+    std::ranges::fill(spinDetectors_, SpinDetector());
+    globalPolls_ = {};
+  }
+  restart();
 }
 
 bool Warp::run(Activity& activity) {
-  if (awaitingTurn_) {
-    Path path = *std::exchange(awaitingTurn_, std::nullopt);
-    const Step step = serveStop(path, activity);
-    if (step == Step::CutShort) return false;
-    if (step == Step::GoesOn) paths_.put(path);
-  } else {
-    polls_ = 0;
-    for (const Path& path : std::exchange(polling_, {})) paths_.put(path);
-  }
-
   const LaneMask liveBefore = live_;
+  if (!awaitingTurn_) polls_ = 0;
+  if ((awaitingTurn_ || !polling_.empty()) && !resumeWaitingPaths(activity)) return false;
   do {
-    while (const std::optional<Path> path = paths_.take()) {
-      const Step step = follow(*path, activity);
-      log_.deselect();
-      if (step == Step::CutShort) return false;
+    while (paths_.hasReady()) {
+      if (follow(paths_.take(), activity) == Step::CutShort) return false;
     }
   } while (live_ != lanesAtBarrier_ && unblock(activity));
   activity.progressed |= live_ != liveBefore;
-  log_.shrink();
   return true;
+}
+
+/// False if the warp still needs the block's turn.
+bool Warp::resumeWaitingPaths(Activity& activity) {
+  if (!awaitingTurn_) {
+    wakePollers();
+    return true;
+  }
+  Path path = *std::exchange(awaitingTurn_, std::nullopt);
+  const Step step = serveStop(path, activity);
+  if (step == Step::GoesOn) paths_.put(path);
+  return step != Step::CutShort;
+}
+
+void Warp::wakePollers() {
+  for (Path path : polling_) {
+    path.segment = segments_[path.segment].next;
+    paths_.put(path);
+  }
+  polling_.clear();
 }
 
 /// No path is ready, but some lanes are not at a barrier. Tries what may get them going, the gentlest first.
 bool Warp::unblock(Activity& activity) {
   if (completeCollectives(false)) return true;
   if (std::exchange(changedSinceRelease_, false) && !polling_.empty() && polls_ < Worker::kPollsPerSlice) {
-    for (const Path& path : std::exchange(polling_, {})) paths_.put(path);
+    wakePollers();
     return true;
   }
   // The lanes at a join may hold a lock that the others want, or be the ones that a barrier lacks.
@@ -72,78 +83,70 @@ bool Warp::unblock(Activity& activity) {
 }
 
 void Warp::leaveBarrier() {
-  runnable_ |= std::exchange(lanesAtBarrier_, 0);
-  for (Path path : atBarrier_) {
-    path.segment = segments_[path.segment].next;
-    paths_.put(path);
+  lanesAtBarrier_ = 0;
+  for (const Path& path : atBarrier_) {
+    const ptx::Segment& segment = segments_[path.segment];
+    takeResults(segment, path.lanes);
+    paths_.put({segment.next, path.lanes, path.join, path.partedAt});
   }
   atBarrier_.clear();
 }
 
-void Warp::comeToRest() {
-  // A thread may also give way because its log is full.
-  while (runnable_ != 0) runLanes(runnable_);
-}
-
-Warp::Step Warp::follow(Path path, Activity& activity) {
-  const std::span<Listener* const> listeners = worker_->listeners().controlFlow;
-  while (!paths_.isAtJoin(path)) {
-    const ptx::Segment& segment = segments_[path.segment];
-    if (segment.jumpsBack && worker_->cancelled()) return Step::CutShort;
-
-    const uint32_t entries = logEntriesOf(segment, logging_);
-    if (entries > log_.available() && !refill(path)) return worker_->cancelled() ? Step::CutShort : Step::SetAside;
-    const uint64_t* rows = entries == 0 ? nullptr : log_.read(entries);
-
-    for (Listener* listener : listeners) listener->executed({id_, segment, path.lanes, path.partedAt});
-    if (segment.siteCount != 0 && logging_ >= jit::Logging::Addresses) reportAccesses(segment, path.lanes, rows);
-
-    const uint64_t* choices = segment.chooses() ? rows + (entries - 1) * kLogRowLength : nullptr;
-    if (const Step step = end(path, segment, choices, activity); step != Step::GoesOn) return step;
-    if (paths_.mayBeJoined(path) && !paths_.isAtJoin(path)) {
-      paths_.put(path);
-      return Step::SetAside;
-    }
+std::vector<Path> Warp::haltedPaths() const {
+  std::vector<Path> halted(atBarrier_.begin(), atBarrier_.end());
+  for (const std::vector<Path>* paths : {&atCollective_, &polling_})
+    halted.insert(halted.end(), paths->begin(), paths->end());
+  for (const std::optional<Path>& path : {awaitingTurn_, interrupted_}) {
+    if (path) halted.push_back(*path);
   }
-  paths_.waitAtJoin(path);
-  return Step::SetAside;
+  // Lanes that have yet to run the last instructions before a barrier are as good as there.
+  const auto addIfBeforeBarrier = [&](uint32_t segment, LaneMask lanes) {
+    if (lanes != 0 && segments_[segment].ending == Ending::Barrier) halted.push_back({segment, lanes});
+  };
+  for (const Path& path : paths_.ready()) addIfBeforeBarrier(path.segment, path.lanes);
+  for (const Reconvergence::Join& join : paths_.joins()) addIfBeforeBarrier(join.segment, join.arrived);
+  return halted;
 }
 
-inline Warp::Step Warp::end(Path& path, const ptx::Segment& segment, const uint64_t* choices, Activity& activity) {
+void Warp::announceExecution(const Path& path) const {
+  for (Listener* listener : worker_->listeners().controlFlow) {
+    listener->executed({id_, segments_[path.segment], path.lanes, path.partedAt});
+  }
+}
+
+bool Warp::isInterrupted(const Path& path) {
+  if (!segments_[path.segment].jumpsBack || !worker_->cancelled()) return false;
+  interrupted_ = path;
+  return true;
+}
+
+Warp::Step Warp::chooseWay(Path& path, const ptx::Segment& segment, LaneMask taken) {
   switch (segment.ending) {
-    case Ending::Branch: return branch(path, segment, choices);
+    case Ending::Branch: return branch(path, segment, taken);
     case Ending::Switch:
-    case Ending::IndirectCall: return chooseTarget(path, segment, choices);
+    case Ending::IndirectCall: return chooseTarget(path, segment);
     case Ending::Call:
       paths_.call(path, segment.next);
       path.segment = segment.targets.front();
+      enterFunction(segments_[path.segment].function, path.lanes);
       return Step::GoesOn;
-    case Ending::Return: paths_.returnFromCall(path); return Step::SetAside;
+    case Ending::Return:
+      leaveFunction(path);
+      paths_.returnFromCall(path);
+      return Step::SetAside;
     case Ending::Fence:
       for (Listener* listener : worker_->listeners().synchronization) listener->fenced(id_, path.lanes, segment.last());
       [[fallthrough]];
-    case Ending::Continue: path.segment = segment.next; return Step::GoesOn;
-    default: break;
+    default: path.segment = segment.next; return Step::GoesOn;
   }
-
-  // The threads themselves have to get here.
-  log_.deselect();
-  runLanes(path.lanes & runnable_);
-  if (worker_->cancelled()) return Step::CutShort;
-  if (segment.ending == Ending::Exit) {
-    exit(path);
-    return Step::SetAside;
-  }
-  return dropLanes(path, path.lanes & finished_) ? serveStop(path, activity) : Step::SetAside;
 }
 
-inline Warp::Step Warp::branch(Path& path, const ptx::Segment& segment, const uint64_t* choices) {
-  const LaneMask taken = lanesThatBranched(choices) & path.lanes;
+inline Warp::Step Warp::branch(Path& path, const ptx::Segment& segment, LaneMask taken) {
   if (taken == 0 || taken == path.lanes) {
     path.segment = taken == 0 ? segment.next : segment.targets.front();
     return Step::GoesOn;
   }
-  for (Listener* listener : worker_->listeners().controlFlow) {
+  for (Listener* listener : worker_->listeners().divergence) {
     listener->diverged({id_, segment, path.lanes, path.partedAt}, taken);
   }
   paths_.part(path, segment.join);
@@ -156,107 +159,33 @@ inline Warp::Step Warp::branch(Path& path, const ptx::Segment& segment, const ui
   return Step::SetAside;
 }
 
-Warp::Step Warp::chooseTarget(Path& path, const ptx::Segment& segment, const uint64_t* choices) {
+Warp::Step Warp::chooseTarget(Path& path, const ptx::Segment& segment) {
+  const jit::Row<> choices = operands_->predicates;
+  const LaneMask astray =
+      lanesWhere(path.lanes, [&](unsigned lane) { return choices[lane] >= segment.targets.size(); });
+  for (const unsigned lane : LanesOf(astray)) reportFailure(threadAt(lane), jit::Failure::InvalidCall, segment.last());
+  endLanes(astray);
+  if (!dropLanes(path, astray)) return Step::SetAside;
+
   const auto targetOf = [&](unsigned lane) { return segment.targets[choices[lane]]; };
   const auto goingLike = [&](unsigned model) {
     return lanesWhere(path.lanes, [&](unsigned lane) { return targetOf(lane) == targetOf(model); });
   };
-  if (segment.ending == Ending::IndirectCall) paths_.call(path, segment.next);
+  const bool calls = segment.ending == Ending::IndirectCall;
+  if (calls) paths_.call(path, segment.next);
   if (const LaneMask first = goingLike(firstLane(path.lanes)); first != path.lanes) {
-    for (Listener* listener : worker_->listeners().controlFlow) {
+    for (Listener* listener : worker_->listeners().divergence) {
       listener->diverged({id_, segment, path.lanes, path.partedAt}, first);
     }
     paths_.part(path, segment.join);
   }
   for (LaneMask rest = path.lanes; rest != 0;) {
-    const LaneMask side = goingLike(firstLane(rest));
-    paths_.put({targetOf(firstLane(rest)), side, path.join, path.partedAt});
-    rest &= ~side;
+    const Path side{targetOf(firstLane(rest)), goingLike(firstLane(rest)), path.join, path.partedAt};
+    if (calls) enterFunction(segments_[side.segment].function, side.lanes);
+    paths_.put(side);
+    rest &= ~side.lanes;
   }
   return Step::SetAside;
-}
-
-void Warp::runLanes(LaneMask lanes) {
-  if (lanes == 0) return;
-  std::array<jit::Thread*, kWarpSize + 1> queue;
-  size_t count = 0;
-  jit::Thread* const threads = threads_;
-  forEachLane(lanes, [&](unsigned lane) { queue[count++] = threads + lane; });
-  block_->shuffler.shuffle(std::span(queue.data(), count));
-
-  jit::Queue& outcome = *block_->queue;
-  log_.open(outcome);
-  worker_->relay().run({queue.data(), count + 1});
-  log_.close(outcome, lanes);
-
-  runnable_ &= ~lanes;
-  const uint32_t stop = outcome.stops[firstLane(lanes)];
-  const bool allAlike = lanesAgree(outcome.stops, lanes);
-  const auto lanesAt = [&](uint32_t where) {
-    if (allAlike) return stop == where ? lanes : 0;
-    return lanesWhere(lanes, [&](unsigned lane) { return outcome.stops[lane] == where; });
-  };
-  runnable_ |= lanesAt(jit::Thread::kRunnable);
-  finished_ |= lanesAt(jit::Thread::kFinished);
-}
-
-/// Gets more entries for the lanes of `path`. False if none of them is left.
-bool Warp::refill(Path& path) {
-  log_.deselect();
-  runLanes(path.lanes & runnable_ & ~log_.unread());
-  // A lane that still has none was ended by a fault.
-  if (worker_->cancelled() || !dropLanes(path, path.lanes & ~log_.unread())) return false;
-  log_.select(path.lanes);
-  return true;
-}
-
-/// False if no lane of `path` is left.
-bool Warp::dropLanes(Path& path, LaneMask lanes) {
-  if (lanes != 0) exit({path.segment, lanes, path.join});
-  path.lanes &= ~lanes;
-  return path.lanes != 0;
-}
-
-void Warp::exit(const Path& path) {
-  live_ &= ~path.lanes;
-  paths_.exit(path);
-}
-
-inline void Warp::announce(const Access& access) const {
-  for (Listener* listener : worker_->listeners().accesses) listener->accessed(access);
-}
-
-inline void Warp::reportAccesses(const ptx::Segment& segment, LaneMask lanes, const uint64_t* rows) const {
-  for (const ptx::Site& site : worker_->launch().plan.sitesOf(segment)) {
-    const uint64_t* bases = rows + site.logEntry * kLogRowLength;
-    const bool hasValues = logging_ == jit::Logging::Values && site.valueEntry != ptx::kNone;
-    const uint64_t* values = hasValues ? rows + (segment.addressEntries + site.valueEntry) * kLogRowLength : nullptr;
-    // An invalid access is struck from the log.
-    const LaneMask valid =
-        block_->hasSkippedAccesses ? lanesWhere(lanes, [&](unsigned lane) { return bases[lane] != 0; }) : lanes;
-    const LaneMask wrote = site.role == ptx::Role::Store ? valid : 0;
-    if (valid == 0) continue;
-    if (site.space == ptx::Space::Generic) {
-      reportAccess(site, valid, bases, values, wrote);
-      continue;
-    }
-    announce({id_, site, site.space, valid, bases, values, wrote});
-  }
-}
-
-void Warp::reportAccess(const ptx::Site& site, LaneMask lanes, const uint64_t* bases, const uint64_t* values,
-                        LaneMask wrote) const {
-  const auto report = [&](ptx::Space space, LaneMask part) {
-    announce({id_, site, space, part, bases, values, wrote & part});
-  };
-  if (site.space != ptx::Space::Generic) return report(site.space, lanes);
-  const auto spaceAt = [&](unsigned lane) { return spaceOf(bases[lane] + site.offset); };
-  for (LaneMask rest = lanes; rest != 0;) {
-    const ptx::Space space = spaceAt(firstLane(rest));
-    const LaneMask part = lanesWhere(rest, [&](unsigned lane) { return spaceAt(lane) == space; });
-    report(space, part);
-    rest &= ~part;
-  }
 }
 
 }  // namespace warpscope

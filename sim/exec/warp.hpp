@@ -5,7 +5,6 @@
 #include "sim/exec/events.hpp"
 #include "sim/exec/reconvergence.hpp"
 #include "sim/exec/spin_detector.hpp"
-#include "sim/exec/warp_log.hpp"
 
 namespace warpscope {
 
@@ -29,12 +28,14 @@ struct Activity {
   }
 };
 
-/// The warp model. It walks its threads' logs together, forms warp instructions with their active lanes, and resumes
-/// the threads whose next steps it needs. It executes whatever they stop at, so they are in lockstep wherever a
-/// program can tell.
+/// The warp model: which lanes run together, in which order, and what they wait for. It also executes the instructions
+/// at which lanes stop, for all of them at once.
+///
+/// How a path gets through a segment is up to an executor: threads/thread_warp.hpp or warps/vector_warp.hpp.
 class Warp {
  public:
-  Warp(Block& block, uint32_t index, std::span<jit::Thread> threads);
+  Warp(Block& block, uint32_t index);
+  virtual ~Warp() = default;
 
   void start(BlockId block);
 
@@ -44,61 +45,99 @@ class Warp {
 
   const WarpId& id() const { return id_; }
   LaneMask live() const { return live_; }
-  jit::Thread& thread(unsigned lane) const { return threads_[lane]; }
+  jit::Operands& operands() const { return *operands_; }
+  virtual jit::Thread threadAt(unsigned lane) const = 0;
 
   /// Whether all its live lanes wait at a barrier.
   bool isAtBarrier() const { return live_ != 0 && lanesAtBarrier_ == live_; }
-  const std::vector<Path>& pathsAtBarrier() const { return atBarrier_; }
+  const Paths& pathsAtBarrier() const { return atBarrier_; }
   void leaveBarrier();
 
-  /// Runs each lane that could go on to its next stop, so that every thread says where it is.
-  void comeToRest();
+  /// The paths that wait at a stop, poll, or were interrupted in a loop, each at the segment where it does so.
+  std::vector<Path> haltedPaths() const;
 
- private:
+ protected:
   /// How a path's run ended.
   enum class Step { GoesOn, SetAside, CutShort };
 
-  // warp.cpp
+  virtual void restart() = 0;
+  /// Runs the path until it waits or ends.
+  virtual Step follow(Path path, Activity& activity) = 0;
+  /// The results of the segment's stop are in the operands, and these lanes may go on.
+  virtual void takeResults(const ptx::Segment& segment, LaneMask lanes) = 0;
+  /// These lanes have stopped, and will never go on.
+  virtual void endLanes(LaneMask lanes) = 0;
+  virtual void enterFunction(uint32_t /*function*/, LaneMask /*lanes*/) {}
+  virtual void leaveFunction(const Path& /*path*/) {}
 
-  bool unblock(Activity& activity);
-  Step follow(Path path, Activity& activity);
-  Step end(Path& path, const ptx::Segment& segment, const uint64_t* choices, Activity& activity);
-  Step branch(Path& path, const ptx::Segment& segment, const uint64_t* choices);
-  Step chooseTarget(Path& path, const ptx::Segment& segment, const uint64_t* choices);
-  void runLanes(LaneMask lanes);
-  bool refill(Path& path);
-  bool dropLanes(Path& path, LaneMask lanes);
-  void exit(const Path& path);
-  void reportAccesses(const ptx::Segment& segment, LaneMask lanes, const uint64_t* rows) const;
-  void announce(const Access& access) const;
-  void reportAccess(const ptx::Site& site, LaneMask lanes, const uint64_t* bases, const uint64_t* values,
-                    LaneMask wrote) const;
+  // For `follow`, in this order, once the path has executed its segment.
+  void announceExecution(const Path& path) const;
+  /// Whether the launch has been cancelled, and the path is at the foot of a loop.
+  bool isInterrupted(const Path& path);
+  /// Sees to the segment's ending. The lanes' choices among several targets are in `Operands::predicates`.
+  Step end(Path& path, const ptx::Segment& segment, LaneMask taken, Activity& activity) {
+    if (segment.ending == ptx::Segment::Ending::Barrier) {
+      atBarrier_.push_back(path);
+      lanesAtBarrier_ |= path.lanes;
+    } else if (segment.ending == ptx::Segment::Ending::Exit) {
+      exit(path);
+    } else {
+      return segment.stops() ? serveStop(path, activity) : chooseWay(path, segment, taken);
+    }
+    return Step::SetAside;
+  }
+  /// Sets the path aside if other lanes may yet come to where it now is.
+  bool waitsForOthers(const Path& path) {
+    const bool waits = paths_.mayBeJoined(path) && !paths_.isAtJoin(path);
+    if (waits) paths_.put(path);
+    return waits;
+  }
 
-  // warp_stops.cpp
-  Step serveStop(Path& path, Activity& activity);
-  Step accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity);
-  bool mustPause(const Path& path, const ptx::Site& site, bool changedMemory, Activity& activity);
-  Step callSystem(Path& path, const ptx::Segment& segment);
-  Step readClock(Path& path, const ptx::Segment& segment);
-  bool completeCollectives(bool byForce);
-  const ptx::Segment& stopOf(unsigned lane) const { return segments_[threads_[lane].stop]; }
+  /// False if no lane of `path` is left.
+  bool dropLanes(Path& path, LaneMask lanes) {
+    if (lanes != 0) exit({path.segment, lanes, path.join});
+    path.lanes &= ~lanes;
+    return path.lanes != 0;
+  }
 
   Block* block_;
   Worker* worker_;
   const ptx::Segment* segments_;
-  jit::Logging logging_;
-  jit::Thread* threads_;
+  jit::Operands* operands_ = nullptr;
   WarpId id_;
-
-  LaneMask live_ = 0;      ///< The model has not seen them exit.
-  LaneMask runnable_ = 0;  ///< Their threads wait for nothing.
-  LaneMask finished_ = 0;  ///< Their threads have ended, though the model may still have their logs to read.
-  LaneMask lanesAtBarrier_ = 0;
-
-  WarpLog log_;
   Reconvergence paths_;
-  std::vector<Path> atBarrier_, atCollective_, polling_;
-  std::optional<Path> awaitingTurn_;
+
+ private:
+  // warp.cpp
+  bool resumeWaitingPaths(Activity& activity);
+  void wakePollers();
+  bool unblock(Activity& activity);
+  Step chooseWay(Path& path, const ptx::Segment& segment, LaneMask taken);
+  Step branch(Path& path, const ptx::Segment& segment, LaneMask taken);
+  Step chooseTarget(Path& path, const ptx::Segment& segment);
+  void exit(const Path& path) {
+    live_ &= ~path.lanes;
+    paths_.exit(path);
+  }
+
+  // warp_stops.cpp
+  Step serveStop(Path& path, Activity& activity);
+  Step goOnFromStop(Path& path, const ptx::Segment& segment);
+  Step accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity);
+  bool mustPause(const Path& path, const ptx::Site& site, bool changedMemory, Activity& activity);
+  Step callSystem(Path& path, const ptx::Segment& segment);
+  Step readClock(Path& path, const ptx::Segment& segment);
+  Step joinCollective(Path& path, const ptx::Segment& segment);
+  void executeCollective(const ptx::Segment& segment, LaneMask lanes);
+  bool completeCollectives(bool byForce);
+
+  LaneMask live_ = 0;  ///< The model has not seen them exit.
+  LaneMask lanesAtBarrier_ = 0;
+  // Each of these is at the segment that it has just executed.
+  std::optional<Path> awaitingTurn_, interrupted_;
+  Paths atBarrier_;
+  std::vector<Path> atCollective_, polling_;
+
   std::vector<SpinDetector> spinDetectors_;  ///< By a path's first lane.
   PollCounter globalPolls_;
   uint32_t polls_ = 0;

@@ -1,7 +1,6 @@
 // The instructions that a warp executes for its threads.
 
-#include <cstring>
-
+#include "sim/exec/access_faults.hpp"
 #include "sim/exec/atomics.hpp"
 #include "sim/exec/collectives.hpp"
 #include "sim/exec/thread_call.hpp"
@@ -16,6 +15,38 @@ using Ending = ptx::Segment::Ending;
 
 uint64_t mix(uint64_t hash, uint64_t value) { return (std::rotl(hash, 29) ^ value) * 0x9E3779B97F4A7C15; }
 
+/// Finds where the access goes for each of `lanes`, and gives those for which it is valid.
+LaneMask locateLanes(const Warp& warp, LaneMask lanes, OrderedAccess& access, AccessShape& shape) {
+  const ptx::Site& site = access.site;
+  jit::Row<DeviceAddress>& bases = access.operands.bases;
+  if (site.space == ptx::Space::Shared)
+    forEachLane(lanes, [&](unsigned lane) { bases[lane] = site.wrapped(bases[lane]); });
+
+  // Nearly always they all go to the first lane's array.
+  const DeviceAddress first = bases[firstLane(lanes)] + site.offset;
+  const Region region = regionOfAccess(warp.threadAt(firstLane(lanes)), site, first);
+  uint64_t farthest = 0, lowBits = region.base;
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t offset = bases[lane] + site.offset - region.base;
+    farthest = std::max(farthest, offset);
+    lowBits |= offset;
+    access.places[lane] = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(region.bytes) + offset);
+  });
+  if (farthest < region.size && site.bytes <= region.size - farthest && (lowBits & (site.bytes - 1)) == 0 &&
+      !isLocal(site, first)) {
+    shape = {true, region.allocation};
+    access.inGlobal = site.space != ptx::Space::Shared && isGlobal(first) ? lanes : 0;
+    return lanes;
+  }
+  return lanesWhere(lanes, [&](unsigned lane) {
+    const DeviceAddress address = bases[lane] + site.offset;
+    access.places[lane] = resolveAccess(warp.threadAt(lane), site, address);
+    if (access.places[lane] != nullptr && site.space != ptx::Space::Shared && isGlobal(address))
+      access.inGlobal |= laneBit(lane);
+    return access.places[lane] != nullptr;
+  });
+}
+
 }  // namespace
 
 Warp::Step Warp::serveStop(Path& path, Activity& activity) {
@@ -24,55 +55,45 @@ Warp::Step Warp::serveStop(Path& path, Activity& activity) {
     case Ending::OrderedAccess: return accessInOrder(path, segment, activity);
     case Ending::SystemCall: return callSystem(path, segment);
     case Ending::Clock: return readClock(path, segment);
-    case Ending::Barrier:
-      atBarrier_.push_back(path);
-      lanesAtBarrier_ |= path.lanes;
-      return Step::SetAside;
-    default:
-      if (!segment.last().has("sync"))
-        forEachLane(path.lanes, [&](unsigned lane) { threads_[lane].request->members = path.lanes; });
-      atCollective_.push_back(path);
-      completeCollectives(false);
-      return Step::SetAside;
+    default: return joinCollective(path, segment);
   }
+}
+
+Warp::Step Warp::goOnFromStop(Path& path, const ptx::Segment& segment) {
+  takeResults(segment, path.lanes);
+  path.segment = segment.next;
+  return Step::GoesOn;
 }
 
 Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity) {
   const ptx::Site& site = worker_->launch().plan.sites[segment.orderedSite()];
-  std::array<uint8_t, kWarpSize> order;
-  std::array<uint64_t, kWarpSize> bases{};
-  size_t count = 0;
-  LaneMask valid = 0, wrote = 0;
-  bool inGlobal = false, changedMemory = false;
-  for (const unsigned lane : LanesOf(path.lanes)) {
-    const jit::Operands& request = *threads_[lane].request;
-    if (request.bytes == nullptr) continue;
-    order[count++] = lane;
-    valid |= laneBit(lane);
-    bases[lane] = request.address - site.offset;
-    inGlobal |= site.space != ptx::Space::Shared && isGlobal(request.address);
-  }
-  if (inGlobal && !block_->hasTurn()) {
+  OrderedAccess access{.site = site, .operands = *operands_, .contended = !worker_->run().takesTurns};
+  AccessShape shape;
+  const LaneMask valid = locateLanes(*this, path.lanes, access, shape);
+  if (access.inGlobal != 0 && !block_->hasTurn()) {
     awaitingTurn_ = path;
     return Step::CutShort;
   }
-
-  block_->shuffler.shuffle(std::span(order.data(), count));
-  for (const unsigned lane : std::span(order.data(), count)) {
-    const AccessEffect effect = performOrderedAccess(site, *threads_[lane].request, !worker_->run().takesTurns);
-    wrote |= LaneMask{effect.wrote} << lane;
-    changedMemory |= effect.changedMemory;
+  if (valid != path.lanes) {
+    const LaneMask faulted = lanesWhere(path.lanes & ~valid, [&](unsigned lane) {
+      operands_->copyIn(0, lane, std::array<std::byte, jit::kWidestAccess>());
+      return reportInvalidAccess(threadAt(lane), site, operands_->bases[lane] + site.offset);
+    });
+    endLanes(faulted);
+    if (!dropLanes(path, faulted)) return Step::SetAside;
   }
-  for (const unsigned lane : LanesOf(path.lanes & ~valid)) std::ranges::fill(threads_[lane].request->values, 0);
-  if (valid != 0) reportAccess(site, valid, bases.data(), nullptr, wrote);
 
-  activity.progressed |= changedMemory;
-  changedSinceRelease_ |= changedMemory;
-  const bool pauses = mustPause(path, site, changedMemory, activity);
-  runnable_ |= path.lanes;
-  path.segment = segment.next;
-  if (!pauses) return Step::GoesOn;
-  activity.polledGlobal |= inGlobal;
+  LaneOrder order(valid);
+  block_->shuffler.shuffle(order.lanes());
+  const AccessEffect effect = performOrderedAccess(access, order.lanes());
+  worker_->listeners().announce(
+      {id_, site, site.space, valid, operands_->bases.data(), 0, nullptr, effect.wrote, shape});
+
+  activity.progressed |= effect.changedMemory;
+  changedSinceRelease_ |= effect.changedMemory;
+  if (!mustPause(path, site, effect.changedMemory, activity)) return goOnFromStop(path, segment);
+  takeResults(segment, path.lanes);
+  activity.polledGlobal |= access.inGlobal != 0;
   changedSinceRelease_ = false;
   polling_.push_back(path);
   return Step::SetAside;
@@ -88,11 +109,9 @@ bool Warp::mustPause(const Path& path, const ptx::Site& site, bool changedMemory
   if (!changedMemory) {
     uint64_t seen = mix(site.index + 1, path.lanes), state = 0;
     for (const unsigned lane : LanesOf(path.lanes)) {
-      const jit::Operands& request = *threads_[lane].request;
-      uint64_t value = 0;
-      std::memcpy(&value, request.values, std::min<size_t>(site.bytes, sizeof value));
-      seen = mix(mix(seen, request.address), value);
-      state = mix(state, request.loopState);
+      const uint64_t value = site.bytes > sizeof(uint32_t) ? operands_->pair(0, lane) : operands_->word(0)[lane];
+      seen = mix(mix(seen, operands_->bases[lane]), value);
+      state = mix(state, operands_->loopStates[lane]);
     }
     const SpinDetector::Verdict verdict = detector.observe(mix(seen, state));
     if (verdict == SpinDetector::Verdict::Spinning) return true;
@@ -114,16 +133,10 @@ Warp::Step Warp::callSystem(Path& path, const ptx::Segment& segment) {
     awaitingTurn_ = path;
     return Step::CutShort;
   }
-  LaneMask ended = 0;
-  for (const unsigned lane : LanesOf(path.lanes)) {
-    if (!makeSystemCall(*block_, threads_[lane], segment.last())) ended |= laneBit(lane);
-  }
-  for (const unsigned lane : LanesOf(ended)) worker_->relay().discard(threads_[lane]);
-  finished_ |= ended;
-  if (!dropLanes(path, ended)) return Step::SetAside;
-  runnable_ |= path.lanes;
-  path.segment = segment.next;
-  return Step::GoesOn;
+  const LaneMask ended = lanesWhere(
+      path.lanes, [&](unsigned lane) { return !makeSystemCall(threadAt(lane), *operands_, segment.last()); });
+  endLanes(ended);
+  return dropLanes(path, ended) ? goOnFromStop(path, segment) : Step::SetAside;
 }
 
 Warp::Step Warp::readClock(Path& path, const ptx::Segment& segment) {
@@ -131,12 +144,32 @@ Warp::Step Warp::readClock(Path& path, const ptx::Segment& segment) {
   auto cycles = static_cast<uint64_t>(run.startSeconds * run.clockHz);
   for (Listener* listener : worker_->listeners().controlFlow) cycles += listener->cyclesOf(id_);
   for (const unsigned lane : LanesOf(path.lanes)) {
-    threads_[lane].request->values[jit::Operands::kCycles] = cycles;
-    threads_[lane].request->values[jit::Operands::kNanoseconds] = static_cast<uint64_t>(cycles * 1e9 / run.clockHz);
+    operands_->setPair(jit::Operands::kCycles, lane, cycles);
+    operands_->setPair(jit::Operands::kNanoseconds, lane, static_cast<uint64_t>(cycles * 1e9 / run.clockHz));
   }
-  runnable_ |= path.lanes;
-  path.segment = segment.next;
-  return Step::GoesOn;
+  return goOnFromStop(path, segment);
+}
+
+Warp::Step Warp::joinCollective(Path& path, const ptx::Segment& segment) {
+  jit::Row<LaneMask>& members = operands_->members;
+  if (!segment.last().has("sync")) forEachLane(path.lanes, [&](unsigned lane) { members[lane] = path.lanes; });
+
+  // Usually the whole warp is here, with one mask.
+  const LaneMask mask = members[firstLane(path.lanes)];
+  LaneMask differences = 0;
+  forEachLane(path.lanes, [&](unsigned lane) { differences |= members[lane] ^ mask; });
+  if (path.lanes == live_ && differences == 0 && (path.lanes & ~mask) == 0) {
+    executeCollective(segment, path.lanes);
+    return goOnFromStop(path, segment);
+  }
+  atCollective_.push_back(path);
+  completeCollectives(false);
+  return Step::SetAside;
+}
+
+void Warp::executeCollective(const ptx::Segment& segment, LaneMask lanes) {
+  performCollective(segment, *operands_, lanes);
+  for (Listener* listener : worker_->listeners().synchronization) listener->lanesMet(id_, lanes, segment.last());
 }
 
 /// A collective waits for the live lanes of its mask, who may come to the same kind of instruction on other paths.
@@ -146,30 +179,31 @@ bool Warp::completeCollectives(bool byForce) {
   for (const Path& path : atCollective_) waiting |= path.lanes;
 
   while (waiting != 0 && !(byForce && done != 0)) {
-    const ptx::Segment& segment = stopOf(firstLane(waiting));
-    const LaneMask members = threads_[firstLane(waiting)].request->members;
+    const unsigned first = firstLane(waiting);
+    const auto holdsFirst = [&](const Path& path) { return hasLane(path.lanes, first); };
+    const ptx::Segment& segment = segments_[std::ranges::find_if(atCollective_, holdsFirst)->segment];
+    const LaneMask members = operands_->members[first];
     LaneMask group = 0;
-    for (const unsigned lane : LanesOf(waiting)) {
-      const bool alike = &stopOf(lane) == &segment || stopOf(lane).last().spelling == segment.last().spelling;
-      if (alike && threads_[lane].request->members == members) group |= laneBit(lane);
+    for (const Path& path : atCollective_) {
+      if (path.segment != segment.index && segments_[path.segment].last().spelling != segment.last().spelling) continue;
+      group |= lanesWhere(path.lanes & waiting, [&](unsigned lane) { return operands_->members[lane] == members; });
     }
     waiting &= ~group;
     const LaneMask missing = members & live_ & ~group;
     if (missing != 0 && !byForce) continue;
 
     if (missing != 0 || (group & ~members) != 0) reportWrongMask(*block_, id_, segment.last(), members, group, missing);
-    performCollective(segment, threads_, group);
-    for (Listener* listener : worker_->listeners().synchronization) listener->lanesMet(id_, group, segment.last());
+    executeCollective(segment, group);
     done |= group;
   }
 
   for (Path& path : atCollective_) {
-    if ((path.lanes & done) != 0)
-      paths_.put({segments_[path.segment].next, path.lanes & done, path.join, path.partedAt});
+    if ((path.lanes & done) == 0) continue;
+    takeResults(segments_[path.segment], path.lanes & done);
+    paths_.put({segments_[path.segment].next, path.lanes & done, path.join, path.partedAt});
     path.lanes &= ~done;
   }
   std::erase_if(atCollective_, [](const Path& path) { return path.lanes == 0; });
-  runnable_ |= done;
   return done != 0;
 }
 

@@ -1,39 +1,15 @@
 #include "sim/exec/worker.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
 namespace warpscope {
 namespace {
 
-/// For the functions of the host that a thread calls: libm, and the making of a finding.
-constexpr size_t kStackForHostCalls = 60 << 10;
 constexpr size_t kThreadsPerClaim = 4096, kClaimsPerLaunch = 1024;
 constexpr size_t kMostAwaitingFirstTurn = 2;
-
-/// A bound on the frames that LLVM makes: every register spilled, and room for each call's arguments.
-size_t stackBytesOf(const ptx::KernelPlan& plan) {
-  size_t bytes = kStackForHostCalls + (plan.recursive ? jit::kRecursionBytes : 0);
-  for (const ptx::FunctionPlan& function : plan.functions) {
-    bytes += 32 * (function.source->registers.size() + function.body.size());
-    for (const ptx::Instruction& instruction : function.body) {
-      if (instruction.opcode != ptx::Opcode::Call) continue;
-      for (const ptx::Operand& list : instruction.operands) {
-        for (const ptx::Operand& part : list.parts) {
-          bytes += 64 + (part.is(ptx::Operand::Variable) ? plan.program->variables[part.index].size : 0);
-        }
-      }
-    }
-  }
-  return bytes;
-}
-
-size_t localBytesOf(const ptx::KernelPlan& plan) {
-  size_t bytes = plan.recursive ? jit::kRecursionBytes : 0;
-  for (const ptx::FunctionPlan& function : plan.functions) bytes += function.frameBytes + jit::kParameterPadding;
-  return bytes;
-}
 
 /// Passing barriers may be part of a wait that never ends, or a slow way forward, so it buys a long reprieve.
 uint64_t idlenessOf(const Activity& activity) {
@@ -51,26 +27,20 @@ bool yieldTurn(GridRun& run, const Activity& activity) {
 
 }  // namespace
 
-bool needsWarpModel(const ptx::KernelPlan& plan) {
-  return std::ranges::any_of(plan.segments, [](const ptx::Segment& segment) {
-    const bool plainBarrier = segment.ending == ptx::Segment::Ending::Barrier && segment.last().operands.size() == 1 &&
-                              segment.last().operands[0].is(ptx::Operand::Integer) &&
-                              segment.last().operands[0].value == 0;
-    return segment.stops() && !plainBarrier;
-  });
-}
-
-Worker::Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> listeners) : run_(run), memory_(memory) {
-  for (Listener* listener : listeners) {
-    const unsigned interests = listener->interests();
-    if ((interests & Listener::kControlFlow) != 0) listeners_.controlFlow.push_back(listener);
-    if ((interests & Listener::kAccesses) != 0) listeners_.accesses.push_back(listener);
-    if ((interests & Listener::kSynchronization) != 0) listeners_.synchronization.push_back(listener);
+Worker::Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> listeners)
+    : run_(run),
+      memory_(memory),
+      listeners_(listeners),
+      workspace_(run.code.forWarps != nullptr ? run.code.forWarps->code->workspaceBytes : sizeof(jit::Workspace)),
+      segmentLog_(workspace(), listeners_, run.cancelled) {
+  if (const WarpProgram* program = run.code.forWarps.get()) {
+    accessUnit_.emplace(launch().plan, *program, launch().warpsPerBlock(), memory.patterns, listeners_, segmentLog_);
+  } else {
+    memory.threads.prepare(launch().plan);
   }
 }
 
 void Worker::runBlocks() {
-  relay().prepare(run_.kernel.entry, stackBytesOf(launch().plan), localBytesOf(launch().plan));
   run_.takesTurns ? runBlocksInTurn() : runIndependentBlocks();
   if (cancelled()) {
     run_.turns.cancel();
@@ -78,7 +48,9 @@ void Worker::runBlocks() {
       if (std::ranges::count(spare_, block.get()) == 0) notePositions(*block, positions);
     }
   }
-  relay().trim();
+  if (accessUnit_) accessUnit_->flush();
+  blocks_.clear();
+  memory_.threads.trim();
 }
 
 void Worker::runIndependentBlocks() {

@@ -1,20 +1,23 @@
 #pragma once
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sim/exec/block.hpp"
 #include "sim/exec/finding_tally.hpp"
 #include "sim/exec/grid_run.hpp"
+#include "sim/exec/segment_log.hpp"
+#include "sim/exec/threads/thread_memory.hpp"
 #include "sim/exec/wait_findings.hpp"
+#include "sim/exec/warps/access_unit.hpp"
 
 namespace warpscope {
 
 /// What a host thread keeps from one launch to the next.
 struct WorkerMemory {
-  Relay relay;
-  LogPool logs;
+  ThreadMemory threads;
+  PatternTable patterns;
 };
 
 /// One host thread's share of a launch: it takes blocks until none is left.
@@ -23,25 +26,24 @@ class Worker {
   /// A warp that has polled so often in one go lets the others run, even if it is getting somewhere.
   static constexpr uint32_t kPollsPerSlice = 4096;
 
-  struct Listeners {
-    std::vector<Listener*> controlFlow, accesses, synchronization;
-  };
-
   Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> listeners);
   void runBlocks();
 
   GridRun& run() const { return run_; }
   const Launch& launch() const { return run_.launch; }
   bool cancelled() const { return run_.cancelled.load(std::memory_order_relaxed); }
-  Relay& relay() const { return memory_.relay; }
-  LogPool& logs() const { return memory_.logs; }
+  WorkerMemory& memory() const { return memory_; }
   const Listeners& listeners() const { return listeners_; }
+  SegmentLog& segmentLog() { return segmentLog_; }
+  // For the warp executor.
+  jit::Workspace& workspace() const { return *reinterpret_cast<jit::Workspace*>(workspace_.data()); }
+  AccessUnit& accessUnit() { return *accessUnit_; }
 
   FindingTally findings;
   /// Where the warps were when the launch was cancelled.
   std::vector<WarpPosition> positions;
-  /// What an invalid access reads and writes instead.
-  alignas(16) std::array<std::byte, sizeof(jit::Operands::values)> nowhere{};
+  /// What a thread's invalid access reads and writes instead.
+  alignas(16) std::array<std::byte, jit::kWidestAccess> nowhere{};
 
  private:
   void runIndependentBlocks();
@@ -55,6 +57,9 @@ class Worker {
   GridRun& run_;
   WorkerMemory& memory_;
   Listeners listeners_;
+  AlignedBytes workspace_;
+  SegmentLog segmentLog_;
+  std::optional<AccessUnit> accessUnit_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Block*> spare_;
 };

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
-#include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,31 +8,13 @@
 #include "sim/memory/address_map.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 
-// What a compiled kernel and the executor agree on.
+// What compiled code and the executors agree on, whether the code runs one thread (threads/) or a warp (warps/).
 //
-// A kernel is a native function that runs one GPU thread. It runs ahead of the other lanes of its warp, and logs what
-// the warp model needs in order to follow it. It gives way when its log is full, and at an instruction that the warp
-// has to execute: there it leaves its `Operands`.
+// Some instructions concern more than one thread: barriers, collectives, ordered accesses, system calls and the clock.
+// At those, compiled code hands in its `Operands` and stops. The warp model executes the instruction for all the lanes
+// that have stopped there, and leaves the results in the same place.
 
 namespace warpscope::jit {
-
-/// What a thread logs in each segment, in this order: base addresses, stored values, and which way it went.
-enum class Logging : uint8_t { None, Branches, Addresses, Values };
-
-inline uint32_t logEntriesOf(const ptx::Segment& segment, Logging logging) {
-  // A loop with no branch logs too, or the warp model would go round it without ever running a thread.
-  return (logging >= Logging::Addresses ? segment.addressEntries : 0) +
-         (logging >= Logging::Values ? segment.valueEntries : 0) +
-         (logging >= Logging::Branches && (segment.chooses() || segment.jumpsBack) ? 1 : 0);
-}
-
-/// A warp's log has a row for each entry and a column for each lane, so lanes that keep together fill a row with a
-/// warp's 32 addresses. The padding spreads a column over all sets of the cache.
-inline constexpr size_t kLogRowLength = kWarpSize + 8;
-inline constexpr size_t kLogRowBytes = kLogRowLength * sizeof(uint64_t);
-/// A thread gives way once it has filled this many rows; the segment that it is in may need more.
-inline constexpr size_t kLogRows = 96;
-inline constexpr size_t kLogRowsWithSlack = kLogRows + 2 * ptx::Segment::kMostSites + 1;
 
 /// What turns an address in `space` into a generic one.
 constexpr DeviceAddress windowBaseOf(ptx::Space space) {
@@ -45,22 +25,6 @@ constexpr DeviceAddress windowBaseOf(ptx::Space space) {
     default: return 0;
   }
 }
-
-struct Thread;
-
-/// The threads that are to run, one after another. The last stands for the scheduler, and always has a context.
-struct Queue {
-  Thread* const* next = nullptr;
-
-  // Threads that log are lanes of one warp, and each starts at the top of its column.
-  uint64_t* log = nullptr;
-  const uint64_t* logLimit = nullptr;
-  /// By lane, so that the warp reads them at a glance: how far each has filled the log, in bytes, and its `stop`.
-  std::array<uint32_t, kWarpSize> logged{}, stops{};
-
-  // Threads that do not log only say this much.
-  bool anyWaits = false, anyFinished = false;
-};
 
 struct BlockContext {
   Dim3 ctaid, ntid, nctaid;
@@ -73,51 +37,64 @@ struct BlockContext {
   const Region* sharedRegions = nullptr;
   const Region* globalRegions = nullptr;
   const std::byte* parameters = nullptr;
-  /// For each 8 bytes of the parameters, the allocation that they point into. Empty unless it is aligned for any
-  /// access.
-  const Region* argumentRegions = nullptr;
   const DeviceAddress* variables = nullptr;  ///< By their index in the program.
-  const std::atomic<bool>* cancelled = nullptr;
-  Queue* queue = nullptr;
 };
 
-/// A thread's operands for an instruction that its warp executes, and then its results.
-struct Operands {
-  /// Where among `values` a thread finds the time.
-  static constexpr size_t kCycles = 0, kNanoseconds = 1;
-
-  /// An access's data, or a collective's sources in their order. The result replaces them.
-  uint64_t values[4];
-  DeviceAddress address;
-  /// Where the access really goes, null if it is invalid. For a system call, its `Argument`s, and for a
-  /// matrix product, the thread's fragments.
-  std::byte* bytes;
-  uint64_t loopState;  ///< A hash, at an access that may wait.
-  LaneMask members;
-  uint32_t predicate;
-  /// If a shuffled value comes from an absent lane, one more than the segment of the shuffle that read it. Otherwise 0.
-  uint32_t undefinedSince;
-};
-
-/// A system call has one for its result, and then one for each argument.
-struct Argument {
-  std::byte* bytes;
-  size_t size;
-};
-
+/// What it takes to follow one thread's addresses.
 struct Thread {
-  /// Values of `stop` besides the segment at whose end it waits.
-  static constexpr uint32_t kRunnable = ptx::kNone, kFinished = ptx::kNone - 1;
-
-  void* context = nullptr;  ///< Of its fiber, while that is suspended. A parked thread has none.
-  uint64_t* log = nullptr;  ///< Its next entry, across a call.
-  Operands* request = nullptr;
   BlockContext* block = nullptr;
-  uint32_t stop = kRunnable;
   uint32_t index = 0;
-  Dim3 tid;
   uint32_t localBytesInUse = 0;
-  std::byte* local = nullptr;  ///< Local memory grows up from here, and the native stack down.
+  std::byte* local = nullptr;
+};
+
+/// A value for each lane of a warp.
+template <typename T = uint32_t>
+using Row = std::array<T, kWarpSize>;
+
+/// A warp's operands for the instructions at which its lanes have stopped, and then their results.
+/// As many rows of words as `operandWordsOf` says follow it in memory.
+struct alignas(64) Operands {
+  /// Where among the words a thread finds the time. Each takes two.
+  static constexpr unsigned kCycles = 0, kNanoseconds = 2;
+  /// A matrix product has this many words for each of its fragments D, A, B and C.
+  static constexpr unsigned kFragmentWords = 16;
+
+  Row<DeviceAddress> bases;  ///< Of an ordered access, without its site's offset.
+  Row<uint64_t> loopStates;  ///< A hash, at an access that may wait.
+  Row<LaneMask> members;
+  Row<> predicates;
+  /// If a shuffled value comes from an absent lane, one more than the segment of the shuffle that read it. Otherwise 0.
+  Row<> undefinedSince;
+
+  /// An access's data, a collective's sources in their order, or a call's results and arguments, in 32-bit words.
+  Row<>& word(size_t index) { return reinterpret_cast<Row<>*>(this + 1)[index]; }
+  static constexpr size_t offsetOfWord(size_t index) { return sizeof(Operands) + index * sizeof(Row<>); }
+
+  uint64_t pair(size_t first, unsigned lane) { return word(first)[lane] | uint64_t{word(first + 1)[lane]} << 32; }
+  void setPair(size_t first, unsigned lane, uint64_t value) {
+    word(first)[lane] = static_cast<uint32_t>(value);
+    word(first + 1)[lane] = static_cast<uint32_t>(value >> 32);
+  }
+  /// Copies between one lane's words, from `first` on, and plain memory.
+  void copyOut(size_t first, unsigned lane, std::span<std::byte> to);
+  void copyIn(size_t first, unsigned lane, std::span<const std::byte> from);
+};
+
+/// The size of a call's result or argument.
+size_t bytesOfCallOperand(const ptx::Program& program, const ptx::Operand& operand);
+/// A call's results and then its arguments lie this many words apart.
+uint32_t callStrideOf(const ptx::KernelPlan& plan);
+uint32_t operandWordsOf(const ptx::KernelPlan& plan);
+/// The most local memory that a thread can use.
+size_t localBytesOf(const ptx::KernelPlan& plan);
+
+/// A path of a warp has executed a segment.
+struct SegmentRun {
+  uint32_t segment;
+  LaneMask lanes;
+  uint32_t partedAt;  ///< The segment whose branch last parted these lanes from others; none if the warp is together.
+  uint32_t warp;      ///< In the block.
 };
 
 /// Why a thread cannot go on. `None` is an `exit` from within a call.
@@ -128,32 +105,15 @@ enum class Failure : uint32_t {
   StackOverflow,
   InvalidCall,
   IdleLoop,
-  Cancelled,
   UnboundTexture,
   OutsideSurface,
   MisalignedInSurface
 };
 
-/// The fiber that has just been suspended, and the `void*` in which to keep it.
-using Handover = boost::context::detail::transfer_t;
+inline constexpr size_t kWidestAccess = 32;
 
-/// The executor's functions that a thread calls.
-struct Services {
-  /// Suspends this fiber and resumes `context`. Compiled code completes the `Handover` that it gets when resumed in
-  /// turn.
-  Handover (*switchFiber)(void* context, void* keptAt);
-  /// The context of a fiber on which `thread`, which has none, is to run.
-  void* (*fiberFor)(Thread* thread);
-  /// Gives the bytes of an access that failed the inline check. `log` is the first entry of the site's segment.
-  std::byte* (*resolve)(Thread* thread, uint32_t site, DeviceAddress address, uint64_t* log);
-  /// Ends the thread at an instruction of `segment`.
-  void (*fail)(Thread* thread, Failure failure, uint32_t segment, uint32_t instruction);
-  /// The thread stores what a shuffle read from an absent lane.
-  void (*useUndefined)(Thread* thread, uint32_t undefinedSince, uint32_t site);
-};
-
-/// Runs `thread`, and after it each next one in the queue that has no fiber: one that is new, or parked.
-using KernelEntry = void (*)(Thread* thread);
+/// The race check compares stored values by a digest of 32 bits: each further word is added to this multiple of it.
+inline constexpr uint32_t kDigestFactor = 0x01000193;
 
 /// A parameter may be accessed up to the next multiple of this.
 inline constexpr size_t kParameterPadding = 16;

@@ -1,6 +1,6 @@
 #include "sim/jit/emitter.hpp"
 
-#include "sim/jit/function_compiler.hpp"
+#include "sim/jit/lowering.hpp"
 #include "sim/ptx/parser/constants.hpp"
 
 namespace warpscope::jit {
@@ -14,11 +14,11 @@ Value reinterpret(Ir& ir, Value value, LLVMTypeRef to, bool isSigned) {
   return value.asInteger().resized(bits, isSigned).convert(LLVMBitCast, to);
 }
 
-Value rawValueOf(FunctionCompiler& function, const Operand& source, ptx::Type type) {
+Value rawValueOf(Lowering& function, const Operand& source, ptx::Type type) {
   Ir& ir = function.ir;
   switch (source.kind) {
     case Operand::Register: {
-      const Value value = function.registers().get(source.index);
+      const Value value = function.registers.get(source.index);
       if (source.value != 0 || (source.negated && value.bits() != 1)) throw UnsupportedForm{};
       return source.negated ? ~value : value;
     }
@@ -53,18 +53,16 @@ Value Emitter::read(const Operand& source, ptx::Type type) {
 void Emitter::write(const Operand& destination, Value value, ptx::Type type) {
   if (destination.is(Operand::Sink)) return;
   if (!destination.is(Operand::Register)) throw UnsupportedForm{};
-  const Registers& registers = function_.registers();
+  const Registers& registers = function_.registers;
   registers.set(destination.index, reinterpret(ir, value, registers.typeOf(destination.index), type.isSigned()));
 }
 
-Value Emitter::carry() { return ir.load(ir.integerType(1), function_.registers().carry()); }
+Value Emitter::carry() { return function_.registers.carry(); }
 
-void Emitter::setCarry(Value value) { ir.store(value, function_.registers().carry()); }
+void Emitter::setCarry(Value value) { function_.registers.setCarry(value); }
 
 bool Emitter::resultBitsAreSeen() const {
-  return !operand(0).is(Operand::Register) || function_.registers().bitsAreSeen(operand(0).index);
+  return !operand(0).is(Operand::Register) || function_.registers.bitsAreSeen(operand(0).index);
 }
-
-Value Emitter::thread() { return function_.thread(); }
 
 }  // namespace warpscope::jit

@@ -13,15 +13,16 @@ namespace warpscope::jit {
 /// `unsupported` finding.
 struct UnsupportedForm {};
 
-class FunctionCompiler;
+class Lowering;
 
 /// What an instruction's handler works with. Its guard has been dealt with already.
 ///
 /// A value of an integer type is an LLVM integer of that width; `.f32` and `.f64` are float and double; a predicate is
-/// i1; and the 16-bit floats and the packed types are integers that hold their bits.
+/// i1; and the 16-bit floats and the packed types are integers that hold their bits. Any of them may be a vector, so a
+/// handler that computes chooses with `Ir::select`, and never with a branch.
 class Emitter {
  public:
-  Emitter(FunctionCompiler& function, Ir& builder, const ptx::Instruction& current)
+  Emitter(Lowering& function, Ir& builder, const ptx::Instruction& current)
       : ir(builder), instruction(current), function_(function) {}
 
   Ir& ir;
@@ -49,13 +50,10 @@ class Emitter {
   /// False if the result goes only into float arithmetic and comparisons, to which one NaN is as good as another.
   bool resultBitsAreSeen() const;
 
-  /// The running `Thread*`, for host functions that need it.
-  Value thread();
-
-  FunctionCompiler& function() { return function_; }
+  Lowering& function() { return function_; }
 
  private:
-  FunctionCompiler& function_;
+  Lowering& function_;
 };
 
 // One handler for each row of the instruction table.

@@ -14,29 +14,56 @@ unsigned Value::bits() const {
   }
 }
 
+LLVMTypeRef Value::shaped(LLVMTypeRef element) const {
+  return isVector() ? LLVMVectorType(element, LLVMGetVectorSize(wholeType())) : element;
+}
+
+Value Value::spread(unsigned lanes) const {
+  if (isVector()) return *this;
+  LLVMTypeRef index = LLVMInt32TypeInContext(LLVMGetTypeContext(type()));
+  LLVMValueRef nothing = LLVMGetPoison(LLVMVectorType(type(), lanes));
+  LLVMValueRef first = LLVMBuildInsertElement(builder_, nothing, value_, LLVMConstNull(index), "");
+  return {builder_, LLVMBuildShuffleVector(builder_, first, nothing, LLVMConstNull(LLVMVectorType(index, lanes)), "")};
+}
+
+Value Value::spreadLike(Value other) const {
+  return other.isVector() ? spread(LLVMGetVectorSize(other.wholeType())) : *this;
+}
+
+// Only `spread` makes constant vectors and shuffles.
+Value Value::inAllLanes() const {
+  if (!isVector()) return *this;
+  if (LLVMIsConstant(value_)) return {builder_, LLVMGetAggregateElement(value_, 0)};
+  if (LLVMIsAShuffleVectorInst(value_) == nullptr) return {};
+  return {builder_, LLVMGetOperand(LLVMGetOperand(value_, 0), 1)};
+}
+
 Value Value::constant(int64_t number) const {
   return {builder_, isFloat() ? LLVMConstReal(type(), static_cast<double>(number)) : LLVMConstInt(type(), number, 1)};
 }
 
 Value Value::apply(LLVMOpcode operation, Value other) const {
-  return {builder_, LLVMBuildBinOp(builder_, operation, value_, other.value_, "")};
+  const bool zeroIsNeutral =
+      operation == LLVMAdd || operation == LLVMSub || operation == LLVMShl || operation == LLVMLShr;
+  if (zeroIsNeutral && LLVMIsNull(other.value_)) return *this;
+  return {builder_, LLVMBuildBinOp(builder_, operation, spreadLike(other).value_, other.spreadLike(*this).value_, "")};
 }
 
 Value Value::compare(LLVMIntPredicate predicate, Value other) const {
-  return {builder_, LLVMBuildICmp(builder_, predicate, value_, other.value_, "")};
+  return {builder_, LLVMBuildICmp(builder_, predicate, spreadLike(other).value_, other.spreadLike(*this).value_, "")};
 }
 
 Value Value::compare(LLVMRealPredicate predicate, Value other) const {
-  return {builder_, LLVMBuildFCmp(builder_, predicate, value_, other.value_, "")};
+  return {builder_, LLVMBuildFCmp(builder_, predicate, spreadLike(other).value_, other.spreadLike(*this).value_, "")};
 }
 
 Value Value::convert(LLVMOpcode operation, LLVMTypeRef to) const {
-  return {builder_, LLVMBuildCast(builder_, operation, value_, to, "")};
+  return {builder_, LLVMBuildCast(builder_, operation, value_, shaped(to), "")};
 }
 
 Value Value::resized(unsigned width, bool isSigned) const {
   LLVMTypeRef to = LLVMIntTypeInContext(LLVMGetTypeContext(type()), width);
-  return {builder_, LLVMBuildIntCast2(builder_, value_, to, isSigned, "")};
+  return {builder_, LLVMBuildIntCast2(builder_, value_, shaped(to), isSigned, "")};
 }
 
 Value Value::asInteger() const {
@@ -61,13 +88,22 @@ LLVMTypeRef Ir::typeOf(ptx::Type type) const {
 }
 
 Value Ir::select(Value condition, Value ifTrue, Value ifFalse) const {
-  return wrap(LLVMBuildSelect(builder_, condition.get(), ifTrue.get(), ifFalse.get(), ""));
+  if (LLVMIsAConstantInt(condition.get()) != nullptr) return LLVMIsNull(condition.get()) ? ifFalse : ifTrue;
+  ifTrue = ifTrue.spreadLike(condition).spreadLike(ifFalse);
+  return wrap(LLVMBuildSelect(builder_, condition.get(), ifTrue.get(), ifFalse.spreadLike(ifTrue).get(), ""));
 }
 
 Value Ir::intrinsic(std::string_view name, std::vector<Value> arguments, std::vector<LLVMTypeRef> overloads) {
   const unsigned id = LLVMLookupIntrinsicID(name.data(), name.size());
   assert(id != 0);
   if (overloads.empty() && LLVMIntrinsicIsOverloaded(id)) overloads.push_back(arguments.front().type());
+  if (const auto vector = std::ranges::find_if(arguments, &Value::isVector); vector != arguments.end()) {
+    const Value shape = *vector;
+    for (LLVMTypeRef& overload : overloads) overload = shape.shaped(overload);
+    // An argument of another type is an option of the intrinsic, which stays a scalar.
+    for (Value& argument : arguments)
+      argument = argument.type() == shape.type() ? argument.spreadLike(shape) : argument;
+  }
   return call(LLVMGetIntrinsicDeclaration(module_, id, overloads.data(), overloads.size()), arguments);
 }
 
@@ -79,6 +115,9 @@ Value Ir::call(LLVMValueRef function, const std::vector<Value>& arguments) {
 }
 
 Value Ir::callHost(const std::string& name, void* address, LLVMTypeRef result, const std::vector<Value>& arguments) {
+  if (const auto vector = std::ranges::find_if(arguments, &Value::isVector); vector != arguments.end()) {
+    return callHostForEachLane(name, address, result, arguments, *vector);
+  }
   const std::string symbol = "warpscope." + name;
   LLVMValueRef function = LLVMGetNamedFunction(module_, symbol.c_str());
   if (function == nullptr) {
@@ -94,28 +133,69 @@ Value Ir::callHost(const std::string& name, void* address, LLVMTypeRef result, c
   return call(function, arguments);
 }
 
+LLVMValueRef Ir::helper(const std::string& symbol, LLVMTypeRef result, const std::vector<Value>& arguments,
+                        const std::function<Value(std::vector<Value>)>& build) {
+  if (LLVMValueRef known = LLVMGetNamedFunction(module_, symbol.c_str())) return known;
+  std::vector<LLVMTypeRef> types(arguments.size());
+  std::ranges::transform(arguments, types.begin(), &Value::wholeType);
+  LLVMValueRef function =
+      LLVMAddFunction(module_, symbol.c_str(), LLVMFunctionType(result, types.data(), types.size(), 0));
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  for (const char* attribute : {"nounwind", "noinline"}) addAttribute(function, attribute);
+
+  LLVMBasicBlockRef caller = currentBlock();
+  LLVMMetadataRef line = LLVMGetCurrentDebugLocation2(builder_);
+  LLVMSetCurrentDebugLocation2(builder_, nullptr);
+  moveTo(LLVMAppendBasicBlockInContext(context_, function, ""));
+  std::vector<Value> parameters(types.size());
+  for (unsigned i = 0; i < types.size(); ++i) parameters[i] = wrap(LLVMGetParam(function, i));
+  const Value returned = build(parameters);
+  LLVMBuildRet(builder_, returned.get());
+  moveTo(caller);
+  LLVMSetCurrentDebugLocation2(builder_, line);
+  return function;
+}
+
+// An idle lane holds any value, on which a function such as `jn` could spend minutes.
+Value Ir::callHostForEachLane(const std::string& name, void* address, LLVMTypeRef result, std::vector<Value> arguments,
+                              Value shape) {
+  for (Value& argument : arguments) argument = argument.spreadLike(shape);
+  arguments.push_back(activeLanes.resized(32, true));
+  const auto build = [&](std::vector<Value> parameters) {
+    const Value active = parameters.back().compare(LLVMIntSLT, 0);
+    parameters.pop_back();
+    const auto inMemory = [&](Value vector) {
+      const Value place = allocate(vector.wholeType(), 32);
+      store(vector, place);
+      return place;
+    };
+    const auto elementAt = [&](Value place, LLVMTypeRef type, Value lane) {
+      LLVMValueRef index = lane.resized(64).get();
+      return wrap(LLVMBuildGEP2(builder_, type, place.get(), &index, 1, ""));
+    };
+    std::vector<Value> places(parameters.size());
+    std::ranges::transform(parameters, places.begin(), inMemory);
+    const Value results = inMemory(wrap(LLVMConstNull(shape.shaped(result))));
+    LLVMTypeRef bits = integerType(LLVMGetVectorSize(shape.wholeType()));
+    forEachBit(wrap(LLVMBuildBitCast(builder_, active.get(), bits, "")).resized(32), [&](Value lane) {
+      std::vector<Value> own(parameters.size());
+      for (size_t i = 0; i < own.size(); ++i) {
+        own[i] = load(parameters[i].type(), elementAt(places[i], parameters[i].type(), lane));
+      }
+      store(callHost(name, address, result, own), elementAt(results, result, lane));
+    });
+    return load(shape.shaped(result), results);
+  };
+  return call(helper("lanes." + name, shape.shaped(result), arguments, build), arguments);
+}
+
 Value Ir::callHostRarely(const std::string& name, void* address, LLVMTypeRef result,
                          const std::vector<Value>& arguments) {
-  const std::string symbol = "rarely." + name;
-  LLVMValueRef wrapper = LLVMGetNamedFunction(module_, symbol.c_str());
-  if (wrapper == nullptr) {
-    std::vector<LLVMTypeRef> types(arguments.size());
-    std::ranges::transform(arguments, types.begin(), &Value::type);
-    wrapper = LLVMAddFunction(module_, symbol.c_str(), LLVMFunctionType(result, types.data(), types.size(), 0));
-    LLVMSetLinkage(wrapper, LLVMInternalLinkage);
-    LLVMSetFunctionCallConv(wrapper, LLVMPreserveAllCallConv);
-    for (const char* attribute : {"nounwind", "noinline", "cold"}) addAttribute(wrapper, attribute);
-
-    LLVMBasicBlockRef caller = currentBlock();
-    LLVMMetadataRef line = LLVMGetCurrentDebugLocation2(builder_);
-    LLVMSetCurrentDebugLocation2(builder_, nullptr);
-    moveTo(LLVMAppendBasicBlockInContext(context_, wrapper, ""));
-    std::vector<Value> parameters(types.size());
-    for (unsigned i = 0; i < types.size(); ++i) parameters[i] = wrap(LLVMGetParam(wrapper, i));
-    LLVMBuildRet(builder_, callHost(name, address, result, parameters).get());
-    moveTo(caller);
-    LLVMSetCurrentDebugLocation2(builder_, line);
-  }
+  LLVMValueRef wrapper = helper("rarely." + name, result, arguments, [&](const std::vector<Value>& parameters) {
+    return callHost(name, address, result, parameters);
+  });
+  LLVMSetFunctionCallConv(wrapper, LLVMPreserveAllCallConv);
+  addAttribute(wrapper, "cold");
   const Value returned = call(wrapper, arguments);
   LLVMSetInstructionCallConv(returned.get(), LLVMPreserveAllCallConv);
   return returned;
@@ -180,9 +260,28 @@ LLVMBasicBlockRef Ir::newBlock() const {
   return LLVMAppendBasicBlockInContext(context_, LLVMGetBasicBlockParent(currentBlock()), "");
 }
 
+void Ir::branch(Value condition, LLVMBasicBlockRef ifTrue, LLVMBasicBlockRef ifFalse) const {
+  LLVMBuildCondBr(builder_, condition.get(), ifTrue, ifFalse);
+}
+
+void Ir::forEachBit(Value mask, const std::function<void(Value)>& body) {
+  const Value place = allocate(mask.type());
+  LLVMBasicBlockRef test = newBlock(), round = newBlock(), after = newBlock();
+  store(mask, place);
+  jump(test);
+  moveTo(test);
+  const Value rest = load(mask.type(), place);
+  branch(rest.compare(LLVMIntNE, 0), round, after);
+  moveTo(round);
+  store(rest & (rest - 1), place);
+  body(intrinsic("llvm.cttz", {rest, integer(1, 1)}));
+  jump(test);
+  moveTo(after);
+}
+
 void Ir::when(Value condition, const std::function<void()>& body) const {
   LLVMBasicBlockRef then = newBlock(), after = newBlock();
-  LLVMBuildCondBr(builder_, condition.get(), then, after);
+  branch(condition, then, after);
   moveTo(then);
   body();
   jump(after);

@@ -19,18 +19,32 @@
 namespace warpscope::jit {
 
 /// An LLVM value. The operators work on integers and on floats; a plain number takes the other operand's type.
+///
+/// It is a scalar, or a vector with an element for each of several lanes. Where the two meet, the scalar stands for all
+/// lanes. Types and widths are always those of one element, so code that computes need not know which it has.
 class Value {
  public:
   Value() = default;
   Value(LLVMBuilderRef builder, LLVMValueRef value) : builder_(builder), value_(value) {}
 
   LLVMValueRef get() const { return value_; }
-  LLVMTypeRef type() const { return LLVMTypeOf(value_); }
+  LLVMTypeRef type() const { return isVector() ? LLVMGetElementType(wholeType()) : wholeType(); }
+  LLVMTypeRef wholeType() const { return LLVMTypeOf(value_); }
+  bool isVector() const { return LLVMGetTypeKind(wholeType()) == LLVMVectorTypeKind; }
   explicit operator bool() const { return value_ != nullptr; }
   bool isFloat() const { return LLVMGetTypeKind(type()) != LLVMIntegerTypeKind; }
   unsigned bits() const;
 
-  /// A constant of this value's type.
+  /// `element`, or a vector of it if this value is one.
+  LLVMTypeRef shaped(LLVMTypeRef element) const;
+  /// This value in each of `lanes` lanes, unless it is a vector already.
+  Value spread(unsigned lanes) const;
+  /// The same if `other` is a vector.
+  Value spreadLike(Value other) const;
+  /// The scalar that all lanes are known to hold; nothing if there is none.
+  Value inAllLanes() const;
+
+  /// A scalar constant of this value's type.
   Value constant(int64_t number) const;
   Value apply(LLVMOpcode operation, Value other) const;
   Value compare(LLVMIntPredicate predicate, Value other) const;
@@ -112,6 +126,7 @@ class Ir {
   Value intrinsic(std::string_view name, std::vector<Value> arguments, std::vector<LLVMTypeRef> overloads = {});
 
   /// Calls a function of the host. `name` must be its own. Pass integers of 32 or 64 bits, floats and pointers.
+  /// If an argument is a vector, the function is called for each of the `activeLanes`, and must have no side effect.
   template <typename Result, typename... Parameters>
   Value callHost(const std::string& name, Result (*function)(Parameters...), const std::vector<Value>& arguments) {
     return callHost(name, reinterpret_cast<void*>(function), typeOf<Result>(), arguments);
@@ -120,6 +135,9 @@ class Ir {
   /// The same for a call that is seldom made. It leaves the caller's registers alone, so the code around it is as fast,
   /// and as quick to compile, as without it.
   Value callHostRarely(const std::string& name, void* address, LLVMTypeRef result, const std::vector<Value>& arguments);
+  /// For vector code: an i1 for each lane.
+  Value activeLanes;
+
   Value call(LLVMValueRef function, const std::vector<Value>& arguments);
   /// Adds an attribute such as "cold" to a function or a call.
   void addAttribute(LLVMValueRef functionOrCall, std::string_view name) const;
@@ -133,7 +151,7 @@ class Ir {
   Value offset(Value pointer, Value bytes) const;
   Value offset(Value pointer, int64_t bytes) const { return offset(pointer, i64(bytes)); }
   Value load(LLVMTypeRef type, Value pointer) const;
-  /// A load of what does not change while the thread runs.
+  /// A load of what does not change while a block runs.
   Value loadInvariant(LLVMTypeRef type, Value pointer) const;
   Value store(Value value, Value pointer) const;
   void copy(Value to, Value from, size_t bytes) const;
@@ -142,15 +160,23 @@ class Ir {
   LLVMBasicBlockRef currentBlock() const { return LLVMGetInsertBlock(builder_); }
   void moveTo(LLVMBasicBlockRef block) const { LLVMPositionBuilderAtEnd(builder_, block); }
   void jump(LLVMBasicBlockRef to) const { LLVMBuildBr(builder_, to); }
+  void branch(Value condition, LLVMBasicBlockRef ifTrue, LLVMBasicBlockRef ifFalse) const;
+  /// Runs `body` with the position of each bit that is set in `mask`.
+  void forEachBit(Value mask, const std::function<void(Value)>& body);
   /// Runs `body` if `condition` holds.
   void when(Value condition, const std::function<void()>& body) const;
   /// The same for a condition that seldom holds.
   void rarely(Value condition, const std::function<void()>& body) { when(unlikely(condition), body); }
   /// `usual`, or in the rare case that `condition` holds, what `otherwise` gives.
   Value unlessRarely(Value condition, Value usual, const std::function<Value()>& otherwise);
+  Value unlikely(Value condition) { return intrinsic("llvm.expect", {condition, condition.constant(0)}); }
 
  private:
-  Value unlikely(Value condition) { return intrinsic("llvm.expect", {condition, condition.constant(0)}); }
+  /// A function of the module's own, whose body `build` makes from its parameters when it is first needed.
+  LLVMValueRef helper(const std::string& symbol, LLVMTypeRef result, const std::vector<Value>& arguments,
+                      const std::function<Value(std::vector<Value>)>& build);
+  Value callHostForEachLane(const std::string& name, void* address, LLVMTypeRef result, std::vector<Value> arguments,
+                            Value shape);
 
   LLVMContextRef context_;
   LLVMModuleRef module_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/jit/lowering.hpp"
+
 namespace warpscope::jit {
 namespace {
 
@@ -49,63 +51,30 @@ std::vector<bool> findShuffled(const ptx::FunctionPlan& function) {
   return shuffled;
 }
 
-/// The others are written before each read, within one segment. Most are, and LLVM is much quicker if they have no
-/// starting value.
-std::vector<bool> findThoseThatMayBeReadFirst(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function) {
-  std::vector<bool> found(function.source->registers.size());
-  std::vector<uint32_t> writtenIn(found.size(), ptx::kNone);
-  for (const ptx::Segment& segment : plan.segmentsOf(function)) {
-    for (const ptx::Instruction& instruction : segment.instructions) {
-      instruction.forEachRead(
-          [&](uint32_t index) { found[index] = found[index] || writtenIn[index] != segment.index; });
-      if (!instruction.guard) instruction.forEachWritten([&](uint32_t index) { writtenIn[index] = segment.index; });
-    }
-  }
-  const auto mark = [&](uint32_t index) { found[index] = true; };
-  for (const ptx::Operand& result : function.source->results) result.forEachRegister(mark);
-  for (const std::vector<uint32_t>& state : function.loopState) std::ranges::for_each(state, mark);
-  return found;
-}
-
-Value zeroed(Ir& ir, LLVMTypeRef type) {
-  const Value slot = ir.allocate(type);
-  ir.store(ir.wrap(LLVMConstNull(type)), slot);
-  return slot;
-}
-
 }  // namespace
 
-Registers::Registers(Ir& ir, const ptx::KernelPlan& plan, const ptx::FunctionPlan& function, bool tracksUndefined)
-    : ir_(ir),
-      types_(function.source->registers),
-      undefined_(types_.size()),
-      bitsSeen_(findSeenBits(function)),
-      carry_(zeroed(ir, ir.integerType(1))),
-      usesCarry_(std::ranges::any_of(function.body, [](const ptx::Instruction& each) { return each.has("cc"); })) {
-  const std::vector<bool> shuffled = tracksUndefined ? findShuffled(function) : std::vector<bool>(types_.size());
-  const std::vector<bool> mayBeReadFirst = findThoseThatMayBeReadFirst(plan, function);
-  for (uint32_t index = 0; index < types_.size(); ++index) {
-    slots_.push_back(mayBeReadFirst[index] ? zeroed(ir, typeOf(index)) : ir.allocate(typeOf(index)));
-    if (shuffled[index]) undefined_[index] = zeroed(ir, ir.integerType(32));
-  }
+RegisterUses::RegisterUses(const ptx::FunctionPlan& function, bool tracksUndefined)
+    : bitsAreSeen(findSeenBits(function)),
+      mayBeUndefined(tracksUndefined ? findShuffled(function) : std::vector<bool>(bitsAreSeen.size())) {}
+
+LLVMTypeRef Registers::typeOf(uint32_t index) const {
+  return function_.ir.typeOf(function_.function.source->registers[index]);
 }
 
-std::vector<Value> Registers::variablesOf(std::span<const uint32_t> indices) const {
-  std::vector<Value> variables;
-  if (usesCarry_) variables.push_back(carry_);
-  for (const uint32_t index : indices) {
-    variables.push_back(slots_[index]);
-    if (undefined_[index]) variables.push_back(undefined_[index]);
-  }
-  return variables;
-}
+Value Registers::get(uint32_t index) const { return function_.cell(index, typeOf(index)); }
+
+void Registers::set(uint32_t index, Value value) const { function_.setCell(index, value); }
+
+Value Registers::carry() const { return function_.cell(carryCell(), function_.ir.integerType(1)); }
+
+void Registers::setCarry(Value value) const { function_.setCell(carryCell(), value); }
 
 Value Registers::undefinedIn(const ptx::Operand& operand) const {
   Value since;
   operand.forEachRegister([&](uint32_t index) {
-    if (!undefined_[index]) return;
-    const Value own = ir_.load(ir_.integerType(32), undefined_[index]);
-    since = since ? ir_.intrinsic("llvm.umax", {since, own}) : own;
+    if (!uses_.mayBeUndefined[index]) return;
+    const Value own = function_.cell(count() + index, function_.ir.integerType(32));
+    since = since ? function_.ir.intrinsic("llvm.umax", {since, own}) : own;
   });
   return since;
 }
@@ -113,18 +82,18 @@ Value Registers::undefinedIn(const ptx::Operand& operand) const {
 Value Registers::undefinedInResultOf(Emitter& e) const {
   const ptx::Instruction& instruction = e.instruction;
   bool tracked = false;
-  instruction.forEachWritten([&](uint32_t index) { tracked |= static_cast<bool>(undefined_[index]); });
+  instruction.forEachWritten([&](uint32_t index) { tracked |= uses_.mayBeUndefined[index]; });
   if (!tracked || instruction.opcode == Opcode::Shfl) return {};
 
-  const Value defined = ir_.i32(0);
+  const Value defined = e.ir.i32(0);
   if (instruction.role() != ptx::Role::Compute) return defined;
   const auto source = [&](size_t index) {
     const Value since = undefinedIn(e.operand(index));
     return since ? since : defined;
   };
-  const auto either = [&](Value a, Value b) { return ir_.intrinsic("llvm.umax", {a, b}); };
+  const auto either = [&](Value a, Value b) { return e.ir.intrinsic("llvm.umax", {a, b}); };
   if (instruction.opcode == Opcode::Selp) {
-    return either(source(3), ir_.select(e.read(3, ptx::kPred), source(1), source(2)));
+    return either(source(3), e.ir.select(e.read(3, ptx::kPred), source(1), source(2)));
   }
   Value since = defined;
   for (size_t i = 1; i < instruction.operands.size(); ++i) since = either(since, source(i));
@@ -134,13 +103,13 @@ Value Registers::undefinedInResultOf(Emitter& e) const {
   if (!isOr && instruction.opcode != Opcode::And && instruction.opcode != Opcode::Mul) return since;
   for (const size_t i : {1, 2}) {
     const Value settles = e.read(i).asInteger().compare(isOr ? LLVMIntNE : LLVMIntEQ, 0);
-    since = ir_.select(settles & source(i).compare(LLVMIntEQ, 0), defined, since);
+    since = e.ir.select(settles & source(i).compare(LLVMIntEQ, 0), defined, since);
   }
   return since;
 }
 
 void Registers::setUndefined(uint32_t index, Value since) const {
-  if (undefined_[index]) ir_.store(since, undefined_[index]);
+  if (uses_.mayBeUndefined[index]) function_.setCell(count() + index, since);
 }
 
 }  // namespace warpscope::jit

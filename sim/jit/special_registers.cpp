@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "sim/jit/function_compiler.hpp"
+#include "sim/jit/lowering.hpp"
 
 namespace warpscope::jit {
 namespace {
 
-Value readDim3(FunctionCompiler& function, std::string_view name, size_t axis) {
+Value readDim3(Lowering& function, std::string_view name, size_t axis) {
   const size_t field = axis * sizeof(uint32_t);
-  if (name == "%tid") return function.threadField<uint32_t>(offsetof(Thread, tid) + field);
+  if (name == "%tid") return function.threadPosition(axis);
   if (name == "%ntid") return function.blockField<uint32_t>(offsetof(BlockContext, ntid) + field);
   // Each block is a cluster of its own.
   if (name == "%ctaid" || name == "%clusterid")
@@ -32,7 +32,7 @@ Value readLaneMask(Value lane, std::string_view relation) {
 
 }  // namespace
 
-Value readSpecialRegister(FunctionCompiler& function, std::string_view name) {
+Value readSpecialRegister(Lowering& function, std::string_view name) {
   constexpr std::string_view kAxes = "xyz", kLaneMask = "%lanemask_";
   constexpr std::pair<std::string_view, size_t> kBlockFields[] = {
       {"%smid", offsetof(BlockContext, smid)},
@@ -55,18 +55,15 @@ Value readSpecialRegister(FunctionCompiler& function, std::string_view name) {
   if (name.starts_with("%clock") || name.starts_with("%globaltimer")) {
     // The warp model has to catch up with the thread before it knows the time.
     function.stop();
-    const size_t slot = name.starts_with("%clock") ? Operands::kCycles : Operands::kNanoseconds;
-    const Value time =
-        ir.load(ir.integerType(64), function.request(offsetof(Operands, values) + slot * sizeof(uint64_t)));
-    return time >> (name.ends_with("hi") ? 32 : 0);
+    const size_t word = name.starts_with("%clock") ? Operands::kCycles : Operands::kNanoseconds;
+    return function.handedBackWords(word * sizeof(uint32_t), 64) >> (name.ends_with("hi") ? 32 : 0);
   }
   if (name.starts_with("%envreg") || name == "%cluster_ctarank" || name == "%is_explicit_cluster") return ir.i32(0);
   if (name == "%cluster_nctarank") return ir.i32(1);
 
-  const Value index = function.threadField<uint32_t>(offsetof(Thread, index)), lane = index & (kWarpSize - 1);
-  if (name == "%laneid") return lane;
-  if (name == "%warpid") return index / kWarpSize;
-  if (name.starts_with(kLaneMask)) return readLaneMask(lane, name.substr(kLaneMask.size()));
+  if (name == "%laneid") return function.lane();
+  if (name == "%warpid") return function.warpIndex();
+  if (name.starts_with(kLaneMask)) return readLaneMask(function.lane(), name.substr(kLaneMask.size()));
   throw UnsupportedForm{};
 }
 

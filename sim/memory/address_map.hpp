@@ -57,6 +57,12 @@ struct Region {
   uint64_t size = 0;
   std::byte* bytes = nullptr;
   const Allocation* allocation = nullptr;
+
+  /// Where `count` bytes at `address` really are; null unless they all lie in the region.
+  std::byte* bytesAt(DeviceAddress address, size_t count) const {
+    const uint64_t offset = address - base;
+    return offset < size && count <= size - offset ? bytes + offset : nullptr;
+  }
 };
 
 inline constexpr unsigned kGranuleBits = 24;

@@ -14,6 +14,7 @@ struct HistoryLine {
   static constexpr unsigned kWordBytes = 4, kWords = 64, kBytes = kWords * kWordBytes;
 
   uint64_t owner;
+  uint64_t used;  ///< A bit for each word that has a history. The cells of the others hold anything.
   uint32_t wordSpill, byteSpill;
   std::array<uint64_t, kWords> cells;
 };
@@ -42,7 +43,9 @@ class Shadow {
     return bitsOf(chunk).load(std::memory_order_relaxed) | (known > first ? lowBits(known - first) : 0);
   }
   void markWrittenIn(size_t chunk, uint64_t bytes) {
-    if ((bitsOf(chunk).load(std::memory_order_relaxed) & bytes) != bytes) {
+    if (bytes == ~uint64_t{0}) {
+      bitsOf(chunk).store(bytes, std::memory_order_relaxed);
+    } else if ((bitsOf(chunk).load(std::memory_order_relaxed) & bytes) != bytes) {
       bitsOf(chunk).fetch_or(bytes, std::memory_order_relaxed);
     }
   }

@@ -43,6 +43,9 @@ struct Site {
   /// The access that the card makes instead, once ptxas has merged neighbours; 0 bytes if another stands for it.
   uint32_t cardBytes = 0;
   int64_t cardOffset = 0;
+
+  /// A shared address has 32 bits even in a wider register, so an index that wraps around still reaches its element.
+  uint64_t wrapped(uint64_t base) const { return space == Space::Shared ? static_cast<int32_t>(base) : base; }
 };
 
 /// A run of instructions that a warp's active lanes execute together, and then how they go on.
@@ -81,6 +84,7 @@ struct Segment {
   uint32_t meetingRank = 0;
   bool leavesLoop = false, leavesLoopIfTaken = false;
   bool jumpsBack = false;
+  bool endsAtPlainBarrier = false;  ///< Barrier 0 for the whole block, with no result.
   /// It jumps back in a loop that changes nothing and reads nothing, so a thread that stays there stays for ever.
   bool isIdleLoop = false;
   uint32_t loop = kNone;  ///< The outermost loop around it, in its function's `loopState`.

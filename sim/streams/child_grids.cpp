@@ -37,7 +37,7 @@ class FamilyGrid::BlockListener final : public Listener {
   explicit BlockListener(FamilyGrid& grid) : grid_(grid) {}
 
   unsigned interests() const override { return kAccesses | kSynchronization; }
-  void accessed(const Access& access) override { recorders_[access.warp.block.slot]->accessed(access); }
+  Attention accessed(const Access& access) override { return recorders_[access.warp.block.slot]->accessed(access); }
   void blockFinished(BlockId block) override { grid_.endBlock(block.index); }
   void blockStarted(BlockId block) override {
     if (block.slot >= recorders_.size()) recorders_.resize(block.slot + 1);

@@ -49,19 +49,19 @@ std::optional<DeviceAddress> targetOf(const ptx::Origin& origin, const Launch& l
 Recorder::Recorder(const Launch& launch, bool everywhere)
     : launch_(launch), everywhere_(everywhere), trails_(launch.plan.sites.size()) {}
 
-void Recorder::accessed(const Access& access) {
-  if (access.space != ptx::Space::Global && access.space != ptx::Space::Constant) return;
-  const uint32_t bytes = access.site.bytes;
+Listener::Attention Recorder::accessed(const Access& access) {
+  if (access.space != ptx::Space::Global && access.space != ptx::Space::Constant) return Attention::Never;
   DeviceAddress begin = access.address(firstLane(access.lanes)), end = begin;
-  for (const unsigned lane : LanesOf(access.lanes)) {
+  access.forEachRun([&](unsigned lane, unsigned count) {
     const DeviceAddress address = access.address(lane);
     if (address < begin || address > end) {
       note(access.site, begin, end);
       begin = end = address;
     }
-    end = std::max(end, address + bytes);
-  }
+    end = std::max(end, address + uint64_t{count} * access.site.bytes);
+  });
   note(access.site, begin, end);
+  return access.shape.inOneArray && trails_[access.site.index].bytes == nullptr ? Attention::Never : Attention::Always;
 }
 
 void Recorder::note(const ptx::Site& site, DeviceAddress begin, DeviceAddress end) {

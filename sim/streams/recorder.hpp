@@ -14,7 +14,7 @@ class Recorder final : public Listener {
   Recorder(const Launch& launch, bool everywhere);
 
   unsigned interests() const override { return kAccesses; }
-  void accessed(const Access& access) override;
+  Attention accessed(const Access& access) override;
 
   /// What it has heard since the last call.
   std::vector<Use> takeUses();

@@ -22,10 +22,12 @@ class ChainMeter {
     std::ranges::fill(chainsOf(block), Delay{});
   }
 
-  void executed(const Execution& execution) {
-    ++executions_[execution.segment.index];
-    Delay& chain = chainOf(execution.warp);
-    chain = chain + costs_[execution.segment.index].chain;
+  void ran(BlockId block, std::span<const SegmentRun> runs) {
+    Delay* const chains = chainsOf(block).data();
+    for (const SegmentRun& run : runs) {
+      ++executions_[run.segment];
+      chains[run.warp] = chains[run.warp] + costs_[run.segment].chain;
+    }
   }
 
   /// All go on when the slowest has arrived.

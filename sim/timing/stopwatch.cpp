@@ -14,10 +14,14 @@ class Meters : public Listener {
       : chains(circumstances.costs, circumstances.occupancy.resources.warps()),
         traffic(launch, circumstances.occupancy) {}
 
-  unsigned interests() const override { return kControlFlow | kAccesses | kSynchronization; }
+  unsigned interests() const override { return kControlFlowTotals | kAccesses | kAccessTotals | kSynchronization; }
 
-  void executed(const Execution& execution) override { chains.executed(execution); }
-  void accessed(const Access& access) override { traffic.accessed(access); }
+  void ran(BlockId block, std::span<const SegmentRun> runs) override { chains.ran(block, runs); }
+  void tallied(const Access& access, const Repeats& repeats) override { traffic.count(access, repeats); }
+  bool watchesAccessesOf(BlockId block) override { return traffic.examines(block); }
+  Attention accessed(const Access& access) override {
+    return traffic.examine(access) ? Attention::Always : Attention::Never;
+  }
   void barrierReleased(const BarrierRelease& release) override { chains.barrierReleased(release); }
   void blockStarted(BlockId block) override {
     chains.blockStarted(block);
@@ -45,15 +49,19 @@ class MetersWithClock final : public Meters {
         steps_(stepsOf(circumstances.costs)),
         clocks_(steps_, circumstances.occupancy.resources.warps()) {}
 
+  unsigned interests() const override { return Meters::interests() | kControlFlow; }
+
   void executed(const Execution& execution) override {
-    Meters::executed(execution);
-    clocks_.executed(execution);
+    const SegmentRun run{execution.segment.index, execution.lanes, execution.partedAt, execution.warp.index};
+    clocks_.ran(execution.warp.block, {&run, 1});
     if (execution.segment.ending == ptx::Segment::Ending::Clock) hurryIfWaiting(execution);
   }
-  void accessed(const Access& access) override {
+  bool watchesAccessesOf(BlockId /*block*/) override { return true; }
+  Attention accessed(const Access& access) override {
     Meters::accessed(access);
     clocks_.chainOf(access.warp).cycles += wastedCycles(access) * neighbours_;
     streak_ = {};
+    return Attention::Always;
   }
   void barrierReleased(const BarrierRelease& release) override {
     Meters::barrierReleased(release);
@@ -90,7 +98,7 @@ class MetersWithClock final : public Meters {
   }
 
   double wastedCycles(const Access& access) const {
-    const LaneAddresses request{access.lanes, access.site.bytes, access.bases, access.site.offset};
+    const LaneAddresses request = access.addresses();
     if (access.space == ptx::Space::Shared) return loadWavefrontsOf(request).waste();
     return access.space == ptx::Space::Global ? sectorsOf(request).waste() * device_.timing->portCycles : 0;
   }

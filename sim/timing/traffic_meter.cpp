@@ -59,10 +59,6 @@ struct Lines {
 
 unsigned burstsOf(unsigned sectors) { return (sectors | sectors >> 1) & 0b0101; }
 
-LaneAddresses requestOf(const Access& access) {
-  return {access.lanes, access.site.bytes, access.bases, access.site.offset};
-}
-
 /// One lane stands for the request, and another in each warp.
 void noteWhereAtomicGoes(const Access& access, uint64_t period, ArrayUse& array) {
   const unsigned from = scramble(access.warp.block.index * kWarpSize + access.warp.index) % kWarpSize;
@@ -110,7 +106,7 @@ TrafficMeter::TrafficMeter(const Launch& launch, const Occupancy& occupancy)
       blocksPerSample_(std::max(kFewestBlocksPerSample, launch.grid.count() / kMostSamples)),
       blocksPerPeriod_(
           std::max(uint64_t{occupancy.smCount} * occupancy.blocksPerSm, launch.grid.count() / kMostPeriods + 1)),
-      examinedPerWarp_(kExaminedPerBlock / ((launch.threadsPerBlock() + kWarpSize - 1) / kWarpSize)),
+      examinedPerWarp_(kExaminedPerBlock / launch.warpsPerBlock()),
       lastArrays_(launch.plan.sites.size()) {}
 
 void TrafficMeter::blockStarted(BlockId block) {
@@ -122,27 +118,35 @@ void TrafficMeter::blockStarted(BlockId block) {
   if (!isRemnant && block.index - start == scramble(stretch) % length) samples_[block.slot].emplace();
 }
 
-void TrafficMeter::accessed(const Access& access) {
+void TrafficMeter::count(const Access& access, const Repeats& repeats) {
   const ptx::Site& site = access.site;
-  if (access.space == Space::Local) use_.localWavefronts += (site.bytes + kBankBytes - 1) / kBankBytes;
-  if (access.space == Space::Shared && site.role == Role::Atomic) countSharedAtomic(access);
+  if (access.space == Space::Local) use_.localWavefronts += (site.bytes + kBankBytes - 1) / kBankBytes * repeats.times;
+  if (Requests* requests = requestsLike(access)) requests->count += repeats.times;
   if (access.space != Space::Global) return;
 
-  const DeviceAddress first = access.address(firstLane(access.lanes));
-  ArrayUse* array = lastArrays_[site.index];
-  if (array == nullptr || first - array->base >= array->size) array = &arrayAt(first, site);
-  const uint64_t low = first - array->base, high = access.address(std::bit_width(access.lanes) - 1) - array->base;
-  array->first = std::min({array->first, low, high});
-  array->last = std::max({array->last, low, high < array->size ? high : 0});
-
-  if (site.role == Role::Atomic) noteWhereAtomicGoes(access, access.warp.block.index / blocksPerPeriod_, *array);
-  Requests& requests = site.role == Role::Load    ? array->loads
-                       : site.role == Role::Store ? array->stores
-                                                  : array->atomics;
-  if (Sample* sample = count(access, requests)) examine(access, requests, *sample);
+  ArrayUse& array = arrayOf(access);
+  const uint64_t low = access.address(firstLane(access.lanes)) - array.base;
+  const uint64_t high = access.address(std::bit_width(access.lanes) - 1) - array.base;
+  array.first = std::min(array.first, std::min(low, high) + repeats.lowestShift);
+  array.last = std::max(array.last, std::max(low, high < array.size ? high : 0) + repeats.highestShift);
+  if (site.role == Role::Atomic) noteWhereAtomicGoes(access, access.warp.block.index / blocksPerPeriod_, array);
 }
 
-ArrayUse& TrafficMeter::arrayAt(DeviceAddress address, const ptx::Site& site) {
+Requests* TrafficMeter::requestsLike(const Access& access) {
+  const Role role = access.site.role;
+  if (access.space == Space::Shared && role == Role::Atomic) {
+    return isRetried(access.site) ? &use_.sharedRetries : &use_.sharedAtomics;
+  }
+  if (access.space != Space::Global) return nullptr;
+  ArrayUse& array = arrayOf(access);
+  return role == Role::Load ? &array.loads : role == Role::Store ? &array.stores : &array.atomics;
+}
+
+ArrayUse& TrafficMeter::arrayOf(const Access& access) {
+  const DeviceAddress address = access.address(firstLane(access.lanes));
+  ArrayUse*& last = lastArrays_[access.site.index];
+  if (last != nullptr && address - last->base < last->size) return *last;
+
   const Allocation* allocation = launch_.memory.locate(address);
   // The pieces of a kernel's heap count as one array, which only requests that start in it use.
   const bool isPiece = allocation == nullptr || allocation->kind == MemoryKind::Heap;
@@ -150,19 +154,25 @@ ArrayUse& TrafficMeter::arrayAt(DeviceAddress address, const ptx::Site& site) {
       isPiece ? ArrayUse{.size = 0}
               : ArrayUse{allocation->base, allocation->size,
                          allocation->kind == MemoryKind::Pinned || allocation->kind == MemoryKind::Registered};
-  return *(lastArrays_[site.index] = &use_.arrays.try_emplace(found.base, found).first->second);
+  return *(last = &use_.arrays.try_emplace(found.base, found).first->second);
 }
 
-TrafficMeter::Sample* TrafficMeter::count(const Access& access, Requests& requests) {
-  ++requests.count;
+bool TrafficMeter::examine(const Access& access) {
   std::optional<Sample>& sample = samples_[access.warp.block.slot];
-  if (!sample || sample->requestsOfWarp[access.warp.index] == examinedPerWarp_) return nullptr;
+  if (!sample || sample->requestsOfWarp[access.warp.index] == examinedPerWarp_) return true;
+  Requests* const requests = requestsLike(access);
+  if (requests == nullptr) return false;
   ++sample->requestsOfWarp[access.warp.index];
-  ++requests.examined;
-  return &*sample;
+  ++requests->examined;
+  if (access.space == Space::Global) {
+    examineInGlobal(access, *requests, *sample);
+  } else {
+    requests->turns += isCombined(access.site) ? 1 : sharedTurnsOf(access.site, access.addresses());
+  }
+  return true;
 }
 
-void TrafficMeter::examine(const Access& access, Requests& requests, Sample& sample) {
+void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sample& sample) {
   const Lines touched(access);
   const bool loads = access.site.role == Role::Load;
   // On the card a block's warps advance together, so a warp's own count of requests can stand for the time.
@@ -200,17 +210,11 @@ void TrafficMeter::examine(const Access& access, Requests& requests, Sample& sam
   requests.waited += waits;
   requests.scattered += touched.jumpsBack >= kFewestJumpsBack;
   // L1 has the banks of shared memory. One line has one word in each.
-  const unsigned passes = touched.count == 1 ? 1 : loadWavefrontsOf(requestOf(access)).actual;
+  const unsigned passes = touched.count == 1 ? 1 : loadWavefrontsOf(access.addresses()).actual;
   const unsigned fewest = access.site.bytes > kBankBytes ? 2 : 1;
   requests.wavefronts += std::max({fewest, passes, (touched.count + kLinesPerWavefront - 1) / kLinesPerWavefront});
   if (access.site.role == Role::Atomic)
-    requests.turns += isCombined(access.site) ? 1 : globalTurnsOf(requestOf(access));
-}
-
-void TrafficMeter::countSharedAtomic(const Access& access) {
-  Requests& requests = isRetried(access.site) ? use_.sharedRetries : use_.sharedAtomics;
-  if (count(access, requests) == nullptr) return;
-  requests.turns += isCombined(access.site) ? 1 : sharedTurnsOf(access.site, requestOf(access));
+    requests.turns += isCombined(access.site) ? 1 : globalTurnsOf(access.addresses());
 }
 
 bool TrafficMeter::isCombined(const ptx::Site& site) {

@@ -67,7 +67,11 @@ class TrafficMeter {
 
   void blockStarted(BlockId block);
   void blockFinished(BlockId block) { samples_[block.slot].reset(); }
-  void accessed(const Access& access);
+  /// Every access is counted.
+  void count(const Access& access, const Repeats& repeats);
+  bool examines(BlockId block) const { return samples_[block.slot].has_value(); }
+  /// Does nothing unless the access is in a block that is examined. False if no access of its kind ever is examined.
+  bool examine(const Access& access);
 
   const MemoryUse& use() const { return use_; }
 
@@ -77,11 +81,10 @@ class TrafficMeter {
     std::array<uint16_t, kWarpSize> requestsOfWarp{};
   };
 
-  ArrayUse& arrayAt(DeviceAddress address, const ptx::Site& site);
-  /// Counts a request, and gives its block's sample if it is to be examined.
-  Sample* count(const Access& access, Requests& requests);
-  void examine(const Access& access, Requests& requests, Sample& sample);
-  void countSharedAtomic(const Access& access);
+  ArrayUse& arrayOf(const Access& access);
+  /// Null for the kinds of access that are not followed.
+  Requests* requestsLike(const Access& access);
+  void examineInGlobal(const Access& access, Requests& requests, Sample& sample);
   bool isCombined(const ptx::Site& site);
 
   const Launch& launch_;

@@ -45,7 +45,9 @@ TEST_CASE("an index is out of bounds however far it strays, either way, in every
                                                        {"strayShared", "stray shared"},
                                                        {"strayLocal", "stray local"}};
   for (const auto& [kernel, comment] : cases) {
-    for (const int64_t index : {int64_t{-1}, int64_t{64}, int64_t{1} << 20, int64_t{1} << 30, -(int64_t{1} << 50)}) {
+    // A shared address wraps around at 4 GiB, as on a card, so none of these is a multiple of that.
+    constexpr int64_t kFar = 1 << 20;
+    for (const int64_t index : {int64_t{-1}, int64_t{64}, kFar, kFar + (1 << 30), -kFar - (int64_t{1} << 50)}) {
       INFO(kernel, " at ", index);
       const Outcome outcome = runKernel(kernel, index, {"--analysis", "off"});
       onlyError(outcome, FindingKind::OutOfBounds, comment);

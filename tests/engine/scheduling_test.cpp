@@ -50,6 +50,16 @@ TEST_CASE("integer atomics from parallel blocks lose nothing") {
   CHECK(PtxBench({.jobs = 4}).run(body, {400}, {128}, 4) == std::vector<uint32_t>(4, 12800));
 }
 
+TEST_CASE("atomics of different kinds on one word give the same result for any number of jobs") {
+  for (const std::string other :
+       {"red.global.xor.b32 [p], id;", "red.global.max.u32 [p], id;", "red.global.inc.u32 [p], 1000;",
+        "cvt.u64.u32 q, id; shl.b64 q, q, 20; red.global.add.u64 [p], q;"}) {
+    const std::string body = kPrologue + "red.global.add.u32 [p], 0x1234567;" += other;
+    const std::vector<uint32_t> expected = PtxBench({.jobs = 1}).run(body, {3000}, {64}, 2);
+    CHECK(PtxBench({.jobs = 5}).run(body, {3000}, {64}, 2) == expected);
+  }
+}
+
 /// Every block waits until all have arrived.
 const std::string kRendezvous = kPrologue + R"(
   setp.ne.u32 c, t, 0; @c ret;

@@ -26,7 +26,8 @@ void compare(const RecordedForm& recorded, std::span<const uint64_t> results) {
 TEST_CASE("every form gives what the card gave") {
   const Recording recording = loadRecording();
   REQUIRE(recording.card != Recording::kNoCard);
-  simulate(recording, compare);
+  SUBCASE("on warps") { simulate(recording, Executor::Warps, compare); }
+  SUBCASE("on threads") { simulate(recording, Executor::Threads, compare); }
 }
 
 TEST_CASE("textures and surfaces give what the card gave") {

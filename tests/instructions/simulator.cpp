@@ -12,6 +12,8 @@ namespace {
 
 class Simulator {
  public:
+  explicit Simulator(Executor executor) : executor_(executor) {}
+
   void run(const std::string& ptx, std::span<const uint64_t> inputs, std::span<uint64_t> outputs) {
     const std::unique_ptr<Module> module = gpu_.loadModule({.ptx = {ptx}});
     const DeviceAddress addresses[] = {memory_.allocate(inputs.size_bytes(), MemoryKind::Device)->base,
@@ -28,20 +30,21 @@ class Simulator {
   }
 
  private:
+  Executor executor_;
   Memory memory_{false};
   ReportBuilder report_;
   Gpu gpu_{loadDevice("h100", WARPSCOPE_SOURCE_DIR "/sim/device/profiles"),
-           {.analysis = AnalysisLevel::Off, .jobs = 1},
+           {.analysis = AnalysisLevel::Off, .executor = executor_, .jobs = 1},
            memory_,
            report_};
 };
 
 }  // namespace
 
-void simulate(const Recording& recording,
+void simulate(const Recording& recording, Executor executor,
               const std::function<void(const RecordedForm&, std::span<const uint64_t>)>& take) {
   REQUIRE_FALSE(recording.forms.empty());
-  Simulator simulator;
+  Simulator simulator(executor);
   runForms(recording.texts(), std::bind_front(&Simulator::run, &simulator),
            [&](size_t index, std::span<const uint64_t> results) { take(recording.forms[index], results); });
 }

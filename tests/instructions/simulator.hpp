@@ -2,12 +2,13 @@
 
 #include <functional>
 
+#include "sim/exec/executor.hpp"
 #include "tests/instructions/harness/recording.hpp"
 
 namespace warpscope::test {
 
 /// Runs a recording's forms on the simulator, and fails the test at any error finding, such as `unsupported`.
-void simulate(const Recording& recording,
+void simulate(const Recording& recording, Executor executor,
               const std::function<void(const RecordedForm&, std::span<const uint64_t>)>& take);
 
 /// The wrong results of one form.

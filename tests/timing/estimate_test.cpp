@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "report/advice.hpp"
 #include "report/json.hpp"
 #include "report/performance.hpp"
 #include "tests/support/end_to_end.hpp"

@@ -71,25 +71,23 @@ class AccessCounter final : public Listener {
  public:
   explicit AccessCounter(const Launch& launch) : launch_(launch), tallies_(launch.plan.sites.size() * kSpaces) {}
 
-  unsigned interests() const override { return kAccesses; }
+  unsigned interests() const override { return kAccessTotals; }
 
-  void accessed(const Access& access) override {
+  void tallied(const Access& access, const Repeats& repeats) override {
     const ptx::Site& site = access.site;
-    const bool asOnCard = access.space == Space::Shared && site.role != Role::Atomic;
-    const LaneAddresses request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
-                                asOnCard ? site.cardOffset : site.offset};
+    const LaneAddresses request = access.addressesOnCard();
     if (access.space == Space::Parameter || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site)))
       return;
 
     Tally& tally = tallyOf(site, access.space);
-    ++tally.requests;
+    tally.requests += repeats.times;
     if (access.space == Space::Local) return;
     const Cost cost = tally.memo.costOf(request, tally.account.rule, tally.account.period);
-    tally.cost += cost.actual;
-    tally.ideal += cost.ideal;
+    tally.cost += cost.actual * repeats.times;
+    tally.ideal += cost.ideal * repeats.times;
     if (site.role == Role::Atomic) {
-      tally.atomics += laneCount(request.lanes);
-      tally.queued += cost.queued;
+      tally.atomics += laneCount(request.lanes) * repeats.times;
+      tally.queued += cost.queued * repeats.times;
     }
     if (tally.worst.yieldsTo(cost, access.warp.block.index)) {
       tally.worst = {cost, access.warp.block.index, access.warp.index, request.bytes, request.lanes};

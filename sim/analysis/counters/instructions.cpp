@@ -61,33 +61,27 @@ uint64_t& flopCounter(Counters& counters, unsigned bits) {
 }
 
 struct SegmentTally {
-  uint64_t warps = 0, threads = 0, divergences = 0;
+  uint64_t warps = 0, idleLanes = 0, divergences = 0;
   uint64_t idleLaneInstructions = 0;  ///< While lanes that this segment's branch parted were apart.
   uint32_t instructions = 0;          ///< In one execution; 0 until it is needed.
   LaneMask lanes = 0, taken = 0;      ///< The most telling divergence.
   uint64_t block = 0;
   unsigned changes = 0;
+
+  uint64_t threads() const { return warps * kWarpSize - idleLanes; }
 };
 
 class InstructionCounter final : public Listener {
  public:
   explicit InstructionCounter(const Launch& launch) : launch_(launch), tallies_(launch.plan.segments.size()) {}
 
-  unsigned interests() const override { return kControlFlow; }
+  unsigned interests() const override { return kControlFlowTotals; }
 
-  void executed(const Execution& execution) override {
-    SegmentTally& tally = tallies_[execution.segment.index];
-    ++tally.warps;
-    if (execution.lanes == kAllLanes) {
-      tally.threads += kWarpSize;
-      return;
+  void ran(BlockId /*block*/, std::span<const SegmentRun> runs) override {
+    for (const SegmentRun& run : runs) {
+      ++tallies_[run.segment].warps;
+      if (run.lanes != kAllLanes) countIdleLanes(run);
     }
-    const unsigned active = laneCount(execution.lanes);
-    tally.threads += active;
-    if (execution.partedAt == ptx::kNone) return;
-    if (tally.instructions == 0) tally.instructions = instructionsIn(execution.segment);
-    const unsigned started = execution.warp.lanes == kAllLanes ? kWarpSize : laneCount(execution.warp.lanes);
-    tallies_[execution.partedAt].idleLaneInstructions += uint64_t{started - active} * tally.instructions;
   }
 
   void diverged(const Execution& execution, LaneMask taken) override {
@@ -99,7 +93,7 @@ class InstructionCounter final : public Listener {
   void absorb(const InstructionCounter& other) {
     for (size_t i = 0; i < tallies_.size(); ++i) {
       const SegmentTally& theirs = other.tallies_[i];
-      for (const auto sum : {&SegmentTally::warps, &SegmentTally::threads, &SegmentTally::divergences,
+      for (const auto sum : {&SegmentTally::warps, &SegmentTally::idleLanes, &SegmentTally::divergences,
                              &SegmentTally::idleLaneInstructions}) {
         tallies_[i].*sum += theirs.*sum;
       }
@@ -135,6 +129,16 @@ class InstructionCounter final : public Listener {
   }
 
  private:
+  void countIdleLanes(const SegmentRun& run) {
+    SegmentTally& tally = tallies_[run.segment];
+    const unsigned active = laneCount(run.lanes);
+    tally.idleLanes += kWarpSize - active;
+    if (run.partedAt == ptx::kNone) return;
+    if (tally.instructions == 0) tally.instructions = instructionsIn(launch_.plan.segments[run.segment]);
+    const unsigned started = std::min(kWarpSize, launch_.threadsPerBlock() - run.warp * kWarpSize);
+    tallies_[run.partedAt].idleLaneInstructions += uint64_t{started - active} * tally.instructions;
+  }
+
   /// Prefers the split in which the most neighbours disagree, and then the lowest block.
   static void offerSample(SegmentTally& tally, uint64_t block, LaneMask lanes, LaneMask taken) {
     const unsigned changes = laneCount((taken ^ taken >> 1) & lanes & lanes >> 1);
@@ -164,9 +168,9 @@ class InstructionCounter final : public Listener {
       }
       const Work work = workOf(instruction, *launch_.plan.program);
       counters->warpInstructions += work.instructions * tally.warps;
-      counters->threadInstructions += work.instructions * tally.threads;
-      flopCounter(*counters, work.flopBits) += work.flops * tally.threads;
-      if (changesPrecision(instruction)) counters->doubleConversions += tally.threads;
+      counters->threadInstructions += work.instructions * tally.threads();
+      flopCounter(*counters, work.flopBits) += work.flops * tally.threads();
+      if (changesPrecision(instruction)) counters->doubleConversions += tally.threads();
       if (instruction.role() == ptx::Role::Barrier) counters->barriers += tally.warps;
     }
   }

@@ -6,12 +6,14 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/initialization/padding.hpp"
+#include "sim/analysis/initialization/shared_bytes.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
 #include "sim/analysis/wording.hpp"
 #include "sim/base/text.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
+#include "sim/exec/lanes_where.hpp"
 
 namespace warpscope {
 namespace {
@@ -28,42 +30,15 @@ unsigned elementsRead(const ptx::Site& site) {
   return site.role == Role::Load || site.instruction->has("exch") ? site.usedElements : 1;
 }
 
-/// Which bytes of a block's shared memory were written, in the same chunks as a `Shadow` has.
-class SharedBytes {
- public:
-  void reset(const Launch& launch) {
-    chunks_.assign(launch.sharedBytes() / kChunkBytes + 1, 0);
-    unwritten_.clear();
-    for (const ptx::SharedArray& array : launch.plan.sharedArrays) {
-      unwritten_.push_back({array.offset, array.offset + (array.dynamic ? launch.dynamicSharedBytes : array.size)});
-      // NVIDIA's cooperative groups set their barriers up bit by bit, with atomics.
-      if (array.dynamic || launch.plan.program->variables[array.variable].symbol != ptx::kReservedShared) continue;
-      for (uint32_t at = array.offset; at < array.offset + array.size; ++at) {
-        markWrittenIn(at / kChunkBytes, uint64_t{1} << at % kChunkBytes);
-      }
-    }
+/// Calls `visit(chunk, bits)` for each chunk's part of the bytes that a run of lanes accesses.
+template <typename Visit>
+void forEachChunkOfRun(const Access& access, const ShadowCursor& cursor, unsigned lane, unsigned count, Visit visit) {
+  size_t offset = cursor.offsetOf(access.address(lane));
+  for (const size_t end = offset + size_t{count} * access.site.bytes; offset < end;
+       offset = (offset | (kChunkBytes - 1)) + 1) {
+    visit(offset / kChunkBytes, Shadow::lowBits(end - offset) << offset % kChunkBytes);
   }
-
-  uint64_t writtenIn(size_t chunk) const { return chunks_[chunk]; }
-  void markWrittenIn(size_t chunk, uint64_t bytes) { chunks_[chunk] |= bytes; }
-
-  bool isComplete(uint32_t array) {
-    auto& [first, end] = unwritten_[array];
-    while (first < end) {
-      const unsigned written = std::countr_one(chunks_[first / kChunkBytes] >> first % kChunkBytes);
-      if (written == 0) return false;
-      first += written;
-    }
-    return true;
-  }
-
- private:
-  struct Range {
-    uint32_t first, end;
-  };
-  std::vector<uint64_t> chunks_;
-  std::vector<Range> unwritten_;  ///< For each array, from its first unwritten byte on.
-};
+}
 
 class InitializationChecker final : public Listener {
  public:
@@ -78,9 +53,9 @@ class InitializationChecker final : public Listener {
     blocks_[block.slot].reset(launch_);
   }
 
-  void accessed(const Access& access) override {
-    if (access.space == Space::Global) visitGlobal(access);
-    if (access.space == Space::Shared) visitShared(access);
+  Attention accessed(const Access& access) override {
+    if (access.space == Space::Global) return visitGlobal(access);
+    return access.space == Space::Shared ? visitShared(access) : Attention::Never;
   }
 
   void absorb(const InitializationChecker& other) { findings_.merge(other.findings_); }
@@ -95,70 +70,62 @@ class InitializationChecker final : public Listener {
     std::optional<uint8_t> mayBePadding;
   };
 
-  void visitShared(const Access& access) {
+  Attention visitShared(const Access& access) {
     SharedBytes& bytes = blocks_[access.warp.block.slot];
-    const bool oneArray = access.site.origin.variable != ptx::kNone;
-    if (oneArray && bytes.isComplete(sharedArrayOf(access.address(firstLane(access.lanes))))) return;
-    visit(access, access.lanes, bytes, [](DeviceAddress address) { return sharedOffsetOf(address); });
+    if (access.shape.inOneArray && bytes.isComplete(sharedArrayOf(access.address(firstLane(access.lanes))))) {
+      return Attention::InNextBlock;
+    }
+    if (access.site.role != Role::Store && !bytes.areWritten(access)) {
+      for (const unsigned lane : LanesOf(access.lanes)) {
+        const size_t offset = sharedOffsetOf(access.address(lane));
+        examine(access, lane, bytes.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
+      }
+    }
+    if (access.site.role != Role::Load) bytes.markWritten(access);
+    return Attention::Always;
   }
 
-  [[gnu::noinline]] void visitGlobal(const Access& access) {
+  Attention visitGlobal(const Access& access) {
     ShadowCursor cursor(launch_.memory);
     for (LaneMask rest = access.lanes; rest != 0;) {
-      LaneMask lanes = laneBit(firstLane(rest));
-      if (cursor.moveTo(access.address(firstLane(rest)))) {
-        lanes = access.site.origin.variable != ptx::kNone && cursor.shadow().isComplete()
-                    ? rest
-                    : lanesIn(cursor, access, rest);
-        visitAllocation(access, lanes, cursor);
+      const bool hasShadow = cursor.moveTo(access.address(firstLane(rest)));
+      if (access.shape.inOneArray && (!hasShadow || cursor.shadow().isComplete())) return Attention::Never;
+      Access part = access;
+      if (!access.shape.inOneArray) {
+        part.lanes = laneBit(firstLane(rest)) |
+                     lanesWhere(rest, [&](unsigned lane) { return hasShadow && cursor.holds(access.address(lane)); });
       }
-      rest &= ~lanes;
+      if (hasShadow && !cursor.shadow().isComplete()) visitAllocation(part, cursor);
+      rest &= ~part.lanes;
     }
+    return Attention::Always;
   }
 
-  static LaneMask lanesIn(const ShadowCursor& cursor, const Access& access, LaneMask lanes) {
-    LaneMask outside = 0;
-    for (const unsigned lane : LanesOf(lanes)) {
-      if (!cursor.holds(access.address(lane))) [[unlikely]]
-        outside |= laneBit(lane);
-    }
-    return lanes & ~outside;
-  }
-
-  void visitAllocation(const Access& access, LaneMask lanes, const ShadowCursor& cursor) {
+  void visitAllocation(const Access& access, const ShadowCursor& cursor) {
     Shadow& shadow = cursor.shadow();
-    if (shadow.isComplete()) return;
     if (std::exchange(sites_[access.site.index].settled, &shadow) != &shadow) shadow.settle();
-    visit(access, lanes, shadow, [&](DeviceAddress address) { return cursor.offsetOf(address); });
-  }
-
-  /// An aligned access lies within one chunk, and neighbouring lanes mostly share theirs.
-  template <typename Bytes, typename OffsetOf>
-  [[gnu::noinline]] void visit(const Access& access, LaneMask lanes, Bytes& bytes, OffsetOf offsetOf) {
-    const uint64_t width = Shadow::lowBits(access.site.bytes);
     if (access.site.role != Role::Store) {
-      for (const unsigned lane : LanesOf(lanes)) {
-        const size_t offset = offsetOf(access.address(lane));
-        const uint64_t written = bytes.writtenIn(offset / kChunkBytes);
-        if ((~written >> offset % kChunkBytes & width) != 0) [[unlikely]]
-          examine(access, lane, written, offset % kChunkBytes);
-      }
+      access.forEachRun([&](unsigned first, unsigned count) {
+        uint64_t unwritten = 0;
+        forEachChunkOfRun(access, cursor, first, count,
+                          [&](size_t chunk, uint64_t bits) { unwritten |= bits & ~shadow.writtenIn(chunk); });
+        for (unsigned lane = first; unwritten != 0 && lane < first + count; ++lane) {
+          const size_t offset = cursor.offsetOf(access.address(lane));
+          examine(access, lane, shadow.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
+        }
+      });
     }
     if (access.site.role == Role::Load) return;
-    size_t chunk = offsetOf(access.address(firstLane(lanes))) / kChunkBytes;
-    uint64_t pending = 0;
-    for (const unsigned lane : LanesOf(lanes)) {
-      const size_t offset = offsetOf(access.address(lane));
-      if (offset / kChunkBytes != chunk)
-        bytes.markWrittenIn(std::exchange(chunk, offset / kChunkBytes), std::exchange(pending, 0));
-      pending |= width << offset % kChunkBytes;
-    }
-    bytes.markWrittenIn(chunk, pending);
+    access.forEachRun([&](unsigned first, unsigned count) {
+      forEachChunkOfRun(access, cursor, first, count,
+                        [&](size_t chunk, uint64_t bits) { shadow.markWrittenIn(chunk, bits); });
+    });
   }
 
-  /// Judges a lane that reads unwritten bytes, from byte `first` of a chunk on.
+  /// Judges a lane that reads from byte `first` of a chunk on. An aligned access lies within one chunk.
   [[gnu::noinline]] void examine(const Access& access, unsigned lane, uint64_t written, unsigned first) {
     const ptx::Site& site = access.site;
+    if ((~written >> first & Shadow::lowBits(site.bytes)) == 0) return;
     unsigned elements = elementsRead(site);
     if ((written >> (first - first % kPaddingReach) & Shadow::lowBits(kPaddingReach)) != 0) {
       std::optional<uint8_t>& mayBePadding = sites_[site.index].mayBePadding;

@@ -101,7 +101,7 @@ void HistoryStore::claim(HistoryLine& line, uint64_t owner) const {
   }
   if (owner == launch_) return;
   line.wordSpill = line.byteSpill = 0;
-  line.cells.fill(0);
+  line.used = 0;
 }
 
 uint32_t HistoryStore::reserve(uint32_t slots) {

@@ -34,6 +34,12 @@ struct History {
 /// The low bits of a word's cell in its line. The rest is always the word's latest access.
 enum Form : Cell { kSole = 0, kSpilled = 1, kSplitIntoBytes = 2, kFormBits = 3 };
 
+/// Makes the cells of `words`, a bit for each, mean something: those that had no history get an empty one.
+inline void bringIntoUse(HistoryLine& line, uint64_t words) {
+  for (uint64_t fresh = words & ~line.used; fresh != 0; fresh &= fresh - 1) line.cells[std::countr_zero(fresh)] = 0;
+  line.used |= words;
+}
+
 /// One launch's use of the lines and the pool. Any thread may call it, for a line that it alone holds.
 class HistoryStore {
  public:

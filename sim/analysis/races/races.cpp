@@ -52,70 +52,56 @@ class AccessCheck {
         kind_(common.watches[access.site.index].kind),
         firstCell_(layout_.cellOf(order.now(), access.warp.block.index, access.site.index, kind_) |
                    layout_.threadField(access.warp.thread(0))),
-        // No other block sees shared memory, so a barrier ends its history.
-        shortcut_(layout_, kind_, access.space == Space::Shared ? layout_.firstCellAt(order.lastBarrier()) : 1) {}
+        shortcut_(layout_, kind_) {}
 
   /// `lineOf(address, byte)` gives the line of an address or null, and sets `byte` to its place in that line.
   template <typename LineOf>
   void run(LineOf lineOf) {
-    if (access_.site.bytes == kWordBytes) {
-      runWords(lineOf);
-    } else {
-      for (const unsigned lane : LanesOf(access_.lanes)) visitAnyWidth(lane, lineOf);
-    }
+    const unsigned bytes = access_.site.bytes;
+    access_.forEachRun([&](unsigned lane, unsigned count) {
+      for (const unsigned end = lane + count; lane < end;) {
+        unsigned first = 0;
+        HistoryLine* const line = lineOf(access_.address(lane), first);
+        const unsigned fitting = std::min(end - lane, (HistoryLine::kBytes - first) >> std::countr_zero(bytes));
+        const unsigned next = lane + std::max(fitting, 1U);
+        if (line != nullptr && (fitting < 2 || !replaceRun(*line, first, lane, fitting))) {
+          for (; lane < next; ++lane, first += bytes) visitLane(*line, first, lane);
+        }
+        lane = next;
+      }
+    });
   }
 
  private:
-  template <typename LineOf>
-  void runWords(LineOf lineOf) {
-    constexpr unsigned kShortestWorthwhileRun = 4;
-    const Shortcut shortcut = shortcut_;
-    const uint64_t continuing = lanesThatContinue(access_.bases, access_.lanes);
-    const Cell step = layout_.threadField(1);
-    for (uint64_t rest = access_.lanes; rest != 0;) {
-      const unsigned lane = std::countr_zero(rest);
-      unsigned byte = 0;
-      HistoryLine* line = lineOf(access_.address(lane), byte);
-      const unsigned word = byte / kWordBytes;
-      const WordRun run{firstCell_ + lane * step, step, access_.values == nullptr ? nullptr : access_.values + lane,
-                        std::min<unsigned>(1 + std::countr_one(continuing >> (lane + 1)), HistoryLine::kWords - word)};
-      rest &= ~uint64_t{0} << (lane + run.count);
-      if (line == nullptr || (run.count >= kShortestWorthwhileRun && replaceAll(&line->cells[word], run, shortcut)))
-        continue;
-      for (unsigned i = 0; i < run.count; ++i) {
-        if (shortcut.replaces(run.at(i), line->cells[word + i])) {
-          line->cells[word + i] = run.at(i);
-        } else {
-          visitWord(*line, word + i, run.at(i), lane + i, 0);
-        }
-      }
-    }
+  bool replaceRun(HistoryLine& line, unsigned first, unsigned lane, unsigned count) const {
+    const WordRun run{firstCell_ + layout_.threadField(lane), layout_.threadField(1),
+                      access_.values == nullptr ? nullptr : access_.values + lane, count,
+                      access_.site.bytes / kWordBytes};
+    return kReplaceAll(line, first / kWordBytes, run, shortcut_);
   }
 
-  template <typename LineOf>
-  void visitAnyWidth(unsigned lane, LineOf& lineOf) {
-    unsigned first = 0;
-    HistoryLine* line = lineOf(access_.address(lane), first);
-    if (line == nullptr) return;
+  /// The plain rule, for a lane that accesses the line from byte `first` on.
+  void visitLane(HistoryLine& line, unsigned first, unsigned lane) {
     const unsigned bytes = std::min(access_.site.bytes, HistoryLine::kBytes - first);
     const Cell cell = firstCell_ + layout_.threadField(lane);
-    if (access_.site.bytes < kWordBytes) return visitBytes(*line, first, bytes, cell, lane, 0);
+    bringIntoUse(line, Shadow::lowBits((bytes + kWordBytes - 1) / kWordBytes) << first / kWordBytes);
+    if (access_.site.bytes < kWordBytes) return visitBytes(line, first, bytes, cell, lane, 0);
     for (unsigned done = 0; done < bytes; done += kWordBytes) {
       const unsigned word = (first + done) / kWordBytes;
       const Cell withValue = cell | valueField(valueAt(lane, done));
-      if (shortcut_.replaces(withValue, line->cells[word])) {
-        line->cells[word] = withValue;
+      if (shortcut_.replaces(withValue, line.cells[word])) {
+        line.cells[word] = withValue;
       } else {
-        visitWord(*line, word, withValue, lane, done);
+        visitWord(line, word, withValue, lane, done);
       }
     }
   }
 
-  /// What a lane stores from byte `at` of its access on. A wide value is only a hash, which serves for all its parts.
+  /// What a lane stores from byte `at` of its access on. A wide value is only a digest, which serves for all its parts.
   uint32_t valueAt(unsigned lane, unsigned at) const {
     if (access_.values == nullptr) return 0;
-    const uint64_t value = access_.values[lane];
-    return access_.site.bytes > sizeof value ? value ^ value >> 32 : value >> 8 * at;
+    const uint32_t value = access_.values[lane];
+    return access_.site.bytes > sizeof value ? value : value >> 8 * at;
   }
 
   [[gnu::noinline]] void visitWord(HistoryLine& line, unsigned word, Cell cell, unsigned lane, unsigned at) {
@@ -133,8 +119,7 @@ class AccessCheck {
   }
 
   void visitBytes(HistoryLine& line, unsigned first, unsigned count, Cell cell, unsigned lane, unsigned at) {
-    Cell& latest = line.cells[first / kWordBytes];
-    if (latest < shortcut_.firstLive) latest = 0;
+    const Cell latest = line.cells[first / kWordBytes];
     if ((latest & kFormBits) != kSplitIntoBytes) common_.store.split(line, first / kWordBytes);
     for (unsigned i = 0; i < count; ++i) {
       const Cell withValue = cell | valueField(valueAt(lane, at + i) & 0xFF);
@@ -150,7 +135,6 @@ class AccessCheck {
     unsigned kept = 0;
     for (unsigned i = 0; i < history.size; ++i) {
       const Cell past = history.cells[i];
-      if (past < shortcut_.firstLive) continue;
       const bool conflicts = (conflictsOf(kind_) & bitOf(kindOf(past))) != 0;
       const bool subsumed = (subsumedBy(kind_) & bitOf(kindOf(past))) != 0;
       const bool lockstep = !conflicts && wouldRelyOnLockstep(past, cell);
@@ -233,11 +217,13 @@ class RaceChecker final : public Listener {
     Block& block = blocks_[id.slot];
     block.order.start(id.index, common_.launch.threadsPerBlock());
     block.shared.resize((common_.launch.sharedBytes() + HistoryLine::kBytes - 1) / HistoryLine::kBytes);
-    for (HistoryLine& line : block.shared) line.cells.fill(0);
+    ++block.phase;
   }
 
   void barrierReleased(const BarrierRelease& release) override {
-    blocks_[release.block.slot].order.passBarrier(release);
+    Block& block = blocks_[release.block.slot];
+    block.order.passBarrier(release);
+    if (block.order.lastBarrier() == block.order.now()) ++block.phase;
   }
 
   void lanesMet(const WarpId& warp, LaneMask lanes, const ptx::Instruction& collective) override {
@@ -248,18 +234,21 @@ class RaceChecker final : public Listener {
     if (!fence.has("acquire")) blocks_[warp.block.slot].order.fence(warp, lanes, !fence.has("cta"));
   }
 
-  void accessed(const Access& access) override {
-    if (access.space != Space::Global && access.space != Space::Shared) return;
+  Attention accessed(const Access& access) override {
+    if (access.space != Space::Global && access.space != Space::Shared) return Attention::Never;
     if (access.site.ordered && common_.canRelease) synchronize(access);
     const SiteWatch& watch = common_.watches[access.site.index];
-    if (access.space == Space::Global && watch.inGlobal) checkGlobal(access);
-    if (access.space == Space::Shared && watch.inShared) checkShared(access);
+    const bool isWatched = access.space == Space::Global ? watch.inGlobal : watch.inShared;
+    if (isWatched) access.space == Space::Global ? checkGlobal(access) : checkShared(access);
+    return isWatched || access.site.ordered ? Attention::Always : Attention::Never;
   }
 
  private:
   struct Block {
     BlockOrder order;
     std::vector<HistoryLine> shared;
+    /// No other block sees shared memory, so a barrier ends its history. A line's owner is the phase of its last use.
+    uint64_t phase = 0;
   };
 
   /// The lanes of an atomic go in any order, so each may acquire what all of them release.
@@ -280,9 +269,11 @@ class RaceChecker final : public Listener {
   [[gnu::noinline]] void checkShared(const Access& access) {
     Block& block = blocks_[access.warp.block.slot];
     AccessCheck(common_, access, block.order, findings_)
-        .run([lines = block.shared.data()](DeviceAddress address, unsigned& byte) {
+        .run([lines = block.shared.data(), phase = block.phase](DeviceAddress address, unsigned& byte) {
           byte = sharedOffsetOf(address) % HistoryLine::kBytes;
-          return lines + sharedOffsetOf(address) / HistoryLine::kBytes;
+          HistoryLine* const line = lines + sharedOffsetOf(address) / HistoryLine::kBytes;
+          if (std::exchange(line->owner, phase) != phase) line->used = 0;
+          return line;
         });
   }
 

@@ -1,45 +1,66 @@
 #include "sim/analysis/races/word_runs.hpp"
 
-#include "sim/analysis/vectorize.hpp"
+#include "sim/base/host_vectors.hpp"
 
 namespace warpscope::races {
 namespace {
 
-WARPSCOPE_VECTORIZED LaneMask allThatContinue(const uint64_t* bases) {
-  // Lanes 1 to 16 and 16 to 31: two loops whose length suits a vector.
-  constexpr unsigned kHalf = kWarpSize / 2;
-  uint64_t low = 0, high = 0;
-  for (uint64_t i = 0; i < kHalf; ++i) {
-    low |= uint64_t{bases[i + 1] - bases[i] == HistoryLine::kWordBytes} << i;
-    high |= uint64_t{bases[i + kHalf] - bases[i + kHalf - 1] == HistoryLine::kWordBytes} << i;
+/// `Threads` is a constant, so that these loops become a few vector instructions.
+template <unsigned Words, unsigned Threads>
+struct Strip {
+  WARPSCOPE_INLINE static uint64_t refusals(const Cell* cells, Cell first, Cell step, const Shortcut& shortcut) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < Threads * Words; ++i) found |= shortcut.replaces(first + i / Words * step, cells[i]) ? 0 : 1;
+    return found;
   }
-  return low << 1 | high << kHalf;
+
+  WARPSCOPE_INLINE static void replace(Cell* __restrict cells, Cell first, Cell step,
+                                       const uint32_t* __restrict values) {
+    std::array<Cell, Threads> own;
+    for (size_t i = 0; i < Threads; ++i) own[i] = (first + i * step) | valueField(values[i]);
+    for (size_t i = 0; i < Threads * Words; ++i) cells[i] = own[i / Words];
+  }
+};
+
+template <unsigned Words>
+WARPSCOPE_INLINE bool replaceAllOf(HistoryLine& line, unsigned word, const WordRun& run, const Shortcut& shortcut) {
+  constexpr unsigned kWide = 8;
+  static constexpr std::array<uint32_t, kWarpSize> kNoValues{};
+  const auto [first, step, givenValues, threads, ignored] = run;
+  const uint32_t* const values = givenValues == nullptr ? kNoValues.data() : givenValues;
+  const unsigned whole = threads / kWide * kWide;
+  const uint64_t words = Shadow::lowBits(threads * Words) << word;
+  Cell* const cells = &line.cells[word];
+
+  if ((line.used & words) != 0) {
+    bringIntoUse(line, words);
+    uint64_t refusals = 0;
+    for (unsigned i = 0; i < whole; i += kWide)
+      refusals |= Strip<Words, kWide>::refusals(cells + i * Words, first + i * step, step, shortcut);
+    for (unsigned i = whole; i < threads; ++i)
+      refusals |= Strip<Words, 1>::refusals(cells + i * Words, first + i * step, step, shortcut);
+    if (refusals != 0) return false;
+  }
+  line.used |= words;
+  for (unsigned i = 0; i < whole; i += kWide)
+    Strip<Words, kWide>::replace(cells + i * Words, first + i * step, step, values + i);
+#pragma GCC unroll 1
+  for (unsigned i = whole; i < threads; ++i)
+    Strip<Words, 1>::replace(cells + i * Words, first + i * step, step, values + i);
+  return true;
 }
 
-WARPSCOPE_VECTORIZED bool replaceAllOf(Cell* __restrict cells, const WordRun& run, const Shortcut& shortcut) {
-  uint64_t refusals = 0;
-  Cell access = run.first;
-  for (size_t i = 0; i < run.count; ++i, access += run.step) refusals |= shortcut.replaces(access, cells[i]) ? 0 : 1;
-  if (refusals != 0) return false;
-
-  access = run.first;
-  if (run.values == nullptr) {
-    for (size_t i = 0; i < run.count; ++i, access += run.step) cells[i] = access;
-  } else {
-    for (size_t i = 0; i < run.count; ++i, access += run.step) cells[i] = access | valueField(run.values[i]);
+WARPSCOPE_INLINE bool replaceAll(HistoryLine& line, unsigned word, const WordRun& run, const Shortcut& shortcut) {
+  switch (run.wordsPerThread) {
+    case 1: return replaceAllOf<1>(line, word, run, shortcut);
+    case 2: return replaceAllOf<2>(line, word, run, shortcut);
+    case 4: return replaceAllOf<4>(line, word, run, shortcut);
+    default: return false;
   }
-  return true;
 }
 
 }  // namespace
 
-// An idle lane's address is garbage, which does no harm here.
-LaneMask lanesThatContinue(const uint64_t* bases, LaneMask lanes) {
-  return allThatContinue(bases) & lanes & lanes << 1;
-}
-
-bool replaceAll(Cell* cells, const WordRun& run, const Shortcut& shortcut) {
-  return replaceAllOf(cells, run, shortcut);
-}
+bool (*const kReplaceAll)(HistoryLine&, unsigned, const WordRun&, const Shortcut&) = forHostVectors<replaceAll>();
 
 }  // namespace warpscope::races

@@ -56,7 +56,7 @@ class WarpTracer final : public Listener {
   explicit WarpTracer(const TraceOrders& orders)
       : orders_(orders),
         map_(orders.map),
-        warpsPerBlock_((orders.launch.threadsPerBlock() + kWarpSize - 1) / kWarpSize),
+        warpsPerBlock_(orders.launch.warpsPerBlock()),
         sites_(map_.sites.size() * kSpaces) {}
 
   unsigned interests() const override { return kControlFlow | kAccesses | kSynchronization; }
@@ -86,13 +86,11 @@ class WarpTracer final : public Listener {
     running(execution.warp).recording->diverged(execution, taken);
   }
 
-  void accessed(const Access& access) override {
+  Attention accessed(const Access& access) override {
     const ptx::Site& site = access.site;
-    const bool asOnCard = access.space == ptx::Space::Shared && site.role != ptx::Role::Atomic;
-    const LaneAddresses request{access.lanes, asOnCard ? site.cardBytes : site.bytes, access.bases,
-                                asOnCard ? site.cardOffset : site.offset};
+    const LaneAddresses request = access.addressesOnCard();
     const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local;
-    if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return;
+    if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return Attention::Never;
 
     SiteTally& tally = tallyAt(site.index * kSpaces + static_cast<unsigned>(access.space));
     const Pricing pricing = pricingOf(access.space, site.role);
@@ -107,6 +105,7 @@ class WarpTracer final : public Listener {
     Running& warp = running(access.warp);
     warp.recording->accessed(access, request, cost);
     warp.charge(titleOf(map_.sites[site.index].line, pricing.way), cost.waste());
+    return Attention::Always;
   }
 
   /// A launch that is cut short leaves blocks unfinished.

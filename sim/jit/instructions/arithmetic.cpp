@@ -37,17 +37,26 @@ Value product24(Emitter& e) {
   return (factor(1) * factor(2) >> (e.has("hi") ? 16 : 0)).resized(32);
 }
 
+/// No processor divides vectors of integers. A quotient of doubles is close enough to be cut to the right one of 32
+/// bits.
+Value quotientOrRemainder(Emitter& e, Value a, Value b, bool remainder) {
+  const bool isSigned = e.type().isSigned();
+  if ((!a.isVector() && !b.isVector()) || LLVMIsConstant(b.get()) || a.bits() > 32) {
+    return a.apply(isSigned ? (remainder ? LLVMSRem : LLVMSDiv) : (remainder ? LLVMURem : LLVMUDiv), b);
+  }
+  const auto asDouble = [&](Value x) { return x.convert(isSigned ? LLVMSIToFP : LLVMUIToFP, e.ir.typeOf(ptx::kF64)); };
+  const Value quotient = (asDouble(a) / asDouble(b)).convert(isSigned ? LLVMFPToSI : LLVMFPToUI, a.type());
+  return remainder ? a - quotient * b : quotient;
+}
+
 /// The host would trap on a zero divisor and on the least number over -1. The card gives all ones, and wraps around.
 void divide(Emitter& e, bool remainder) {
   const Value a = e.read(1), b = e.read(2), one = b.constant(1);
   const Value byZero = b.compare(LLVMIntEQ, 0);
-  Value result;
-  if (e.type().isSigned()) {
-    const Value overflows = a.compare(LLVMIntEQ, one << (a.bits() - 1)) & b.compare(LLVMIntEQ, -1);
-    result = a.apply(remainder ? LLVMSRem : LLVMSDiv, e.ir.select(byZero | overflows, one, b));
-  } else {
-    result = a.apply(remainder ? LLVMURem : LLVMUDiv, e.ir.select(byZero, one, b));
-  }
+  const Value traps = e.type().isSigned()
+                          ? e.ir.select(b.compare(LLVMIntEQ, -1), a.compare(LLVMIntEQ, one << (a.bits() - 1)), byZero)
+                          : byZero;
+  const Value result = quotientOrRemainder(e, a, e.ir.select(traps, one, b), remainder);
   e.write(e.ir.select(byZero, a.constant(-1), result));
 }
 

@@ -58,10 +58,15 @@ Value integerToFloat(Emitter& e, Value value, ptx::Type to, ptx::Type from) {
 /// Always saturates. NaN gives zero, or the top bit alone when either type has 64 bits.
 Value floatToInteger(Emitter& e, Value value, ptx::Type to, ptx::Type from) {
   const Value whole = e.has("rzi") ? value : roundedToInteger(e, value);
-  const Value result =
-      e.ir.intrinsic(to.isSigned() ? "llvm.fptosi.sat" : "llvm.fptoui.sat", {whole}, {e.ir.typeOf(to), whole.type()});
-  if (from.bits() < 64 && to.bits() < 64) return result;
-  return e.ir.select(isNan(value), result.constant(1) << (to.bits() - 1), result);
+  // LLVM's saturating conversions would take a vector apart.
+  const unsigned magnitudeBits = to.bits() - (to.isSigned() ? 1 : 0);
+  const Value limit = e.ir.wrap(LLVMConstReal(whole.type(), powerOfTwo(static_cast<int>(magnitudeBits))));
+  const Value zero = e.ir.integer(to.bits(), 0), topBit = zero.constant(1) << (to.bits() - 1);
+  const Value least = to.isSigned() ? topBit : zero;
+  Value result = whole.convert(to.isSigned() ? LLVMFPToSI : LLVMFPToUI, zero.type());
+  result = e.ir.select(whole.compare(LLVMRealOGT, limit * (to.isSigned() ? -1 : 0)), result, least);
+  result = e.ir.select(whole.compare(LLVMRealOGE, limit), ~least, result);
+  return e.ir.select(isNan(value), from.bits() < 64 && to.bits() < 64 ? zero : topBit, result);
 }
 
 /// NaN stays NaN.

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "sim/jit/function_compiler.hpp"
 #include "sim/jit/instructions/double_nans.hpp"
 #include "sim/jit/instructions/elements.hpp"
 #include "sim/jit/instructions/narrow_floats.hpp"
+#include "sim/jit/lowering.hpp"
 #include "sim/ptx/matrix_layout.hpp"
 
 namespace warpscope::jit {
@@ -18,11 +18,16 @@ namespace {
 
 using ptx::Fragment;
 
-/// A lane hands in room for the fragments D, A, B and C, in the order of the operands.
-constexpr size_t kFragmentBytes = 64;
 constexpr size_t kLargestMatrix = 512;
 
-using Lanes = std::array<std::byte*, kWarpSize>;
+/// Where a fragment's elements start, in bytes from the first word. The operands are D, A, B and C.
+size_t startOfFragment(size_t operand) { return operand * Operands::kFragmentWords * sizeof(uint32_t); }
+
+uint64_t elementAt(Operands& operands, unsigned lane, size_t offset, unsigned bytes) {
+  const size_t word = offset / sizeof(uint32_t);
+  if (bytes == sizeof(uint64_t)) return operands.pair(word, lane);
+  return operands.word(word)[lane] >> offset % sizeof(uint32_t) * 8 & ((uint64_t{1} << 8 * bytes) - 1);
+}
 
 double valueOf(uint64_t bits, ptx::Type type) {
   switch (type.kind) {
@@ -49,12 +54,13 @@ struct Element {
 
 class Matrix {
  public:
-  Matrix(const Fragment& fragment, const Lanes& lanes, size_t operand) : length_(fragment.extent().inner) {
+  Matrix(const Fragment& fragment, Operands& operands, LaneMask lanes, size_t operand)
+      : length_(fragment.extent().inner) {
     const unsigned bytes = fragment.type.bytes();
     for (unsigned i = 0; i < fragment.elements(); ++i) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        uint64_t bits = 0;
-        if (lanes[lane] != nullptr) std::memcpy(&bits, lanes[lane] + operand * kFragmentBytes + i * bytes, bytes);
+        const uint64_t bits =
+            hasLane(lanes, lane) ? elementAt(operands, lane, startOfFragment(operand) + i * bytes, bytes) : 0;
         const Fragment::Place place = fragment.placeOf(lane, i);
         const double value = valueOf(bits, fragment.type);
         elements_[place.outer * length_ + place.inner] = {value, encodedExponent(value, fragment.type)};
@@ -130,39 +136,36 @@ uint64_t dotProduct(const ptx::Instruction& instruction, std::span<const Element
 
 }  // namespace
 
-void multiplyMatrices(const ptx::Instruction& instruction, const Lanes& lanes) {
+void multiplyMatrices(const ptx::Instruction& instruction, Operands& operands, LaneMask lanes) {
   const ptx::MatrixProduct product = ptx::productOf(instruction).value();
-  const Matrix a(product.a, lanes, 1), b(product.b, lanes, 2), c(product.c, lanes, 3);
+  const Matrix a(product.a, operands, lanes, 1), b(product.b, operands, lanes, 2), c(product.c, operands, lanes, 3);
   const unsigned bytes = product.d.type.bytes();
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    for (unsigned i = 0; lanes[lane] != nullptr && i < product.d.elements(); ++i) {
+  for (const unsigned lane : LanesOf(lanes)) {
+    std::array<std::byte, Operands::kFragmentWords * sizeof(uint32_t)> fragment;
+    for (unsigned i = 0; i < product.d.elements(); ++i) {
       const auto [row, column] = product.d.placeOf(lane, i);
       const uint64_t bits = dotProduct(instruction, a.line(row), b.line(column), c.line(row)[column]);
-      std::memcpy(lanes[lane] + i * bytes, &bits, bytes);
+      std::memcpy(&fragment[i * bytes], &bits, bytes);
     }
+    operands.copyIn(0, lane, std::span(fragment).first(product.d.elements() * bytes));
   }
 }
 
 void lowerMma(Emitter& e) {
   const std::optional<ptx::MatrixProduct> product = ptx::productOf(e.instruction);
   if (!product) throw UnsupportedForm{};
+  Lowering& function = e.function();
   const Fragment fragments[] = {product->d, product->a, product->b, product->c};
-  const Value bytes = e.ir.allocateBytes(std::size(fragments) * kFragmentBytes);
-  const ptx::Type word = product->d.registerBits() == 64 ? ptx::kB64 : ptx::kB32;
-  const auto place = [&](size_t operand, size_t i) {
-    return e.ir.offset(bytes, operand * kFragmentBytes + i * word.bytes());
-  };
-
+  const ptx::Type type = product->d.registerBits() == 64 ? ptx::kB64 : ptx::kB32;
   for (size_t operand = 1; operand < std::size(fragments); ++operand) {
-    for (size_t i = 0; i < fragments[operand].registers(); ++i) {
-      e.ir.store(e.read(e.operand(operand).parts[i], word), place(operand, i));
-    }
+    std::vector<Value> values(fragments[operand].registers());
+    for (size_t i = 0; i < values.size(); ++i) values[i] = e.read(e.operand(operand).parts[i], type);
+    function.handInWords(operand * Operands::kFragmentWords, values);
   }
-  e.ir.store(bytes, e.function().request(offsetof(Operands, bytes)));
-  e.ir.store(e.ir.i32(-1), e.function().request(offsetof(Operands, members)));
-  e.function().stop();
+  function.handIn(offsetof(Operands, members), e.ir.i32(-1));
+  function.stop();
   for (size_t i = 0; i < product->d.registers(); ++i) {
-    e.write(e.operand(0).parts[i], e.ir.load(e.ir.typeOf(word), place(0, i)), word);
+    e.write(e.operand(0).parts[i], function.handedBackWords(i * type.bytes(), type.bits()), type);
   }
 }
 

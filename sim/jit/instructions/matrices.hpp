@@ -1,14 +1,10 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-
-#include "sim/base/lanes.hpp"
-#include "sim/ptx/program.hpp"
+#include "sim/jit/abi.hpp"
 
 namespace warpscope::jit {
 
-/// Executes `mma` or `wmma.mma` for a warp, given each lane's `Operands::bytes`. A lane that is absent has null.
-void multiplyMatrices(const ptx::Instruction& instruction, const std::array<std::byte*, kWarpSize>& lanes);
+/// Executes `mma` or `wmma.mma` for the `lanes` of a warp. Those that are absent count as holding zeros.
+void multiplyMatrices(const ptx::Instruction& instruction, Operands& operands, LaneMask lanes);
 
 }  // namespace warpscope::jit

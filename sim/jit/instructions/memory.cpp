@@ -1,6 +1,5 @@
-#include "sim/jit/bounds_check.hpp"
-#include "sim/jit/function_compiler.hpp"
 #include "sim/jit/instructions/elements.hpp"
+#include "sim/jit/lowering.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::jit {
@@ -9,11 +8,9 @@ namespace {
 using ptx::Operand;
 using ptx::Space;
 
-constexpr size_t kValues = offsetof(Operands, values);
-
 std::span<const Operand> elementsOf(const Emitter& e, const Operand& data) {
   const std::span<const Operand> elements = data.is(Operand::Vector) ? data.parts : std::span(&data, 1);
-  if (elements.size() != e.instruction.vectorSize() || elements.size() * e.type().bytes() > sizeof(Operands::values)) {
+  if (elements.size() != e.instruction.vectorSize() || elements.size() * e.type().bytes() > kWidestAccess) {
     throw UnsupportedForm{};
   }
   return elements;
@@ -33,7 +30,8 @@ Value genericBaseOf(Emitter& e) {
   return baseOf(e) + static_cast<int64_t>(windowBaseOf(e.function().plan.program->variables[base.index].space));
 }
 
-Value bytesOfNamedParameter(Emitter& e) {
+/// Where an access that names a parameter starts within it.
+uint32_t offsetInParameter(Emitter& e) {
   const Operand& address = e.instruction.address();
   const size_t size = e.function().plan.program->variables[address.parts[0].index].size;
   const size_t bytes = size_t{e.type().bytes()} * e.instruction.vectorSize();
@@ -42,47 +40,18 @@ Value bytesOfNamedParameter(Emitter& e) {
       address.value + bytes > (size + kParameterPadding - 1) / kParameterPadding * kParameterPadding) {
     throw UnsupportedForm{};
   }
-  return e.ir.offset(e.function().bytesOfParameter(address.parts[0].index), address.value);
+  return address.value;
 }
 
-/// Where the instruction's data goes or comes from. For an ordered access, that is the thread's request.
-Value bytesOfAccess(Emitter& e) {
-  if (!ptx::isSite(e.instruction)) return bytesOfNamedParameter(e);
-  FunctionCompiler& function = e.function();
-  const ptx::Site& site = function.siteOf(e.instruction);
-  const Value base = genericBaseOf(e), address = base + site.offset;
-  if (!site.ordered) {
-    function.logBase(site, base);
-    return checkedBytes(function, site, address);
-  }
-  e.ir.store(address, function.request(offsetof(Operands, address)));
-  e.ir.store(checkedBytes(function, site, address), function.request(offsetof(Operands, bytes)));
-  if (site.mayWait) e.ir.store(function.loopState(), function.request(offsetof(Operands, loopState)));
-  return function.request(kValues);
-}
-
-void checkDefined(Emitter& e, const Operand& data) {
-  FunctionCompiler& function = e.function();
-  const Value since = function.registers().undefinedIn(data);
-  if (!since || e.instruction.space > Space::Shared) return;
-  e.ir.rarely(since.compare(LLVMIntNE, 0), [&] {
-    e.ir.callHost("useUndefined", function.compilation.services.useUndefined,
-                  {e.thread(), since, e.ir.i32(function.siteOf(e.instruction).index)});
-  });
-}
-
-void logValue(Emitter& e, const std::vector<Value>& values) {
-  FunctionCompiler& function = e.function();
-  if (function.compilation.logging != Logging::Values || !ptx::isSite(e.instruction)) return;
-  const uint32_t entry = function.siteOf(e.instruction).valueEntry;
-  if (entry == ptx::kNone) return;
-  constexpr int64_t kHashFactor = 0x100000001B3;
-  Value hash = e.ir.i64(0);
-  for (const Value value : values) {
-    hash = hash * kHashFactor + value.asInteger().resized(64);
-    if (value.bits() > 64) hash = hash * kHashFactor + (value >> 64).resized(64);
-  }
-  function.logEntry(function.segment().addressEntries + entry, hash);
+Value readNamedParameter(Emitter& e, size_t element) {
+  Lowering& function = e.function();
+  const uint32_t variable = e.instruction.address().parts[0].index;
+  const uint32_t offset = offsetInParameter(e) + element * e.type().bytes();
+  const auto ofKernel = function.plan.parameterOffsets.find(variable);
+  if (ofKernel == function.plan.parameterOffsets.end())
+    return function.readParameter(variable, offset, e.type().bits());
+  const Value parameters = function.blockField<void*>(offsetof(BlockContext, parameters));
+  return e.ir.loadInvariant(e.ir.typeOf(e.type()), e.ir.offset(parameters, ofKernel->second + offset));
 }
 
 bool isKernelParameter(Emitter& e) {
@@ -91,67 +60,83 @@ bool isKernelParameter(Emitter& e) {
           e.function().plan.parameterOffsets.contains(e.instruction.address().parts[0].index));
 }
 
-void loadArgument(Emitter& e, std::span<const Operand> results) {
-  bytesOfNamedParameter(e);  // Any refusal must come before the builder moves to the entry block.
-  for (size_t i = 0; i < results.size(); ++i) {
-    const Value value = e.function().perBlock([&] {
-      return e.ir.loadInvariant(e.ir.typeOf(e.type()), e.ir.offset(bytesOfNamedParameter(e), i * e.type().bytes()));
-    });
-    e.write(results[i], value, e.type());
-  }
+void checkDefined(Emitter& e, const Operand& data) {
+  Lowering& function = e.function();
+  const Value since = function.registers.undefinedIn(data);
+  if (since && e.instruction.space <= Space::Shared) function.checkDefined(function.siteOf(e.instruction), since);
+}
+
+/// Has the warp make an ordered access, once its data has been handed in.
+void accessInOrder(Emitter& e) {
+  Lowering& function = e.function();
+  function.handIn(offsetof(Operands, bases), genericBaseOf(e));
+  if (function.siteOf(e.instruction).mayWait) function.handIn(offsetof(Operands, loopStates), function.loopState());
+  function.stop();
 }
 
 void executeAtomic(Emitter& e, size_t firstSource) {
   const size_t sources = e.has("cas") ? 2 : 1;
-  const bool suitsType = !e.type().isFloat() || e.has("add");
+  const bool suitsType = e.type().bits() <= 64 && (!e.type().isFloat() || e.has("add"));
   if (!suitsType || e.instruction.operands.size() != firstSource + sources) throw UnsupportedForm{};
-  const Value values = bytesOfAccess(e);
   for (size_t i = 0; i < sources; ++i) {
-    e.ir.store(e.read(firstSource + i).asInteger().resized(64), e.ir.offset(values, i * sizeof(uint64_t)));
+    const Value source = e.read(firstSource + i);
+    e.function().handInWords(2 * i, {&source, 1});
   }
   checkDefined(e, e.instruction.operands.back());
-  e.function().stop();
+  accessInOrder(e);
 }
 
-Value stackTop(Emitter& e) { return e.ir.offset(e.thread(), offsetof(Thread, localBytesInUse)); }
+Value stackTop(Emitter& e) { return e.function().stackTop(); }
 
 void moveStackTop(Emitter& e, Value top) {
+  const Value place = stackTop(e);
   e.ir.rarely(top.compare(LLVMIntUGT, kRecursionBytes), [&] { e.function().fail(Failure::StackOverflow); });
-  e.ir.store(top.resized(32), stackTop(e));
+  e.ir.store(top.resized(32), place);
 }
 
 }  // namespace
 
 void lowerLd(Emitter& e) {
+  Lowering& function = e.function();
   const std::span<const Operand> results = elementsOf(e, e.operand(0));
-  if (isKernelParameter(e) && !ptx::isSite(e.instruction)) return loadArgument(e, results);
-  Value bytes = bytesOfAccess(e);
-  if (ptx::isOrdered(e.instruction)) {
-    e.function().stop();
-    bytes = e.function().request(kValues);
+  std::vector<Value> values(results.size());
+  if (!ptx::isSite(e.instruction)) {
+    for (size_t i = 0; i < values.size(); ++i) values[i] = readNamedParameter(e, i);
+  } else if (ptx::isOrdered(e.instruction)) {
+    accessInOrder(e);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = function.handedBackWords(i * e.type().bytes(), e.type().bits());
+  } else {
+    values = function.load(function.siteOf(e.instruction), genericBaseOf(e));
   }
-
-  for (size_t i = 0; i < results.size(); ++i) {
-    e.write(results[i], e.ir.load(e.ir.typeOf(e.type()), e.ir.offset(bytes, i * e.type().bytes())), e.type());
-  }
+  for (size_t i = 0; i < values.size(); ++i) e.write(results[i], values[i], e.type());
 }
 
 void lowerLdu(Emitter& e) { lowerLd(e); }
 
 void lowerSt(Emitter& e) {
   if (isKernelParameter(e) || e.instruction.space == Space::Constant) throw UnsupportedForm{};
+  Lowering& function = e.function();
   std::vector<Value> values;
   for (const Operand& source : elementsOf(e, e.operand(1))) values.push_back(e.read(source, e.type()));
-  const Value bytes = bytesOfAccess(e);
-  for (size_t i = 0; i < values.size(); ++i) e.ir.store(values[i], e.ir.offset(bytes, i * e.type().bytes()));
-  logValue(e, values);
-  checkDefined(e, e.operand(1));
-  if (ptx::isOrdered(e.instruction)) e.function().stop();
+  if (!ptx::isSite(e.instruction)) {
+    for (uint32_t offset = offsetInParameter(e); const Value& value : values) {
+      function.writeParameter(e.instruction.address().parts[0].index, offset, value.asInteger());
+      offset += e.type().bytes();
+    }
+  } else if (ptx::isOrdered(e.instruction)) {
+    function.handInWords(0, values);
+    checkDefined(e, e.operand(1));
+    accessInOrder(e);
+  } else {
+    function.store(function.siteOf(e.instruction), genericBaseOf(e), values);
+    checkDefined(e, e.operand(1));
+  }
 }
 
 void lowerAtom(Emitter& e) {
   executeAtomic(e, 2);
-  e.write(e.ir.load(e.ir.typeOf(e.type()), e.function().request(kValues)));
+  e.write(e.function().handedBackWords(0, e.type().bits()));
 }
 
 void lowerRed(Emitter& e) { executeAtomic(e, 1); }
@@ -169,11 +154,11 @@ void lowerIsspacep(Emitter& e) {
   if (const DeviceAddress base = windowBaseOf(e.instruction.space); base != 0) {
     return e.write(window.compare(LLVMIntEQ, static_cast<int64_t>(windowOf(base))), ptx::kPred);
   }
-  constexpr auto isConstant = +[](const Thread* thread, DeviceAddress generic) -> uint32_t {
-    const Region& region = thread->block->globalRegions[granuleOf(generic)];
+  constexpr auto isConstant = +[](const BlockContext* block, DeviceAddress generic) -> uint32_t {
+    const Region& region = block->globalRegions[granuleOf(generic)];
     return generic - region.base < region.size && region.allocation->kind == MemoryKind::Constant ? 1 : 0;
   };
-  const Value constant = e.ir.callHost("isConstant", isConstant, {e.thread(), address}).compare(LLVMIntNE, 0);
+  const Value constant = e.ir.callHost("isConstant", isConstant, {e.function().block(), address}).compare(LLVMIntNE, 0);
   const Value global = (window - static_cast<int64_t>(Window::Shared)).compare(LLVMIntUGT, 1) & ~constant;
   e.write(e.instruction.space == Space::Constant ? constant : global, ptx::kPred);
 }

@@ -1,7 +1,7 @@
 // Textures and surfaces. The operands go into a `TextureAccess`, and sim/texture does the rest.
 
-#include "sim/jit/function_compiler.hpp"
 #include "sim/jit/instructions/elements.hpp"
+#include "sim/jit/lowering.hpp"
 #include "sim/texture/texture.hpp"
 
 namespace warpscope::jit {

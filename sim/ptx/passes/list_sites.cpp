@@ -27,7 +27,8 @@ Site::Operation operationOf(const Instruction& instruction) {
 
 Site siteOf(const Instruction& instruction, uint32_t index, const std::vector<bool>& isRead) {
   const uint32_t bytes = instruction.type().bytes() * instruction.vectorSize();
-  const int64_t offset = instruction.address().value;
+  const int64_t written = instruction.address().value;
+  const int64_t offset = instruction.space == Space::Shared ? static_cast<int32_t>(written) : written;
   return {.instruction = &instruction,
           .index = index,
           .role = instruction.role(),

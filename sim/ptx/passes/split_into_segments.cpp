@@ -47,6 +47,9 @@ std::vector<uint32_t> labelsOf(const Instruction& instruction) {
 void connect(Segment& segment, const std::vector<uint32_t>& segmentAt) {
   for (const uint32_t label : labelsOf(segment.last())) segment.targets.push_back(segmentAt[label]);
   segment.jumpsBack = std::ranges::any_of(segment.targets, [&](uint32_t target) { return target <= segment.index; });
+  const std::vector<Operand>& operands = segment.last().operands;
+  segment.endsAtPlainBarrier = segment.ending == Ending::Barrier && operands.size() == 1 &&
+                               operands[0].is(Operand::Integer) && operands[0].value == 0;
 
   if (segment.ending == Ending::Continue && !segment.targets.empty()) {
     segment.next = segment.targets.front();

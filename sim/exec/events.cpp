@@ -1,0 +1,39 @@
+#include "sim/exec/events.hpp"
+
+#include "sim/exec/lanes_where.hpp"
+#include "sim/exec/launch.hpp"
+
+namespace warpscope {
+
+Listeners::Listeners(std::span<Listener* const> all) {
+  for (Listener* listener : all) {
+    const auto enrol = [&, interests = listener->interests()](std::vector<Listener*>& list, unsigned wanted) {
+      if ((interests & wanted) != 0) list.push_back(listener);
+    };
+    enrol(controlFlow, Listener::kControlFlow);
+    enrol(controlFlowTotals, Listener::kControlFlowTotals);
+    enrol(divergence, Listener::kControlFlow | Listener::kControlFlowTotals);
+    enrol(accesses, Listener::kAccesses);
+    enrol(accessTotals, Listener::kAccessTotals);
+    enrol(synchronization, Listener::kSynchronization);
+  }
+}
+
+void Listeners::announce(const Access& access) const {
+  if (access.lanes == 0) return;
+  if (access.space != ptx::Space::Generic) {
+    for (Listener* listener : accessTotals) listener->tallied(access, {});
+    for (Listener* listener : accesses) listener->accessed(access);
+    return;
+  }
+  for (LaneMask rest = access.lanes; rest != 0;) {
+    Access part = access;
+    part.space = spaceOf(access.address(firstLane(rest)));
+    part.lanes = lanesWhere(rest, [&](unsigned lane) { return spaceOf(access.address(lane)) == part.space; });
+    part.wrote &= part.lanes;
+    announce(part);
+    rest &= ~part.lanes;
+  }
+}
+
+}  // namespace warpscope

@@ -1,0 +1,121 @@
+#include "sim/exec/threads/thread_warp.hpp"
+
+#include "sim/exec/access_faults.hpp"
+#include "sim/exec/lanes_where.hpp"
+#include "sim/exec/worker.hpp"
+
+namespace warpscope {
+
+ThreadWarp::ThreadWarp(Block& block, uint32_t index)
+    : Warp(block, index),
+      memory_(worker_->memory().threads),
+      operandBytes_(jit::Operands::offsetOfWord(worker_->run().code.operandWords)) {
+  operands_ = reinterpret_cast<jit::Operands*>(operandBytes_.data());
+  for (const unsigned lane : LanesOf(id_.lanes)) {
+    const uint32_t thread = id_.thread(lane);
+    threads_[lane].state = {.thread = {&block, thread}, .tid = block.ntid.positionOf(thread), .operands = operands_};
+  }
+}
+
+void ThreadWarp::restart() {
+  runnable_ = id_.lanes;
+  finished_ = unread_ = 0;
+}
+
+void ThreadWarp::takeResults(const ptx::Segment& /*segment*/, LaneMask lanes) { runnable_ |= lanes; }
+
+void ThreadWarp::endLanes(LaneMask lanes) {
+  for (const unsigned lane : LanesOf(lanes)) threads_[lane].drop(memory_);
+  finished_ |= lanes;
+}
+
+Warp::Step ThreadWarp::follow(Path path, Activity& activity) {
+  if (!logs_) logs_ = memory_.takeLogs();
+  const Step step = followLogs(path, activity);
+  if (unread_ == 0) memory_.giveBack(std::move(logs_));
+  return step;
+}
+
+Warp::Step ThreadWarp::followLogs(Path path, Activity& activity) {
+  while (!paths_.isAtJoin(path)) {
+    const ptx::Segment& segment = segments_[path.segment];
+    if (jit::logEntriesOf(segment) != 0) {
+      runLanes(path.lanes & runnable_ & ~unread_);
+      // A lane that still has no entries was ended by a fault.
+      if (!dropLanes(path, path.lanes & ~unread_)) return Step::SetAside;
+    }
+    worker_->segmentLog().add({path.segment, path.lanes, path.partedAt, id_.index});
+    announceExecution(path);
+    reportAccesses(segment, path.lanes);
+    worker_->segmentLog().attended(id_.block);
+    const LaneMask taken = readChoices(segment, path.lanes);
+    if (isInterrupted(path)) return Step::CutShort;
+
+    // The threads themselves have to get here.
+    if (segment.stops() || segment.ending == ptx::Segment::Ending::Exit) runLanes(path.lanes & runnable_);
+    if (segment.stops() && !dropLanes(path, path.lanes & finished_)) return Step::SetAside;
+    if (const Step step = end(path, segment, taken, activity); step != Step::GoesOn) return step;
+    if (waitsForOthers(path)) return Step::SetAside;
+  }
+  paths_.waitAtJoin(path);
+  return Step::SetAside;
+}
+
+void ThreadWarp::runLanes(LaneMask lanes) {
+  LaneOrder order(lanes);
+  block_->shuffler.shuffle(order.lanes());
+  for (const unsigned lane : order.lanes()) {
+    FiberThread& thread = threads_[lane];
+    uint64_t* const log = (*logs_)[lane].data();
+    thread.resume(memory_, log);
+    nextEntries_[lane] = log;
+    if (thread.state.log != log) unread_ |= laneBit(lane);
+    if (thread.state.stop != jit::ThreadState::kRunnable) runnable_ &= ~laneBit(lane);
+    if (thread.state.stop == jit::ThreadState::kFinished) finished_ |= laneBit(lane);
+  }
+}
+
+jit::Row<uint64_t> ThreadWarp::entries(LaneMask lanes, uint32_t entry) const {
+  jit::Row<uint64_t> row{};
+  forEachLane(lanes, [&](unsigned lane) { row[lane] = nextEntries_[lane][entry]; });
+  return row;
+}
+
+void ThreadWarp::reportAccesses(const ptx::Segment& segment, LaneMask lanes) const {
+  const Listeners& listeners = worker_->listeners();
+  if (listeners.accesses.empty() && listeners.accessTotals.empty()) return;
+  for (const ptx::Site& site : worker_->launch().plan.sitesOf(segment)) {
+    const jit::Row<uint64_t> bases = entries(lanes, site.logEntry);
+    Access access{id_, site, site.space, lanes, bases.data()};
+    if (block_->hasSkippedAccesses) {
+      access.lanes = lanesWhere(lanes, [&](unsigned lane) {
+        return isLocal(site, access.address(lane)) ||
+               resolveAccess(threadAt(lane), site, access.address(lane)) != nullptr;
+      });
+    }
+    jit::Row<> values;
+    if (site.valueEntry != ptx::kNone) {
+      std::ranges::copy(entries(lanes, segment.addressEntries + site.valueEntry), values.begin());
+      access.values = values.data();
+    }
+    listeners.announce(access);
+  }
+}
+
+LaneMask ThreadWarp::readChoices(const ptx::Segment& segment, LaneMask lanes) {
+  const uint32_t count = jit::logEntriesOf(segment);
+  if (count == 0) return 0;
+  LaneMask taken = 0;
+  for (const unsigned lane : LanesOf(lanes)) {
+    if (segment.chooses()) {
+      const auto choice = static_cast<uint32_t>(nextEntries_[lane][count - 1]);
+      operands_->predicates[lane] = choice;
+      taken |= (choice & 1) << lane;
+    }
+    nextEntries_[lane] += count;
+    if (nextEntries_[lane] == threads_[lane].state.log) unread_ &= ~laneBit(lane);
+  }
+  return taken;
+}
+
+}  // namespace warpscope

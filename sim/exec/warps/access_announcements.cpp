@@ -1,0 +1,80 @@
+// How the listeners hear of the accesses that an `AccessUnit` has made.
+
+#include "sim/exec/warp.hpp"
+#include "sim/exec/warps/access_unit.hpp"
+
+namespace warpscope {
+
+void AccessUnit::announce(const WarpPort& port, const ptx::Segment& segment) {
+  for (const ptx::Site& site : plan_.sitesOf(segment)) {
+    Record& record = records_[program_.memberships[site.index].group];
+    if (record.pattern == nullptr) continue;
+    // A thread that faults does not count in this segment at all, so the other lanes are announced without it.
+    if (port.faulted != 0 && record.standing == Record::kRepeat) {
+      --record.pattern->tallies[record.base % kSectorBytes].repeats;
+      record.standing = Record::kNews;
+    }
+    if (record.standing != Record::kRepeat || (record.pattern->watchersIn(port.block) & port.watchers) != 0) {
+      announceSite(port, site, record);
+    }
+  }
+  if (table_.isFull()) flush();
+}
+
+inline void AccessUnit::announceSite(const WarpPort& port, const ptx::Site& site, Record& record) {
+  Pattern& pattern = *record.pattern;
+  const WarpProgram::Membership& membership = program_.memberships[site.index];
+  const uint32_t watchers = pattern.watchersIn(port.block) & port.watchers;
+  const bool isScattered = record.standing == Record::kScattered;
+  Access access{port.warp->id(), site, pattern.space, pattern.lanes, pattern.distances.data(), record.base,
+                nullptr,         0,    pattern.shape};
+  jit::Row<> digests;
+  if (site.valueEntry != ptx::kNone && watchers != 0)
+    access.values = digestsOf(site, record.data + membership.dataOffset, digests);
+  if (isScattered || port.faulted != 0) [[unlikely]] {
+    access.space = site.space;
+    access.lanes = (isScattered ? validLanes_[site.index] : pattern.lanes) & ~port.faulted;
+    access.origin = isScattered ? 0 : record.base;
+    access.shape = {};
+    return listeners_.announce(access);
+  }
+
+  if (record.standing == Record::kNews) {
+    for (Listener* listener : listeners_.accessTotals) listener->tallied(access, {});
+  }
+  if (membership.dataOffset == 0) record.stillWatching = record.watchingLater = 0;
+  for (const unsigned watcher : LanesOf(watchers)) {
+    const Listener::Attention attention = listeners_.accesses[watcher]->accessed(access);
+    record.stillWatching |= uint32_t{attention == Listener::Attention::Always} << watcher;
+    record.watchingLater |= uint32_t{attention != Listener::Attention::Never} << watcher;
+  }
+  // A listener is let off only once it has no use for any site of the group.
+  if (!membership.isLast || record.stillWatching == watchers) return;
+  pattern.watchers &= ~watchers | record.watchingLater;
+  if (std::exchange(pattern.restingInBlock, port.block) != port.block) pattern.restingWatchers = 0;
+  pattern.restingWatchers |= watchers & ~record.stillWatching;
+}
+
+void AccessUnit::flush() {
+  table_.clear([&](const Pattern& pattern) { announceRepeats(pattern); });
+}
+
+void AccessUnit::announceRepeats(const Pattern& pattern) const {
+  if (listeners_.accessTotals.empty()) return;
+  const WarpId anyWarp{.block = {UINT64_MAX}};
+  for (unsigned phase = 0; phase < kSectorBytes; ++phase) {
+    if (pattern.tallies[phase].repeats == 0) continue;
+    // Some access had this phase, so the lowest base that has it lies within the array.
+    const uint64_t base = pattern.lowestUsed + (phase - pattern.lowestUsed) % kSectorBytes;
+    const Repeats repeats{pattern.tallies[phase].repeats, static_cast<int64_t>(pattern.lowestUsed - base),
+                          static_cast<int64_t>(pattern.highestUsed - base)};
+    for (const uint32_t site : program_.code->groups[pattern.group].sites) {
+      const Access access{
+          anyWarp, plan_.sites[site], pattern.space, pattern.lanes, pattern.distances.data(), base, nullptr,
+          0,       pattern.shape};
+      for (Listener* listener : listeners_.accessTotals) listener->tallied(access, repeats);
+    }
+  }
+}
+
+}  // namespace warpscope

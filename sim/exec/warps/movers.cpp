@@ -1,0 +1,153 @@
+#include "sim/exec/warps/movers.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "sim/base/host_vectors.hpp"
+
+namespace warpscope {
+namespace {
+
+/// Compiled code loads this many lanes of a row at once. They have to be stored at once too, or that load would stall.
+constexpr unsigned kStrip = 8;
+
+template <typename T, unsigned Count>
+struct VectorOf {
+  using Type [[gnu::vector_size(sizeof(T) * Count)]] = T;
+};
+
+/// For elements of type `T`, of which each lane has `Elements`.
+template <typename T, unsigned Elements>
+struct Moves {
+  using Strip = typename VectorOf<T, kStrip>::Type;
+  static constexpr size_t kRowBytes = kWarpSize * sizeof(T), kLaneBytes = Elements * sizeof(T);
+
+  WARPSCOPE_INLINE static T at(const std::byte* place, size_t index) {
+    T value;
+    std::memcpy(&value, place + index * sizeof(T), sizeof(T));
+    return value;
+  }
+
+  /// Each `Run` lanes have one offset, and lie `Step` elements apart. After `Distinct` lanes the offsets repeat.
+  template <unsigned Run, unsigned Step, unsigned Distinct = kWarpSize>
+  WARPSCOPE_INLINE static void load(const MoveOffsets& offsets, std::span<const int64_t> siteOffsets, std::byte* memory,
+                                    std::byte* rows) {
+    std::array<int64_t, Distinct / Run> starts;
+    for (unsigned i = 0; i < starts.size(); ++i) starts[i] = offsets.ofLanes[i * Run];
+    for (const int64_t siteOffset : siteOffsets) {
+      const std::byte* const site = memory + siteOffset;
+#pragma GCC unroll 4
+      for (unsigned first = 0; first < Distinct; first += kStrip) {
+        Strip strips[Elements];
+#pragma GCC unroll 4
+        for (unsigned element = 0; element < Elements; ++element) {
+          [&]<size_t... Lane>(std::index_sequence<Lane...>) __attribute__((always_inline)) {
+            strips[element] = Strip{at(site + starts[(first + Lane) / Run], Lane % Run * Step + element)...};
+          }(std::make_index_sequence<kStrip>());
+        }
+#pragma GCC unroll 4
+        for (unsigned element = 0; element < Elements; ++element) {
+          for (unsigned lane = first; lane < kWarpSize; lane += Distinct) {
+            std::memcpy(rows + element * kRowBytes + lane * sizeof(T), &strips[element], sizeof(Strip));
+          }
+        }
+      }
+      rows += Elements * kRowBytes;
+    }
+  }
+
+  /// The lanes of a run are all active or all idle.
+  template <unsigned Run>
+  WARPSCOPE_INLINE static void store(const MoveOffsets& offsets, std::span<const int64_t> siteOffsets,
+                                     std::byte* memory, std::byte* rows) {
+    const LaneMask starts = offsets.lanes & kAllLanes / firstLanes(Run);
+    for (const int64_t siteOffset : siteOffsets) {
+      for (const unsigned first : LanesOf(starts)) {
+        typename VectorOf<T, Run * Elements>::Type run;
+#pragma GCC unroll 32
+        for (unsigned i = 0; i < Run * Elements; ++i)
+          run[i] = at(rows + i % Elements * kRowBytes + first * sizeof(T), i / Elements);
+        std::memcpy(memory + siteOffset + offsets.ofLanes[first], &run, sizeof run);
+      }
+      rows += Elements * kRowBytes;
+    }
+  }
+
+  static Movers movers(bool loads) {
+    if (!loads) return {forHostVectors<store<1>>(), forHostVectors<store<8>>(), forHostVectors<store<4>>()};
+    return {forHostVectors<load<1, 0>>(), forHostVectors<load<8, Elements>>(), forHostVectors<load<4, Elements>>(),
+            forHostVectors<load<8, 0>>(), forHostVectors<load<1, 0, kWarpSize / 2>>()};
+  }
+};
+
+template <typename T>
+Movers moversOf(unsigned elements, bool loads) {
+  return elements == 1   ? Moves<T, 1>::movers(loads)
+         : elements == 2 ? Moves<T, 2>::movers(loads)
+                         : Moves<T, 4>::movers(loads);
+}
+
+template <typename T>
+WARPSCOPE_INLINE void digestElements(const ptx::Site& site, const std::byte* rows, jit::Row<>& room) {
+  const auto* const values = reinterpret_cast<const T*>(rows);
+  jit::Row<> digests{};
+  for (unsigned element = 0; element < site.bytes / sizeof(T); ++element) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const T value = values[element * kWarpSize + lane];
+      if constexpr (sizeof(T) < sizeof(uint32_t)) {
+        const unsigned shift = element * sizeof(T) % sizeof(uint32_t) * 8;
+        digests[lane] = digests[lane] * (shift == 0 ? jit::kDigestFactor : 1) + (uint32_t{value} << shift);
+      } else {
+        for (unsigned bit = 0; bit < 8 * sizeof(T); bit += 32) {
+          digests[lane] = digests[lane] * jit::kDigestFactor + static_cast<uint32_t>(value >> bit);
+        }
+      }
+    }
+  }
+  room = digests;
+}
+
+WARPSCOPE_INLINE void digestRows(const ptx::Site& site, const std::byte* rows, jit::Row<>& room) {
+  switch (site.instruction->type().bytes()) {
+    case 1: return digestElements<uint8_t>(site, rows, room);
+    case 2: return digestElements<uint16_t>(site, rows, room);
+    case 4: return digestElements<uint32_t>(site, rows, room);
+    case 8: return digestElements<uint64_t>(site, rows, room);
+    default: return digestElements<unsigned __int128>(site, rows, room);
+  }
+}
+
+const auto kDigestRows = forHostVectors<digestRows>();
+
+}  // namespace
+
+Movers moversFor(const ptx::Site& site) {
+  const unsigned elementBytes = site.instruction->type().bytes(), elements = site.bytes / elementBytes;
+  const bool loads = site.role == ptx::Role::Load;
+  Movers movers = elementBytes == 1   ? moversOf<uint8_t>(elements, loads)
+                  : elementBytes == 2 ? moversOf<uint16_t>(elements, loads)
+                  : elementBytes == 4 ? moversOf<uint32_t>(elements, loads)
+                  : elementBytes == 8 ? moversOf<uint64_t>(elements, loads)
+                                      : Movers{};
+  movers.bytes = static_cast<int32_t>(site.bytes);
+  movers.loads = loads;
+  return movers;
+}
+
+[[gnu::no_sanitize_thread]] void moveLane(const ptx::Site& site, unsigned lane, std::byte* memory, std::byte* rows) {
+  const size_t elementBytes = site.instruction->type().bytes();
+  for (size_t at = 0; at < site.bytes; ++at) {
+    std::byte& inRow = rows[(at / elementBytes * kWarpSize + lane) * elementBytes + at % elementBytes];
+    site.role == ptx::Role::Load ? inRow = memory[at] : memory[at] = inRow;
+  }
+}
+
+const uint32_t* digestsOf(const ptx::Site& site, const std::byte* rows, jit::Row<>& room) {
+  if (site.bytes == sizeof(uint32_t) && site.instruction->type().bytes() == site.bytes) {
+    return reinterpret_cast<const uint32_t*>(rows);
+  }
+  kDigestRows(site, rows, room);
+  return room.data();
+}
+
+}  // namespace warpscope

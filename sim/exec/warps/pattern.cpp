@@ -1,0 +1,171 @@
+#include "sim/exec/warps/pattern.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace warpscope {
+namespace {
+
+constexpr auto kLaneBits = [] {
+  jit::Row<> bits;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = laneBit(lane);
+  return bits;
+}();
+
+constexpr auto kHashFactors = [] {
+  jit::Row<> factors;
+  for (uint32_t factor = 1; uint32_t& each : factors) each = factor = factor * 0x2C9277B5 + 0xAC564B06;
+  return factors;
+}();
+
+WARPSCOPE_INLINE int32_t allOnesIfActive(LaneMask lanes, unsigned lane) {
+  return (lanes & kLaneBits[lane]) != 0 ? -1 : 0;
+}
+
+template <typename Index>
+WARPSCOPE_INLINE uint64_t hashSteps(const LaneIndices<Index>& access) {
+  const auto own = static_cast<uint32_t>(access.indices[firstLane(access.lanes)]);
+  uint32_t sum = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    sum += ((static_cast<uint32_t>(access.indices[lane]) - own) & allOnesIfActive(access.lanes, lane)) *
+           kHashFactors[lane];
+  }
+  return uint64_t{access.lanes} << 32 | sum;
+}
+
+/// The active lanes whose offset is `distance` above that of the lane before, which must be active too.
+WARPSCOPE_INLINE LaneMask lanesThatFollow(const Pattern& pattern, const std::array<int32_t, kWarpSize + 1>& offsets,
+                                          int32_t distance) {
+  LaneMask found = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    found |= offsets[lane + 1] - offsets[lane] == distance ? kLaneBits[lane] : 0;
+  }
+  return found & pattern.lanes & pattern.lanes << 1;
+}
+
+struct Reach {
+  int64_t lowest, highest;
+};
+
+/// Fills in the steps. False if they are too long for the offsets to fit into 31 bits.
+template <typename Index>
+WARPSCOPE_INLINE bool findSteps(Pattern& pattern, const LaneIndices<Index>& access, Reach& reach) {
+  using Bits = std::make_unsigned_t<Index>;
+  const auto own = static_cast<Bits>(access.indices[pattern.first]);
+  int32_t lowest = 0, highest = 0;
+  Bits lost = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const int32_t active = allOnesIfActive(access.lanes, lane);
+    const Bits step = (static_cast<Bits>(access.indices[lane]) - own) & static_cast<Bits>(int64_t{active});
+    const auto narrowed = static_cast<int32_t>(step);
+    lost |= step ^ static_cast<Bits>(int64_t{narrowed});
+    pattern.active[lane] = active;
+    pattern.steps[lane] = narrowed;
+    lowest = std::min(lowest, narrowed);
+    highest = std::max(highest, narrowed);
+  }
+  constexpr int64_t kFarthest = (1 << 30) - (1 << 26);
+  reach = {lowest * access.group.scale, highest * access.group.scale};
+  if (lost != 0 || reach.lowest < -kFarthest || reach.highest > kFarthest) return false;
+  if constexpr (sizeof(Index) == sizeof(uint64_t)) return true;
+
+  const int64_t least =
+      int64_t{std::numeric_limits<std::conditional_t<std::is_signed_v<Index>, int32_t, uint32_t>>::min()};
+  pattern.lowestIndex = static_cast<uint32_t>(least - lowest);
+  pattern.indexSpan = static_cast<uint32_t>(int64_t{UINT32_MAX} - highest + lowest);
+  return static_cast<uint32_t>(own + access.bias - pattern.lowestIndex) <= pattern.indexSpan;
+}
+
+/// Sets the bases at which lanes that lie within `reach` of the first stay in the region. False unless `base` is one.
+bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, Reach reach, uint64_t base) {
+  const uint64_t bytes = group.firstSite->bytes;
+  const uint64_t low = base + reach.lowest + group.lowestOffset - region.base;
+  const uint64_t length = reach.highest - reach.lowest + (group.highestOffset - group.lowestOffset) + bytes;
+  if (length > region.size || low > region.size - length) return false;
+  pattern.lowestBase = base - (low & -bytes);
+  pattern.baseSpan = (base + (region.size - length - low) - pattern.lowestBase) >> pattern.alignmentBits;
+  return true;
+}
+
+template <typename Index>
+WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings) {
+  const GroupFacts& group = access.group;
+  const uint32_t bytes = group.firstSite->bytes;
+  pattern.lanes = access.lanes;
+  pattern.first = firstLane(access.lanes);
+  Reach reach;
+  if (!group.isAligned || !findSteps(pattern, access, reach)) return false;
+
+  const uint64_t base = access.baseOf(pattern.first);
+  const auto scale = static_cast<int32_t>(group.scale);
+  const auto laneStride = static_cast<int32_t>(surroundings.laneStride);
+  std::array<int32_t, kWarpSize + 1> offsets;
+  offsets[0] = 0;
+  auto lowBits = static_cast<uint32_t>(base + group.firstSite->offset);
+  for (int32_t lane = 0; lane < int32_t{kWarpSize}; ++lane) {
+    const int32_t distance = pattern.steps[lane] * scale;
+    lowBits |= distance;
+    pattern.distances[lane] = int64_t{distance};
+    offsets[lane + 1] = distance + ((lane - pattern.first) * laneStride & pattern.active[lane]);
+  }
+  pattern.alignmentBits = std::countr_zero(bytes);
+  if (lowBits % bytes != 0 || !findBases(pattern, group, surroundings.region, reach, base)) return false;
+
+  pattern.group = group.index;
+  pattern.localBytesInUse = access.localBytesInUse;
+  pattern.window = surroundings.window;
+  pattern.space = surroundings.space;
+  pattern.toHost = reinterpret_cast<uintptr_t>(surroundings.region.bytes) - surroundings.region.base -
+                   reinterpret_cast<uintptr_t>(surroundings.startOfWindow) + uint64_t{pattern.first} * laneStride;
+  pattern.shape = {true, surroundings.region.allocation,
+                   laneStride == 0 ? lanesThatFollow(pattern, offsets, bytes) : 0};
+  std::copy_n(offsets.begin() + 1, kWarpSize, pattern.offsets.ofLanes.begin());
+  pattern.offsets.lanes = access.lanes;
+
+  // A load of whole vectors also reads what the idle lanes among them would, so that has to be in bounds too.
+  const auto mayReach = [&](int64_t lowest, int64_t highest) {
+    return findBases(pattern, group, surroundings.region,
+                     {std::min(lowest, reach.lowest), std::max(highest, reach.highest)}, base);
+  };
+  pattern.move = chooseMover(group.movers, pattern.offsets, pattern.shape.continuing,
+                             lanesThatFollow(pattern, offsets, 0), mayReach);
+  return true;
+}
+
+}  // namespace
+
+GroupFacts::GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& group, uint32_t number)
+    : firstSite(&plan.sites[group.sites.front()]),
+      index(number),
+      scale(group.scale),
+      wraps(firstSite->space == ptx::Space::Shared),
+      movers(moversFor(*firstSite)) {
+  for (const uint32_t site : group.sites) offsets.push_back(plan.sites[site].offset);
+  lowestOffset = std::ranges::min(offsets);
+  highestOffset = std::ranges::max(offsets);
+  isAligned = std::ranges::all_of(offsets, [&](int64_t offset) {
+    return (static_cast<uint64_t>(offset) - firstSite->offset) % firstSite->bytes == 0 &&
+           offset == static_cast<int32_t>(offset);
+  });
+}
+
+template <typename Index>
+bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings) {
+  static const auto body = forHostVectors<describe<Index>>();
+  return body(pattern, access, surroundings);
+}
+
+template <typename Index>
+uint64_t hashOfPattern(const LaneIndices<Index>& access) {
+  static const auto body = forHostVectors<hashSteps<Index>>();
+  return body(access);
+}
+
+template bool describePattern(Pattern&, const LaneIndices<int32_t>&, const Surroundings&);
+template bool describePattern(Pattern&, const LaneIndices<uint32_t>&, const Surroundings&);
+template bool describePattern(Pattern&, const LaneIndices<uint64_t>&, const Surroundings&);
+template uint64_t hashOfPattern(const LaneIndices<int32_t>&);
+template uint64_t hashOfPattern(const LaneIndices<uint32_t>&);
+template uint64_t hashOfPattern(const LaneIndices<uint64_t>&);
+
+}  // namespace warpscope

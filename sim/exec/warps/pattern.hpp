@@ -1,0 +1,123 @@
+#pragma once
+
+#include <bit>
+#include <span>
+#include <type_traits>
+
+#include "sim/base/host_vectors.hpp"
+#include "sim/exec/events.hpp"
+#include "sim/exec/warps/movers.hpp"
+#include "sim/jit/warps/abi.hpp"
+
+namespace warpscope {
+
+/// What is fixed about an `AccessGroup`, in the form that each access needs it.
+struct GroupFacts {
+  GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& group, uint32_t number);
+
+  const ptx::Site* firstSite;
+  uint32_t index;
+  int64_t scale;
+  std::vector<int64_t> offsets;  ///< Of its sites.
+  int64_t lowestOffset, highestOffset;
+  bool wraps;      ///< As `Site::wrapped` says.
+  bool isAligned;  ///< If its first site is, so are the others.
+  Movers movers;
+};
+
+/// What a warp's code says of one access. `Index` is `int32_t`, `uint32_t` or `uint64_t`.
+template <typename Index>
+struct LaneIndices {
+  const GroupFacts& group;
+  LaneMask lanes;
+  uint32_t localBytesInUse;
+  uint64_t origin;
+  uint32_t bias;
+  const Index* indices;
+
+  Index indexOf(unsigned lane) const { return static_cast<Index>(uint64_t{bias} + indices[lane]); }
+  uint64_t baseOf(unsigned lane) const {
+    const uint64_t base = origin + static_cast<uint64_t>(indexOf(lane)) * group.scale;
+    return group.wraps ? static_cast<int32_t>(base) : base;
+  }
+};
+
+/// The way in which the lanes of an access lie relative to the first, in one array.
+///
+/// An instruction's next access is nearly always an earlier one moved: uniform, strided or tiled alike. Then a few
+/// comparisons show that all its lanes are in bounds, the data moves in whole vectors, and its cost is known.
+struct alignas(64) Pattern {
+  /// The memory that `toHost` leads into.
+  enum Window : uint8_t { kFixed, kShared, kLocal, kWindows };
+
+  jit::Row<int32_t> steps;   ///< Each lane's index less the first's. 0 for an idle lane.
+  jit::Row<int32_t> active;  ///< All ones or zeros.
+  MoveOffsets offsets;
+
+  // When it fits.
+  uint32_t group = ptx::kNone;
+  LaneMask lanes = 0;
+  uint32_t localBytesInUse = 0;
+  uint8_t first = 0, alignmentBits = 0;
+  uint32_t lowestIndex = 0, indexSpan = 0;  ///< Of the first lane, so that no other's index of 32 bits wraps around.
+  uint64_t lowestBase = 0, baseSpan = 0;    ///< Of the first lane. The span counts aligned places.
+
+  Mover move = nullptr;
+  Window window = kFixed;
+  uint64_t toHost = 0;  ///< Added to a base and the window's start, it gives the host's address.
+
+  // Who has to hear of it. Each mask has a bit for each listener to accesses.
+  uint32_t watchers = 0, restingWatchers = 0;
+  uint64_t restingInBlock = UINT64_MAX;
+
+  /// Its accesses, by where in a sector their bases lie.
+  struct Tally {
+    uint64_t lowestBlock;  ///< In which one was announced by itself.
+    uint64_t repeats;      ///< Those that have not been announced yet.
+  };
+  uint64_t lowestUsed = 0, highestUsed = 0;
+  std::array<Tally, kSectorBytes> tallies;
+
+  ptx::Space space = ptx::Space::Global;
+  AccessShape shape;
+  jit::Row<uint64_t> distances;  ///< Each lane's base less the first's.
+
+  /// `base` is that of lane `first`.
+  template <typename Index>
+  WARPSCOPE_INLINE bool fits(const LaneIndices<Index>& access, uint64_t base) const {
+    using Bits = std::make_unsigned_t<Index>;
+    using Signed = std::make_signed_t<Index>;
+    const auto own = static_cast<Bits>(access.indices[first]);
+    Bits differences = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Bits step = static_cast<Bits>(access.indices[lane]) - own;
+      differences |= (step ^ static_cast<Bits>(Signed{steps[lane]})) & static_cast<Bits>(Signed{active[lane]});
+    }
+    // Rotating moves the bits that must be zero to the top, so one comparison checks the alignment too.
+    return differences == 0 && lanes == access.lanes && group == access.group.index &&
+           localBytesInUse == access.localBytesInUse && std::rotr(base - lowestBase, alignmentBits) <= baseSpan &&
+           (sizeof(Index) == sizeof(uint64_t) || static_cast<uint32_t>(own + access.bias - lowestIndex) <= indexSpan);
+  }
+
+  uint32_t watchersIn(uint64_t block) const { return watchers & ~(restingInBlock == block ? restingWatchers : 0); }
+};
+
+/// Where the first lane's first address lies.
+struct Surroundings {
+  Region region;
+  ptx::Space space;
+  Pattern::Window window;
+  const std::byte* startOfWindow;  ///< As that lane sees it.
+  uint32_t laneStride;             ///< From one lane's window to the next one's.
+};
+
+/// Makes `pattern` that of the access, but for its watchers and tallies. False unless every lane's every address is
+/// aligned and lies in the region.
+template <typename Index>
+bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings);
+
+/// A hash of an access's lanes and steps.
+template <typename Index>
+uint64_t hashOfPattern(const LaneIndices<Index>& access);
+
+}  // namespace warpscope

@@ -1,0 +1,139 @@
+#include "sim/exec/warps/vector_warp.hpp"
+
+#include <new>
+
+#include "sim/exec/thread_failures.hpp"
+#include "sim/exec/worker.hpp"
+
+namespace warpscope {
+namespace {
+
+using jit::WarpEntries;
+using jit::WarpState;
+
+void failLane(WarpState* state, uint32_t lane, jit::Failure failure, uint32_t segment, uint32_t position) {
+  auto& port = *static_cast<WarpPort*>(state->executor);
+  const jit::Thread thread = port.warp->threadAt(lane);
+  Worker& worker = Block::of(thread).worker();
+  reportFailure(thread, failure, worker.launch().plan.segments[segment].instructions[position]);
+  state->lanes &= ~laneBit(lane);
+  port.faulted |= laneBit(lane);
+  worker.segmentLog().askForAttention();
+}
+
+void checkDefined(WarpState* state, const uint32_t* undefinedSince, uint32_t site) {
+  const Warp& warp = *static_cast<WarpPort*>(state->executor)->warp;
+  for (const unsigned lane : LanesOf(state->lanes)) {
+    if (undefinedSince[lane] != 0) reportUndefinedUse(warp.threadAt(lane), undefinedSince[lane], site);
+  }
+}
+
+}  // namespace
+
+VectorWarp::VectorWarp(Block& block, uint32_t index)
+    : Warp(block, index),
+      program_(*worker_->run().code.forWarps),
+      code_(*program_.code),
+      workspace_(&worker_->workspace()),
+      log_(worker_->segmentLog()),
+      memory_(code_.warpBytes + size_t{program_.laneStride} * kWarpSize),
+      state_(new(memory_.data()) WarpState{.block = &block, .index = index, .executor = &port_}),
+      port_{&worker_->accessUnit(),
+            this,
+            worker_->accessUnit().predictionsOf(index),
+            {nullptr, block.shared, memory_.data() + code_.warpBytes}} {
+  operands_ = reinterpret_cast<jit::Operands*>(state_ + 1);
+  Dim3 position = block.ntid.positionOf(id_.thread(0));
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    state_->tid[0][lane] = position.x;
+    state_->tid[1][lane] = position.y;
+    state_->tid[2][lane] = position.z;
+    state_->laneNumbers[lane] = lane;
+    if (++position.x < block.ntid.x) continue;
+    position = position.y + 1 < block.ntid.y ? Dim3{0, position.y + 1, position.z} : Dim3{0, 0, position.z + 1};
+  }
+  localBytesInUse_.fill(worker_->launch().plan.functions.front().frameBytes);
+}
+
+jit::Thread VectorWarp::threadAt(unsigned lane) const {
+  return {block_, id_.thread(lane), localBytesInUse_[lane],
+          port_.windows[Pattern::kLocal] + size_t{lane} * program_.laneStride};
+}
+
+void VectorWarp::restart() {
+  hasStarted_ = false;
+  port_.block = id_.block.index;
+  port_.watchers = block_->accessWatchers();
+  // A lane that exits from within a call leaves that call's frame behind.
+  if (code_.entries.functions > 1) localBytesInUse_.fill(worker_->launch().plan.functions.front().frameBytes);
+}
+
+Warp::Step VectorWarp::follow(Path path, Activity& activity) {
+  while (!paths_.isAtJoin(path)) {
+    state_->lanes = path.lanes;
+    state_->partedAt = path.partedAt;
+    state_->localBytesInUse = localBytesInUse_[firstLane(path.lanes)];
+    state_->pauseAt = paths_.hasReady() ? WarpState::kEveryMeeting : paths_.segmentOfJoin(path);
+    uint32_t outcome =
+        runFrom(std::exchange(hasStarted_, true) ? WarpEntries::startOf(path.segment) : code_.entries.prologueOf(0));
+    while (outcome < WarpEntries::kEnded && outcome >= code_.entries.segments) outcome = runFrom(outcome);
+
+    path.segment = outcome % WarpEntries::kEnded;
+    if (outcome >= WarpEntries::kEnded) {
+      const ptx::Segment& segment = segments_[path.segment];
+      if (log_.needsAttention()) {
+        if (const Step step = attend(path); step != Step::GoesOn) return step;
+      }
+      if (segment.ending == ptx::Segment::Ending::Exit && segment.last().opcode != ptx::Opcode::Ret) reportTraps(path);
+      if (const Step step = end(path, segment, state_->taken, activity); step != Step::GoesOn) return step;
+    }
+    if (waitsForOthers(path)) return Step::SetAside;
+  }
+  paths_.waitAtJoin(path);
+  return Step::SetAside;
+}
+
+Warp::Step VectorWarp::attend(Path& path) {
+  const bool anyLeft = dropLanes(path, port_.faulted);
+  anyLeft ? announceExecution(path) : log_.dropLast();
+  port_.unit->announce(port_, segments_[path.segment]);
+  port_.faulted = 0;
+  log_.attended(id_.block);
+  return !anyLeft ? Step::SetAside : isInterrupted(path) ? Step::CutShort : Step::GoesOn;
+}
+
+void VectorWarp::reportTraps(const Path& path) const {
+  const ptx::Instruction& last = segments_[path.segment].last();
+  if (last.opcode == ptx::Opcode::Exit) return;
+  for (const unsigned lane : LanesOf(path.lanes)) reportFailure(threadAt(lane), jit::Failure::Trap, last);
+}
+
+void VectorWarp::runFor(LaneMask lanes, uint32_t entry) {
+  if (!code_.has(entry)) return;
+  state_->lanes = lanes;
+  runFrom(entry);
+}
+
+void VectorWarp::takeResults(const ptx::Segment& segment, LaneMask lanes) {
+  if (!segment.endsAtPlainBarrier) runFor(lanes, code_.entries.resultsOf(segment.index));
+}
+
+void VectorWarp::enterFunction(uint32_t function, LaneMask lanes) {
+  const uint32_t frameBytes = worker_->launch().plan.functions[function].frameBytes;
+  if (frameBytes != 0) forEachLane(lanes, [&](unsigned lane) { localBytesInUse_[lane] += frameBytes; });
+  runFor(lanes, code_.entries.prologueOf(function));
+}
+
+void VectorWarp::leaveFunction(const Path& path) {
+  const uint32_t frameBytes = worker_->launch().plan.functions[segments_[path.segment].function].frameBytes;
+  if (frameBytes != 0) forEachLane(path.lanes, [&](unsigned lane) { localBytesInUse_[lane] -= frameBytes; });
+  // A call ends the segment before the one that it returns to.
+  runFor(path.lanes, code_.entries.resultsOf(paths_.segmentAfterCall(path) - 1));
+}
+
+const jit::WarpServices& warpServices() {
+  static const jit::WarpServices kServices{AccessUnit::entryPoints(), failLane, checkDefined};
+  return kServices;
+}
+
+}  // namespace warpscope

@@ -1,0 +1,25 @@
+#include "sim/exec/warps/warp_program.hpp"
+
+namespace warpscope {
+namespace {
+
+/// An odd number of the widest accesses, so that the lanes' copies of a variable fall into different sets of the cache.
+uint32_t laneStrideOf(const ptx::KernelPlan& plan) {
+  return ((jit::localBytesOf(plan) + jit::kWidestAccess - 1) / jit::kWidestAccess | 1) * jit::kWidestAccess;
+}
+
+}  // namespace
+
+WarpProgram::WarpProgram(const ptx::KernelPlan& plan, std::unique_ptr<jit::WarpCode> compiled)
+    : code(std::move(compiled)), memberships(plan.sites.size()), laneStride(laneStrideOf(plan)) {
+  for (const jit::AccessGroup& group : code->groups) {
+    const auto index = static_cast<uint32_t>(groups.size());
+    groups.emplace_back(plan, group, index);
+    for (uint32_t offset = 0; const uint32_t site : group.sites) {
+      memberships[site] = {index, offset, site == group.sites.back()};
+      offset += plan.sites[site].bytes * kWarpSize;
+    }
+  }
+}
+
+}  // namespace warpscope

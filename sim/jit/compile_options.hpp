@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/base/code_cache.hpp"
+
+namespace warpscope::jit {
+
+struct CompileOptions {
+  bool tracksUndefined = false;  ///< Follows the values that shuffles read from absent lanes.
+  bool forDebugger = false;      ///< With source lines, and hardly optimised. Only code for one thread has them.
+  CodeCache cache;               ///< Empty for no cache.
+};
+
+}  // namespace warpscope::jit

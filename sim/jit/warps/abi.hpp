@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/jit/abi.hpp"
+
+// A kernel as native code that runs the lanes of a warp together, in the host's vector registers.
+//
+// Between segments all of a warp's registers are in its own memory, so the code needs no stack of its own: it returns
+// to the warp model whenever the model has something to decide, and is entered again at another place. It goes from
+// one segment to the next by itself while its lanes agree on the way.
+
+namespace warpscope::jit {
+
+/// The start of a warp's memory. Its `Operands` follow, and then its registers.
+struct alignas(64) WarpState {
+  /// For `pauseAt`: at every place where lanes may meet.
+  static constexpr uint32_t kEveryMeeting = ptx::kNone - 1;
+
+  BlockContext* block = nullptr;
+  uint32_t index = 0;  ///< In the block.
+
+  // The running path.
+  LaneMask lanes = 0;
+  uint32_t partedAt = ptx::kNone;
+  uint32_t localBytesInUse = 0;
+  uint32_t pauseAt = ptx::kNone;  ///< The code returns rather than go on to this segment.
+  LaneMask taken = 0;             ///< When it returns at a branch.
+
+  void* executor = nullptr;  ///< For the `WarpServices`.
+
+  alignas(64) std::array<Row<>, 3> tid;
+  Row<> laneNumbers;
+};
+
+/// The start of the memory that all warps of a host thread compute in. It holds nothing from one segment to the next.
+struct alignas(64) Workspace {
+  /// The code notes each segment that it has run, and returns after one that takes `next` up to `limit`.
+  SegmentRun* next = nullptr;
+  const SegmentRun* limit = nullptr;
+
+  alignas(64) Row<> zeros{};
+};
+
+/// Plain accesses of one segment that are all loads or all stores, have the same width, and differ only in their sites'
+/// offsets. Each lane's base address is `origin + (index + bias) * scale`, where only the index varies.
+struct AccessGroup {
+  enum class Index : uint8_t { Signed32, Unsigned32, Wide };
+
+  std::vector<uint32_t> sites;
+  Index index = Index::Signed32;
+  int64_t scale = 1;
+};
+
+/// The executor's functions that a warp's code calls.
+struct WarpServices {
+  /// `data` has a row for each element of each site.
+  using Access = void (*)(WarpState* warp, uint32_t group, uint64_t origin, uint32_t bias, const void* indices,
+                          std::byte* data);
+  std::array<Access, 3> access;  ///< By `AccessGroup::Index`.
+  /// Ends a lane at an instruction of `segment`.
+  void (*fail)(WarpState* warp, uint32_t lane, Failure failure, uint32_t segment, uint32_t instruction);
+  /// The lanes store at `site`, and any whose mark is not 0 stores what a shuffle read from an absent lane.
+  void (*checkDefined)(WarpState* warp, const uint32_t* undefinedSince, uint32_t site);
+};
+
+/// The places where the code can be entered. Below `kEnded` the code returns one of them, at which the path goes on.
+struct WarpEntries {
+  /// Plus a segment: the path has executed it, and the warp model is to see to its ending.
+  static constexpr uint32_t kEnded = 1U << 31;
+
+  uint32_t segments = 0, functions = 0;
+
+  static uint32_t startOf(uint32_t segment) { return segment; }
+  /// The lanes take the results of the segment's stop or call from their operands, and the code returns.
+  uint32_t resultsOf(uint32_t segment) const { return segments + segment; }
+  /// The lanes take their arguments. For the kernel they go on with its first segment, and otherwise the code returns.
+  uint32_t prologueOf(uint32_t function) const { return 2 * segments + function; }
+  /// Later parts of long segments are numbered from here.
+  uint32_t firstContinuation() const { return 2 * segments + functions; }
+};
+
+using WarpFunction = uint32_t (*)(WarpState* warp, Workspace* workspace, uint32_t entry);
+
+}  // namespace warpscope::jit

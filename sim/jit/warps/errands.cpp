@@ -1,0 +1,115 @@
+// What a warp's code leaves to the host in the middle of a segment: memory accesses, and the texture unit.
+
+#include <algorithm>
+
+#include "sim/jit/warps/address_form.hpp"
+#include "sim/jit/warps/warp_lowering.hpp"
+
+namespace warpscope::jit {
+namespace {
+
+bool mayShareGroup(const ptx::Site& a, const ptx::Site& b) {
+  return a.role == b.role && a.logEntry == b.logEntry && a.space == b.space && a.bytes == b.bytes &&
+         a.instruction->vectorSize() == b.instruction->vectorSize();
+}
+
+}  // namespace
+
+/// Gives the errand that makes the access. Where it can, that is an earlier one with the same base, so that the host
+/// checks an unrolled loop's addresses only once.
+size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
+  const bool loads = site.role == ptx::Role::Load;
+  const auto groupOf = [&](size_t errand) -> AccessGroup& { return layout_.groups[groupOfErrand_.at(errand)]; };
+  const auto open = std::ranges::find_if(
+      openErrands_, [&](size_t errand) { return mayShareGroup(plan.sites[groupOf(errand).sites.front()], site); });
+  if (open != openErrands_.end()) {
+    groupOf(*open).sites.push_back(site.index);
+    return *open;
+  }
+
+  const AddressForm form = formOfAddress(ir, *piece_, base, site.space == ptx::Space::Shared);
+  const auto group = static_cast<uint32_t>(layout_.groups.size());
+  layout_.groups.push_back({{site.index}, form.index, form.scale});
+  const auto build = [this, form, group, loads](const std::vector<Value>& inputs, Value results) {
+    const auto index = static_cast<size_t>(form.index);
+    ir.callHost("access" + std::to_string(index), services_.access[index],
+                {warp_, ir.i32(group), form.origin, form.bias, inputs.front(), loads ? results : inputs.back()});
+  };
+  const size_t errand = piece_->add({.onlyReads = loads, .inputs = {{form.indices}}, .build = build});
+  if (!loads) piece_->errand(errand).inputs.emplace_back();
+  groupOfErrand_[errand] = group;
+  std::erase_if(openErrands_, [&](size_t other) { return !loads || !piece_->errand(other).onlyReads; });
+  openErrands_.push_back(errand);
+  return errand;
+}
+
+std::vector<Value> WarpLowering::load(const ptx::Site& site, Value base) {
+  const size_t errand = addAccess(site, base);
+  std::vector<Value> values(site.instruction->vectorSize());
+  for (Value& value : values) value = piece_->addResult(errand, ir.typeOf(site.instruction->type()));
+  return values;
+}
+
+void WarpLowering::store(const ptx::Site& site, Value base, const std::vector<Value>& values) {
+  std::vector<Value>& data = piece_->errand(addAccess(site, base)).inputs.back();
+  data.insert(data.end(), values.begin(), values.end());
+}
+
+void WarpLowering::checkDefined(const ptx::Site& site, Value undefinedSince) {
+  const auto build = [this, &site](const std::vector<Value>& inputs, Value /*results*/) {
+    ir.callHost("checkDefined", services_.checkDefined, {warp_, inputs.front(), ir.i32(site.index)});
+  };
+  // It follows its store, so that it leaves out the lanes that faulted there.
+  piece_->add({.inputs = {{undefinedSince}}, .build = build});
+}
+
+Value WarpLowering::placeOfLane(Value row, LLVMTypeRef type) const {
+  return ir.offset(row, oneLane_->lane * (Piece::bytesOfRow(ir, type) / kWarpSize));
+}
+
+/// Runs the instruction's handler on scalars, in a loop over the active lanes.
+void WarpLowering::lowerLaneByLane(const ptx::Instruction& instruction) {
+  Piece::Errand errand;
+  std::vector<uint32_t> sources, destinations;
+  instruction.forEachRead([&](uint32_t index) {
+    sources.push_back(index);
+    errand.inputs.push_back({registers.get(index)});
+  });
+  instruction.forEachWritten([&](uint32_t index) { destinations.push_back(index); });
+
+  errand.build = [this, &instruction, sources, destinations](const std::vector<Value>& inputs, Value results) {
+    OneLane lane{.instruction = &instruction};
+    for (size_t i = 0; i < sources.size(); ++i) lane.sources[sources[i]] = inputs[i];
+    for (const uint32_t index : destinations) {
+      lane.destinations[index] = results;
+      results = ir.offset(results, Piece::bytesOfRow(ir, registers.typeOf(index)));
+    }
+    ir.forEachBit(warpField<LaneMask>(offsetof(WarpState, lanes)), [&](Value number) {
+      lane.lane = number;
+      lane.done = ir.newBlock();
+      oneLane_ = lane;
+      Emitter e(*this, ir, instruction);
+      ir.when(instruction.guard ? e.read(*instruction.guard, ptx::kPred) : ir.integer(1, 1),
+              [&] { Lowering::runHandler(e); });
+      ir.jump(lane.done);
+      ir.moveTo(lane.done);
+      oneLane_.reset();
+    });
+  };
+  const size_t index = piece_->add(std::move(errand));
+  openErrands_.clear();
+  for (const uint32_t destination : destinations) {
+    registers.set(destination, piece_->addResult(index, registers.typeOf(destination)));
+  }
+}
+
+void WarpLowering::fail(Failure failure) {
+  if (!oneLane_) throw UnsupportedForm{};
+  ir.callHost("failLane", services_.fail,
+              {warp_, oneLane_->lane, ir.i32(static_cast<uint32_t>(failure)), ir.i32(segment_->index),
+               ir.i32(oneLane_->instruction - segment_->instructions.data())});
+  ir.jump(oneLane_->done);
+  ir.moveTo(ir.newBlock());
+}
+
+}  // namespace warpscope::jit

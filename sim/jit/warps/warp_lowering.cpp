@@ -1,0 +1,128 @@
+#include "sim/jit/warps/warp_lowering.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace warpscope::jit {
+
+WarpLowering::WarpLowering(Ir& builder, const ptx::KernelPlan& kernel, const ptx::FunctionPlan& lowered,
+                           const FunctionFacts& facts, const WarpServices& services, WarpLayout& layout,
+                           LLVMValueRef native)
+    : Lowering(builder, kernel, lowered, facts.uses),
+      facts_(facts),
+      layout_(layout),
+      warp_(ir.wrap(LLVMGetParam(native, 0))),
+      workspace_(ir.wrap(LLVMGetParam(native, 1))),
+      services_(services) {}
+
+void WarpLowering::startPiece(std::span<const ptx::Instruction> instructions) {
+  instructions_ = instructions;
+  piece_.emplace(ir, warp_, workspace_, workspaceBytes_);
+}
+
+void WarpLowering::lowerWithGuard(const ptx::Instruction& instruction) {
+  Emitter emitter(*this, ir, instruction);
+  // The plan has turned the guards of all but computations into branches.
+  const bool isGuarded = instruction.guard && instruction.opcode != ptx::Opcode::Bra;
+  guard_ = isGuarded ? emitter.read(*instruction.guard, ptx::kPred) : Value();
+  lower(emitter);
+  guard_ = {};
+}
+
+void WarpLowering::runHandler(Emitter& e) {
+  usesTextureUnit(e.instruction) ? lowerLaneByLane(e.instruction) : Lowering::runHandler(e);
+}
+
+void WarpLowering::finishPiece(bool endsSegment, const std::function<bool(uint32_t)>& isNeededLater) {
+  for (const auto& [key, entry] : held_) {
+    if (!entry.isWritten || !outlivesPiece(key, isNeededLater)) continue;
+    if (const ptx::RegisterKind kind = kindOf(key); kind.uniform) {
+      assert(!entry.value.isVector());
+      ir.store(entry.value, ir.offset(warp_, layout_.homeOfScalar(key)));
+    } else {
+      piece_->write(layout_.homeOfRow(key, Piece::bytesOfRow(ir, entry.value.type())), entry.value, kind.contested);
+    }
+  }
+  held_.clear();
+  piece_->finish(endsSegment);
+  piece_.reset();
+  groupOfErrand_.clear();
+  openErrands_.clear();
+  layout_.workspaceBytes = std::max(layout_.workspaceBytes, workspaceBytes_);
+}
+
+ptx::RegisterKind WarpLowering::kindOf(Key key) const {
+  const bool isCell = !key.isParameter && key.number < registers.cellCount();
+  const uint32_t owner = isCell ? registers.ownerOf(key.number) : ptx::kNone;
+  return owner == ptx::kNone ? ptx::RegisterKind{.uniform = false, .contested = true} : facts_.kinds[owner];
+}
+
+bool WarpLowering::outlivesPiece(Key key, const std::function<bool(uint32_t)>& isNeededLater) const {
+  if (!key.isParameter) {
+    const uint32_t owner = key.number < registers.cellCount() ? registers.ownerOf(key.number) : ptx::kNone;
+    return owner == ptx::kNone || isNeededLater(owner);
+  }
+  const auto uses = facts_.parameterUses.find(key.owner);
+  return uses == facts_.parameterUses.end() || instructions_.empty() || uses->second.first < &instructions_.front() ||
+         uses->second.second > &instructions_.back();
+}
+
+Value WarpLowering::held(Key key, LLVMTypeRef type) {
+  Value& value = held_[key].value;
+  if (value) return value;
+  if (kindOf(key).uniform) return value = ir.load(type, ir.offset(warp_, layout_.homeOfScalar(key)));
+  return value = piece_->read(layout_.homeOfRow(key, Piece::bytesOfRow(ir, type)), type);
+}
+
+void WarpLowering::hold(Key key, Value value) {
+  if (guard_) value = ir.select(guard_, value, held(key, value.type()));
+  held_[key] = {value, true};
+}
+
+Value WarpLowering::cell(uint32_t number, LLVMTypeRef type) {
+  if (!oneLane_) return held(keyOf(number), type);
+  return Piece::fromRow(ir.load(Piece::typeInRow(ir, type), placeOfLane(oneLane_->sources.at(number), type)), type);
+}
+
+void WarpLowering::setCell(uint32_t number, Value value) {
+  if (!oneLane_) return hold(keyOf(number), value);
+  ir.store(Piece::toRow(ir, value), placeOfLane(oneLane_->destinations.at(number), value.type()));
+}
+
+Value WarpLowering::readParameter(uint32_t variable, uint32_t offset, unsigned bits) {
+  if (function.frameOffsets.contains(variable) || plan.program->variables[variable].space != ptx::Space::Parameter) {
+    throw UnsupportedForm{};
+  }
+  if (const auto ofKernel = plan.parameterOffsets.find(variable); ofKernel != plan.parameterOffsets.end()) {
+    const Value parameters = blockField<void*>(offsetof(BlockContext, parameters));
+    return ir.loadInvariant(ir.integerType(bits), ir.offset(parameters, ofKernel->second + offset));
+  }
+  return bitsInWords(offset, bits, [&](size_t word) {
+    return held({true, variable, static_cast<uint32_t>(word)}, ir.integerType(32));
+  });
+}
+
+void WarpLowering::writeParameter(uint32_t variable, uint32_t offset, Value value) {
+  const unsigned skipped = offset % sizeof(uint32_t) * 8;
+  if (function.frameOffsets.contains(variable) || skipped + std::min(value.bits(), 32U) > 32) throw UnsupportedForm{};
+  Key key{true, variable, offset / uint32_t{sizeof(uint32_t)}};
+  for (Value word : wordsOf({&value, 1})) {
+    if (value.bits() < 32) {
+      word = word << skipped | (held(key, word.type()) & ~(((int64_t{1} << value.bits()) - 1) << skipped));
+    }
+    hold(key, word);
+    ++key.number;
+  }
+}
+
+Value WarpLowering::frame() {
+  if (function.source->isKernel) return ir.i32(0);
+  return warpField<uint32_t>(offsetof(WarpState, localBytesInUse)) - function.frameBytes;
+}
+
+// It has a cell of its own, after those of the registers.
+Value WarpLowering::loopStateOfCallers() { return held(keyOf(registers.cellCount()), ir.integerType(64)); }
+
+void WarpLowering::keepLoopStateOfCallers(Value state) { hold(keyOf(registers.cellCount()), state); }
+
+}  // namespace warpscope::jit

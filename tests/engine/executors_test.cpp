@@ -1,0 +1,87 @@
+// The executor for warps against the one for threads, which is the reference.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "report/json.hpp"
+#include "tests/engine/ptx_bench.hpp"
+#include "tests/engine/random_kernel.hpp"
+
+namespace warpscope::test {
+namespace {
+
+struct Outcomes {
+  std::vector<uint32_t> words;
+  Report report;
+};
+
+Outcomes runRandom(const RandomKernel& kernel, Dim3 grid, Dim3 block, GpuOptions options) {
+  std::vector<uint32_t> words(RandomKernel::kInputWords + RandomKernel::kOwnWords * grid.count() * block.count());
+  std::generate_n(words.begin(), RandomKernel::kInputWords, std::mt19937(1));
+  PtxBench bench(options);
+  words = bench.runOn(words, RandomKernel::kFunctions, kernel.body, grid, block);
+  return {words, bench.report()};
+}
+
+void checkRandomKernels(unsigned firstSeed, unsigned count, bool overruns) {
+  constexpr Dim3 kBlocks[] = {{64}, {16, 6}, {20, 5}, {8, 8}, {33}, {7}};
+  for (unsigned seed = firstSeed; seed < firstSeed + count; ++seed) {
+    const Dim3 block = kBlocks[seed % std::size(kBlocks)];
+    const RandomKernel kernel(seed, block.count(), overruns);
+    INFO("seed ", seed, "\n", kernel.body);
+    const Outcomes threads = runRandom(kernel, {40}, block, {.executor = Executor::Threads, .jobs = 1});
+    const Outcomes warps = runRandom(kernel, {40}, block, {.executor = Executor::Warps, .jobs = 1 + seed % 3});
+    CHECK(warps.words == threads.words);
+    CHECK(toJson(warps.report) == toJson(threads.report));
+    CHECK((overruns || warps.report.count(Severity::Error) == 0));
+  }
+}
+
+TEST_CASE("both executors give the same results, counters and times for random kernels") {
+  checkRandomKernels(0, 40, false);
+}
+
+TEST_CASE("both executors report the same overruns and faults") { checkRandomKernels(1000, 20, true); }
+
+TEST_CASE("lanes in lockstep lose the updates of a racy increment") {
+  PtxBench bench({.jobs = 1});
+  const std::string body =
+      ".reg .b32 n; .reg .b64 p; ld.param.u64 p, [out]; ld.global.u32 n, [p]; add.u32 n, n, 1; st.global.u32 [p], n;";
+  CHECK(bench.run(body, {1}, {32}, 1).at(0) == 1);
+  CHECK(bench.report().findings.at(0).kind == FindingKind::DataRace);
+}
+
+TEST_CASE("an index that wraps around in a shared address reaches its element") {
+  const std::string body = R"(
+    .reg .b32 t, v; .reg .b64 p, s, q; .shared .u32 row[32]; ld.param.u64 p, [out]; mov.u32 t, %tid.x; mov.u64 s, row;
+    mad.wide.u32 q, t, 4, s; st.shared.u32 [q], t; bar.sync 0;
+    not.b32 v, t; mad.wide.u32 q, v, 4, s; ld.shared.u32 v, [q+128]; atom.shared.add.u32 v, [q+128], v;
+    mad.wide.u32 p, t, 4, p; st.global.u32 [p], v;
+  )";
+  for (const Executor executor : {Executor::Warps, Executor::Threads}) {
+    PtxBench bench({.executor = executor});
+    const std::vector<uint32_t> words = bench.run(body, {1}, {32}, 32);
+    for (uint32_t thread = 0; thread < 32; ++thread) CHECK(words.at(thread) == 31 - thread);
+    CHECK(bench.report().findings.empty());
+  }
+}
+
+TEST_CASE(
+    "an index of 32 bits that overflows in some lanes is out of bounds, though its neighbours' pattern is known") {
+  // The last round of the loop has lanes on both sides of 2^31, whose low bits still look like a run.
+  const std::string body = R"(
+    .reg .b32 t, i, round; .reg .b64 p, q; .reg .pred c; ld.param.u64 p, [out]; mov.u32 t, %tid.x;
+    sub.u64 p, p, 0x1FFFFFE00; add.u32 i, t, 0x7FFFFF80; mov.u32 round, 0;
+    AGAIN: mul.wide.s32 q, i, 4; add.u64 q, q, p; st.global.u32 [q], t;
+    add.u32 i, i, 40; add.u32 round, round, 1; setp.lt.u32 c, round, 4; @c bra AGAIN;
+  )";
+  PtxBench bench;
+  const std::vector<uint32_t> words = bench.run(body, {1}, {32}, 256);
+  CHECK(words.at(127) == 7);
+  CHECK(words.at(129) == 0);
+  CHECK(bench.report().count(Severity::Error) > 0);
+}
+
+}  // namespace
+}  // namespace warpscope::test
