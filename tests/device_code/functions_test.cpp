@@ -25,6 +25,16 @@ TEST_CASE("every function gives the card's results under --use_fast_math") {
   checkAgainstCard({"-DFAST", "--use_fast_math"}, {functionsFile("precise.txt"), functionsFile("fast.txt")});
 }
 
+TEST_CASE("a literal that its integer cannot hold saturates, with and without optimisation") {
+  constexpr std::string_view kSource = R"(
+__global__ void kernel() {
+  int best = INFINITY, worst = -1e10;
+  printf("%d %d %u %d\n", best, worst, unsigned(-1.0f), (unsigned char)300.0f);
+}
+int main() { kernel<<<1, 1>>>(); cudaDeviceSynchronize(); })";
+  for (const char* level : {"-O2", "-G"}) CHECK(runSource(kSource, {level}).out == "2147483647 -2147483648 0 44\n");
+}
+
 TEST_CASE("a product of halves is fused with its sum, unless --fmad=false") {
   constexpr std::string_view kSource = R"(
 #include <cuda_fp16.h>

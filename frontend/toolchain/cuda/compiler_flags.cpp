@@ -137,7 +137,8 @@ Words hostLineFlags(const CompileOptions& options) {
 
 Words deviceArithmeticFlags(const CompileOptions& options) {
   Words flags{options.fuseMultiplyAdd ? "-ffp-contract=fast" : "-ffp-contract=off"};
-  flags.emplace_back("-fcomplex-arithmetic=improved");  // The full kind calls a library that devices lack.
+  flags.emplace_back("-fcomplex-arithmetic=improved");    // The full kind calls a library that devices lack.
+  flags.emplace_back("-fno-strict-float-cast-overflow");  // `int best = INFINITY` saturates on a card.
   if (options.flushDenormals) flags.emplace_back("-fgpu-flush-denormals-to-zero");
   if (!options.preciseDivision)
     append(flags, {"-mllvm", options.fastMath ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});

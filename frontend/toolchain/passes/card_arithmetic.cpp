@@ -1,7 +1,9 @@
 // Arithmetic that C++ leaves to the compiler, done as NVIDIA's does it, since programs' results depend on it.
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "frontend/toolchain/passes/passes.hpp"
@@ -10,6 +12,13 @@ namespace warpscope::passes {
 namespace {
 
 using namespace llvm;
+
+/// Under -fno-strict-float-cast-overflow, each cast of a float to an integer is one of these.
+IntrinsicInst* asSaturatingConversion(Instruction& instruction) {
+  auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  const Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  return id == Intrinsic::fptosi_sat || id == Intrinsic::fptoui_sat ? call : nullptr;
+}
 
 /// The PTX type, if `value` is an instruction of cuda_fp16.h or cuda_bf16.h that states no rounding. Otherwise empty.
 StringRef plainNarrowType(const Value& value, StringRef opcode) {
@@ -55,13 +64,30 @@ void fuseIntoSum(CallInst& sum, StringRef type, bool subtracts) {
 
 void convertThroughInt(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    Type* type = instruction.getType();
-    if (!isa<FPToSIInst, FPToUIInst>(instruction) || !(type->isIntegerTy(8) || type->isIntegerTy(16))) continue;
-    IRBuilder<> builder(&instruction);
-    Value* wide =
-        builder.CreateCast(cast<CastInst>(instruction).getOpcode(), instruction.getOperand(0), builder.getInt32Ty());
-    instruction.replaceAllUsesWith(builder.CreateTrunc(wide, type));
-    instruction.eraseFromParent();
+    IntrinsicInst* conversion = asSaturatingConversion(instruction);
+    if (conversion == nullptr || conversion->getType()->getScalarSizeInBits() >= 32) continue;
+    IRBuilder<> builder(conversion);
+    Value* wide = builder.CreateIntrinsic(conversion->getType()->getWithNewBitWidth(32), conversion->getIntrinsicID(),
+                                          {conversion->getArgOperand(0)});
+    conversion->replaceAllUsesWith(builder.CreateTrunc(wide, conversion->getType()));
+    conversion->eraseFromParent();
+  }
+}
+
+void convertInOneInstruction(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    IntrinsicInst* conversion = asSaturatingConversion(instruction);
+    if (conversion == nullptr || conversion->getType()->getScalarSizeInBits() < 32) continue;
+    // Without optimisation a constant is still here, and a plain conversion of it could be undefined.
+    Value* plain = ConstantFoldInstruction(conversion, function.getDataLayout());
+    if (plain == nullptr) {
+      const bool isSigned = conversion->getIntrinsicID() == Intrinsic::fptosi_sat;
+      plain = IRBuilder<>(conversion)
+                  .CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, conversion->getArgOperand(0),
+                              conversion->getType());
+    }
+    conversion->replaceAllUsesWith(plain);
+    conversion->eraseFromParent();
   }
 }
 

@@ -42,6 +42,8 @@ void separateLocalArrays(llvm::Module& module);
 void fitVectorLoads(llvm::Function& function);
 /// Sends sin, pow and the like, where they did not come through warpscope's headers, to the simulator's math library.
 void callMathLibrary(llvm::Function& function);
+/// Makes each saturating conversion to an integer a plain `cvt`, which saturates by itself.
+void convertInOneInstruction(llvm::Function& function);
 /// Fuses a product of halves or bfloat16s with the sum that takes it, as ptxas does.
 void fuseNarrowProducts(llvm::Function& function);
 /// Copies and clears a large struct or array in words as wide as its alignment.

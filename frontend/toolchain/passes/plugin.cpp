@@ -46,6 +46,7 @@ void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/) {
   separateLocalArrays(module);
   for (Function& function : module) {
     callMathLibrary(function);
+    convertInOneInstruction(function);
     fuseNarrowProducts(function);
     copyLargeStructsByWords(function);
     exposeEndlessLoops(function);

@@ -31,7 +31,7 @@ EXACT(isnan(a)) EXACT(isinf(a)) EXACT(isfinite(a)) EXACT(signbit(a))
 EXACT(__isnan(a)) EXACT(__isinf(a)) EXACT(__finite(a)) EXACT(__signbit(a))
 END
 
-GROUP(castOfDouble, Variable<Integer>, double)
+GROUP(castOfDouble, Integer, double)
 EXACT(int(a)) EXACT(unsigned(a)) EXACT(long(a)) EXACT(uint64_t(a))
 EXACT(short(a)) EXACT(uint16_t(a)) EXACT(int8_t(a)) EXACT(uint8_t(a))
 END

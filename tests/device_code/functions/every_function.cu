@@ -86,10 +86,13 @@ bool agrees(const Trial& trial, const Row& row, int testCase, Bits ours, Bits ca
   return true;
 }
 
-/// Under --use_fast_math, LLVM folds a few functions of subnormal constants without flushing them.
-bool hasSubnormalFloat(const Trial& trial, int testCase) {
-  for (int i = 0; i < trial.arity; ++i) {
-    const Bits size = formatOf(Type::Float).magnitude(trial.operands[4 * testCase + i]);
+/// The two kinds of constant that LLVM folds to something else than the card computes: a NaN that is cast to an
+/// integer, and under --use_fast_math a subnormal float.
+bool foldsOtherwise(const Trial& trial, int testCase) {
+  const Bits* operands = &trial.operands[4 * testCase];
+  if (trial.name.rfind("cast", 0) == 0 && formatOf(trial.operandTypes[0]).isNan(operands[0])) return true;
+  for (int i = 0; kFast && i < trial.arity; ++i) {
+    const Bits size = formatOf(Type::Float).magnitude(operands[i]);
     if (trial.operandTypes[i] == Type::Float && size != 0 && size >> 23 == 0) return true;
   }
   return false;
@@ -114,7 +117,7 @@ std::string differenceOf(const Trial& trial, size_t index, const std::string& re
     const int testCase = isConstant ? constantCase(trial.arity, i - ours.size()) : i;
     const Bits value = isConstant ? folded[i - ours.size()] : ours[i];
     if (agrees(trial, row, testCase, value, cards[testCase])) continue;
-    if (isConstant && kFast && hasSubnormalFloat(trial, testCase)) continue;
+    if (isConstant && foldsOtherwise(trial, testCase)) continue;
     const Bits* operands = &trial.operands[4 * testCase];
     return "gives " + hexOf({value}) + " and not " + hexOf({cards[testCase]}) +
            (isConstant ? " at constant " : " at ") + hexOf({operands, operands + std::max(trial.arity, 1)});

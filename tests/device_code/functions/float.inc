@@ -53,8 +53,8 @@ EXACT(isnan(a)) EXACT(isinf(a)) EXACT(isfinite(a)) EXACT(signbit(a))
 EXACT(__isnanf(a)) EXACT(__isinff(a)) EXACT(__finitef(a)) EXACT(__signbitf(a))
 END
 
-// C++ leaves these undefined out of range. Programs rely on what the card does with a value that is not a constant.
-GROUP(castOfFloat, Variable<Integer>, float)
+// C++ leaves these undefined out of range. Programs rely on what the card does.
+GROUP(castOfFloat, Integer, float)
 EXACT(int(a)) EXACT(unsigned(a)) EXACT(long(a)) EXACT(uint64_t(a))
 EXACT(short(a)) EXACT(uint16_t(a)) EXACT(int8_t(a)) EXACT(uint8_t(a))
 END
