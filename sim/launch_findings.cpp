@@ -24,9 +24,11 @@ bool needsLaunchLine(const Finding& finding, const LoadedProgram& loaded) {
   return file.empty() || isSourceString(file) || loaded.libraryFiles.contains(file);
 }
 
-void addLaunchLine(Finding& finding, const SourceLocation& line, const ModuleTraits& traits) {
+/// A fault in a library's kernel is most likely one in the arguments of the user's call.
+void addLaunchLine(Finding& finding, const SourceLocation& line, const Kernel& kernel) {
   if (line.line == 0) return;
-  if (!traits.standIn) return finding.locations.push_back({line, "launched here", true});
+  if (!kernel.isOfLibrary) return finding.locations.push_back({line, "launched here", true});
+  finding.locations.front().atFault = true;
   finding.locations.insert(finding.locations.begin(), {line, "in this call"});
   if (finding.kind == FindingKind::OutOfBounds)
     finding.fix = "check this call's sizes, strides and leading dimensions against those of its arrays";
@@ -75,7 +77,7 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
   const LoadedProgram& loaded = *kernel.code->loaded;
   const auto completed = [&](Finding finding) {
     finding.kernelFile = kernel.file;
-    if (needsLaunchLine(finding, loaded)) addLaunchLine(finding, locateLaunch(), loaded.traits);
+    if (needsLaunchLine(finding, loaded)) addLaunchLine(finding, locateLaunch(), kernel);
     return finding;
   };
   for (std::vector<Finding>* list : {&found.ofExecutor, &found.afterFault, &found.ofChecks}) {

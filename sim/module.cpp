@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <utility>
@@ -22,14 +23,40 @@ size_t paddedSize(const ptx::Variable& variable) {
   return std::max<size_t>((variable.size + unit - 1) / unit * unit, 1);
 }
 
-/// Code with no lines is told apart by its text.
-std::string fileOf(const ptx::Program& program, const ptx::Function& kernel) {
+SourceLocation startOf(const ptx::Program& program, const ptx::Function& kernel) {
   for (const ptx::Instruction& instruction : kernel.body) {
     const std::vector<SourceLocation> callers = program.callersOf(instruction);
     const SourceLocation& outermost = callers.empty() ? program.locationOf(instruction) : callers.back();
-    if (!outermost.file.empty()) return outermost.file;
+    if (!outermost.file.empty()) return outermost;
   }
+  return {};
+}
+
+/// Code with no lines is told apart by its text.
+std::string fileOf(const ptx::Program& program, const ptx::Function& kernel) {
+  if (SourceLocation start = startOf(program, kernel); !start.file.empty()) return std::move(start.file);
   return fmt::format("<PTX {:08x}>", static_cast<uint32_t>(std::hash<std::string>()(program.units[kernel.unit].text)));
+}
+
+void forgetWrappers(ptx::Program& program) {
+  const std::vector<uint32_t> callers = program.inlinedAt;
+  for (uint32_t& caller : program.inlinedAt) caller = callers[caller] == 0 ? 0 : caller;
+}
+
+void nameArrays(LoadedProgram& loaded, const ptx::Function& kernel, const ptx::KernelPlan& plan) {
+  std::deque<ptx::Variable>& variables = loaded.program.variables;
+  const auto isNamed = [&](const Operand& parameter) { return !variables[parameter.index].name.empty(); };
+  if (!loaded.traits.findNames || std::ranges::any_of(kernel.parameters, isNamed)) return;
+  KernelNaming naming{ptx::demangle(kernel.symbol), startOf(loaded.program, kernel),
+                      std::vector<std::string>(kernel.parameters.size())};
+  for (const auto& [variable, array] : plan.sharedArrayOf) naming.sharedArrays.push_back(variables[variable].symbol);
+  loaded.traits.findNames(naming);
+  for (size_t i = 0; i < kernel.parameters.size(); ++i)
+    variables[kernel.parameters[i].index].name = naming.parameters.at(i);
+  for (size_t i = 0; const auto& [variable, array] : plan.sharedArrayOf) {
+    if (const std::string& name = naming.sharedArrays.at(i++); name != variables[variable].symbol)
+      variables[variable].name = name;
+  }
 }
 
 /// A file that the user's own units come from too stays the user's, whatever its path.
@@ -51,7 +78,7 @@ void findLibraryFiles(LoadedProgram& loaded) {
   loaded.libraryFiles.insert(loaded.runtimeFiles.begin(), loaded.runtimeFiles.end());
 }
 
-Kernel describeKernel(const std::shared_ptr<const LoadedProgram>& loaded, uint32_t index) {
+Kernel describeKernel(const std::shared_ptr<LoadedProgram>& loaded, uint32_t index) {
   const ptx::Program& program = loaded->program;
   const ptx::Function& function = program.functions[index];
   Kernel kernel{.symbol = function.symbol,
@@ -67,7 +94,10 @@ Kernel describeKernel(const std::shared_ptr<const LoadedProgram>& loaded, uint32
     if (kernel.name.starts_with(scope)) kernel.name.erase(0, scope.size());
   }
 
+  kernel.isOfLibrary = loaded->libraryFiles.contains(kernel.file);
+
   const ptx::KernelPlan& plan = kernel.code->plan;
+  nameArrays(*loaded, function, plan);
   for (const Operand& parameter : function.parameters) {
     const ptx::Variable& variable = program.variables[parameter.index];
     kernel.parameters.push_back(
@@ -151,6 +181,7 @@ Module::Module(const ModuleSource& source, Memory& memory) : state_(new State{me
   const ModuleTraits& traits = loaded.traits = source.traits;
   loaded.program.conventions = {traits.countsOnLockstep, traits.laneVariable, traits.isLibraryHeader};
   for (const std::string& text : source.ptx) ptx::parseUnit(loaded.program, text);
+  if (traits.wrapsKernels) forgetWrappers(loaded.program);
   findLibraryFiles(loaded);
   for (const ptx::Variable& variable : loaded.program.variables)
     loaded.variables.push_back(state_->place(variable, source));

@@ -10,10 +10,20 @@
 #include <vector>
 
 #include "sim/base/dim3.hpp"
+#include "sim/base/source_location.hpp"
 #include "sim/memory/memory.hpp"
 #include "sim/report/terms.hpp"
 
 namespace warpscope {
+
+/// What a kernel's PTX does not name, for a front end to look up in the source.
+struct KernelNaming {
+  std::string signature;
+  SourceLocation start;                 ///< The line of the kernel's first instruction.
+  std::vector<std::string> parameters;  ///< One for each of the PTX's, and empty until they are named.
+  /// The shared variables that it uses, in the order of their declarations. Each starts as its symbol.
+  std::vector<std::string> sharedArrays;
+};
 
 /// What a front end says a module is. Findings and advice are worded and graded from this.
 struct ModuleTraits {
@@ -29,6 +39,10 @@ struct ModuleTraits {
   std::function<bool(const std::string& path)> isLibraryHeader;
   /// What the compiler puts before a kernel's name, and the user never wrote.
   std::vector<std::string> hiddenScopes;
+  /// The compiler inlines each kernel into a wrapper of its own, which is no caller that the user knows.
+  bool wrapsKernels = false;
+  /// Called for each kernel whose compiler left no note of its parameters' names.
+  std::function<void(KernelNaming&)> findNames;
 };
 
 struct ModuleSource {
@@ -46,8 +60,9 @@ struct KernelParameter {
 
 struct Kernel {
   std::string symbol;
-  std::string name;  ///< Demangled, with its parameter types.
-  std::string file;  ///< Where it is defined.
+  std::string name;          ///< Demangled, with its parameter types.
+  std::string file;          ///< Where it is defined.
+  bool isOfLibrary = false;  ///< That file is not the user's.
   std::vector<KernelParameter> parameters;
   uint32_t parameterBytes = 0;
   uint32_t staticSharedBytes = 0, localBytes = 0, constantBytes = 0;

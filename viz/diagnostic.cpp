@@ -198,14 +198,15 @@ void addFinding(Page& page, const Finding& finding, const Report& report) {
 
 void addAdvice(Page& page, const Advice& advice, const Report& report, const std::string& kernel) {
   const std::string_view kind = advice.kind.name;
-  const bool hasKernel = !advice.kernel.empty();
+  const KernelReport* about = report.findKernel(kernelKeyOf(advice));
+  const bool hasKernel = about != nullptr, isEstimated = advice.secondsSaved > 0 || (hasKernel && about->time);
   std::vector<FindingLocation> locations;
   if (hasKernel) locations.push_back({advice.where, advice.cost});
   for (const SourceLocation& caller : advice.callers) locations.push_back({caller, "called from here"});
   addDiagnostic(page,
                 {.heading = fmt::format("advice[{}]", kind),
                  .style = Style::Advice,
-                 .message = advice.message + savingText(advice.secondsSaved),
+                 .message = advice.message + (isEstimated ? savingText(advice.secondsSaved) : ""),
                  .locations = std::move(locations),
                  .array = advice.array,
                  .remarks = {{"cost", hasKernel ? "" : advice.cost},

@@ -43,7 +43,8 @@ std::string rooflineText(const Roofline& roofline) {
 }
 
 std::string savingText(double seconds) {
-  return seconds < 0.1e-6 ? "" : fmt::format(" (a fix saves an estimated {})", durationText(seconds));
+  return seconds < 0.1e-6 ? " (at this size a fix saves next to nothing)"
+                          : fmt::format(" (a fix saves an estimated {})", durationText(seconds));
 }
 
 }  // namespace warpscope

@@ -17,7 +17,7 @@ namespace warpscope {
 std::string bottleneckText(const TimeEstimate& time, Terms say);
 std::string rooflineText(const Roofline& roofline);
 
-/// What follows a piece of advice's headline; empty if it saves too little to show.
+/// What follows a piece of advice's headline where there is an estimate.
 std::string savingText(double seconds);
 
 }  // namespace warpscope

@@ -1,15 +1,19 @@
 #include "frontend/session/host_lines.hpp"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <link.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <vector>
 
 #include "frontend/session/library_headers.hpp"
 
@@ -29,32 +33,38 @@ llvm::symbolize::LLVMSymbolizer::Options symbolizerOptions() {
   return options;
 }
 
-SourceLocation readLineTables(HostSite site) {
+/// Nothing if the call is in a library's header.
+std::optional<SourceLocation> readLineTables(HostSite site) {
   static llvm::symbolize::LLVMSymbolizer symbolizer(symbolizerOptions());
   const link_map* object = objectHolding(site);
-  if (object == nullptr || object == objectHolding(&symbolizer)) return {};
+  if (object == nullptr || object == objectHolding(&symbolizer)) return SourceLocation();
   const std::string path = object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
-  if (llvm::sys::path::filename(path).starts_with("libc.so")) return {};
+  if (llvm::sys::path::filename(path).starts_with("libc.so")) return SourceLocation();
 
   // A return address already belongs to the instruction after the call.
   const uint64_t call = reinterpret_cast<uint64_t>(site) - object->l_addr - 1;
   auto frames = symbolizer.symbolizeInlinedCode(path, {call, llvm::object::SectionedAddress::UndefSection});
   if (!frames) {
     llvm::consumeError(frames.takeError());
-    return {};
+    return SourceLocation();
   }
+  bool hasLines = false;
   for (uint32_t i = 0; i < frames->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = frames->getFrame(i);
     llvm::SmallString<256> file(frame.FileName);
     llvm::sys::path::remove_dots(file);
-    if (frame.Line != 0 && !isLibraryHeader(file.str().str())) return {file.str().str(), frame.Line, frame.Column};
+    if (frame.Line != 0 && !isLibraryHeader(file.str().str()))
+      return SourceLocation{file.str().str(), frame.Line, frame.Column};
+    hasLines |= frame.Line != 0;
   }
-  return {};
+  return hasLines ? std::nullopt : std::optional(SourceLocation());
 }
 
 struct KnownSites {
   std::mutex mutex;
   std::map<HostSite, SourceLocation> lines;
+  std::set<std::vector<HostSite>> stacks;  ///< Each stands for itself, by its address.
+  std::set<HostSite> stackSites;
 };
 
 KnownSites& knownSites() {
@@ -64,20 +74,42 @@ KnownSites& knownSites() {
 
 }  // namespace
 
+HostSite withCallers(HostSite site) {
+  static constexpr int kDeepest = 64;
+  std::vector<void*> frames(kDeepest);
+  frames.resize(backtrace(frames.data(), kDeepest));
+  // A launch's site is that of an earlier call, which has returned.
+  auto outer = std::ranges::find(frames, site);
+  if (outer == frames.end())
+    outer =
+        std::ranges::find_if(frames, [](HostSite frame) { return objectHolding(frame) != objectHolding(&kDeepest); });
+  std::vector<HostSite> stack{site};
+  stack.insert(stack.end(), outer, frames.end());
+
+  KnownSites& known = knownSites();
+  const std::lock_guard lock(known.mutex);
+  if (const auto line = known.lines.find(site); line != known.lines.end() && line->second.line != 0) return site;
+  return *known.stackSites.insert(&*known.stacks.insert(std::move(stack)).first).first;
+}
+
 HostSite siteAt(const SourceLocation& where) {
   static std::set<SourceLocation> scriptLines;
-  auto& [mutex, known] = knownSites();
-  const std::lock_guard lock(mutex);
-  return known.try_emplace(&*scriptLines.insert(where).first, where).first->first;
+  KnownSites& known = knownSites();
+  const std::lock_guard lock(known.mutex);
+  return known.lines.try_emplace(&*scriptLines.insert(where).first, where).first->first;
 }
 
 SourceLocation locateHostSite(HostSite site) {
-  auto& [mutex, known] = knownSites();
+  KnownSites& known = knownSites();
   if (site == nullptr) return {};
-  const std::lock_guard lock(mutex);
-  const auto [entry, isNew] = known.try_emplace(site);
-  if (isNew) entry->second = readLineTables(site);
-  return entry->second;
+  const std::lock_guard lock(known.mutex);
+  const auto [entry, isNew] = known.lines.try_emplace(site);
+  if (!isNew) return entry->second;
+  const bool isStack = known.stackSites.contains(site);
+  for (const HostSite call : isStack ? *static_cast<const std::vector<HostSite>*>(site) : std::vector{site}) {
+    if (const std::optional<SourceLocation> line = readLineTables(call)) return entry->second = *line;
+  }
+  return {};
 }
 
 }  // namespace warpscope

@@ -10,6 +10,10 @@ namespace warpscope {
 /// Any thread may call it.
 SourceLocation locateHostSite(HostSite site);
 
+/// A site for the call that returns to `site`, which this thread is making. Where that call is in a library's header,
+/// its line is that of the user's code further out. This walks the stack, and takes some microseconds.
+HostSite withCallers(HostSite site);
+
 /// A site that stands for a line of a script.
 HostSite siteAt(const SourceLocation& where);
 

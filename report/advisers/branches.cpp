@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "report/advisers/advisers.hpp"
 #include "sim/base/text.hpp"
@@ -36,10 +37,47 @@ std::optional<unsigned> periodOf(LaneMask side) {
 }
 
 /// With full warps the same work takes fewer instructions, and each of them serves more lanes.
+/// Sorting leaves the slowest warp as slow as it was, which decides unless other blocks follow it.
 double savedByFullWarps(double idleShare, bool shortensWarps, const KernelReport& kernel) {
   WhatIf fixed(kernel);
   fixed.scaleComputing(1 - idleShare).scale(TimeLimit::SharedAndL1, 1 - idleShare / 2);
   return (shortensWarps ? fixed.scaleChains(1 - idleShare) : fixed).secondsSaved();
+}
+
+/// With a warp for each item there are 32 times as many threads, and each goes round the loop a 32nd as often.
+double savedByWarpForEachItem(const LineReport& loop, double idleShare, const Subject& subject) {
+  const Occupancy& occupancy = subject.kernel.occupancy;
+  if (occupancy.blocksPerWave() == 0 || occupancy.gridBlocks == 0) return 0;
+  const double rounds =
+      static_cast<double>(loop.counters.branches) / (subject.blocks() * std::max(1U, occupancy.resources.warps()));
+  // What comes before and after the loop, with the shuffles that add up the lanes' parts, is as long as two rounds.
+  const double length = std::min(1.0, 1.0 / kWarpSize + 2 / rounds), blocks = occupancy.gridBlocks,
+               sms = occupancy.smCount;
+  const double perSm = std::ceil(kWarpSize * blocks / sms) / std::ceil(blocks / sms) *
+                       std::min(length, (1 - idleShare) / kWarpSize + 2 / rounds);
+  WhatIf shared(subject.kernel);
+  shared.scaleChains(length).scaleLoadWaits(length).scaleWaves(std::ceil(kWarpSize * occupancy.waves()) /
+                                                               std::ceil(occupancy.waves()));
+  return shared.scaleComputing(perSm)
+      .scale(TimeLimit::SharedAndL1, std::min(1.0, perSm))
+      .scale(TimeLimit::L2, std::min(1.0, perSm))
+      .secondsSaved();
+}
+
+void chooseLoopFix(Advice& advice, const LineReport& loop, double idleShare, const Subject& subject) {
+  // A loop that walks through memory can be shared out. One that only computes usually needs its last round's result.
+  const bool walksMemory = subject.kernel.counters.globalLoadRequests >= loop.counters.branches / 2;
+  const double bySharing = walksMemory ? savedByWarpForEachItem(loop, idleShare, subject) : 0;
+  if (bySharing > advice.secondsSaved) {
+    advice.secondsSaved = bySharing;
+    advice.fix = subject.say(
+        "let a whole warp share each item: launch 32 {{threads}} for it, let each take every 32nd round of the loop, "
+        "and "
+        "combine their results {{with `__shfl_down_sync`|in local memory}}");
+  } else {
+    advice.fix =
+        "give the lanes of a warp similar amounts of work: sort or tile the items so that neighbours are alike";
+  }
 }
 
 }  // namespace
@@ -62,7 +100,7 @@ std::optional<Advice> onBranch(const LineReport& line, const Subject& subject) {
                 .where = {line.file, line.line, branch.column},
                 .callers = branch.callers,
                 .share = subject.shareOf(idleInstructions),
-                .secondsSaved = savedByFullWarps(idleShare, true, kernel)};
+                .secondsSaved = savedByFullWarps(idleShare, kernel.occupancy.waves() > 1, kernel)};
 
   if (branch.leavesLoop) {
     // A loop that strides over an array ends unevenly in one warp of a block, and nothing is wrong with that.
@@ -72,9 +110,7 @@ std::optional<Advice> onBranch(const LineReport& line, const Subject& subject) {
     advice.cause =
         fmt::format("a warp goes round until its slowest lane is done; in one warp, {} parted from the other {}",
                     laneList(fewer), laneCount(branch.lanes & ~fewer));
-    advice.fix =
-        "give the lanes of a warp similar amounts of work: sort or tile the items so that neighbours are "
-        "alike, or let a whole warp share each long item";
+    chooseLoopFix(advice, line, idleShare, subject);
     return advice;
   }
 
@@ -97,6 +133,7 @@ std::optional<Advice> onBranch(const LineReport& line, const Subject& subject) {
     advice.secondsSaved = savedByFullWarps(idleShare, false, kernel);
   } else if (period || !scattered) {
     advice.fix = say("arrange the work so that whole warps agree: branch on `{{threadIdx.x}} / 32`, not on the lane");
+    advice.secondsSaved = savedByFullWarps(idleShare, true, kernel);
   } else {
     advice.fix = say(
         "sort or partition the data so that neighbouring {{threads}} take the same side. If the sides differ only in "

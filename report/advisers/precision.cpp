@@ -5,7 +5,7 @@
 #include <set>
 
 #include "report/advisers/advisers.hpp"
-#include "report/advisers/source_tokens.hpp"
+#include "report/source_tokens.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpscope::advisers {

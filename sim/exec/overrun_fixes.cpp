@@ -100,6 +100,12 @@ class OverrunFixes {
     const auto isLast = [](uint32_t position, uint32_t extent) { return extent > 1 && position + 1 == extent; };
     const bool atEdge =
         grid.count() == 1 || isLast(block.x, grid.x) || isLast(block.y, grid.y) || isLast(block.z, grid.z);
+    if (atEdge && threads <= size_ / element_) {
+      return say_(
+          "If the last {{threads}} have no element there, as at a stencil's edge, guard the access, as in `if (i < "
+          "n)`. "
+          "Otherwise check how the index is computed, and the {{allocation}}'s size.");
+    }
     if (atEdge || index_ == positionInGrid().x) {
       return say_(
           "Guard the access, as in `if (i < n)`: {{a grid}} usually has more {{threads}} than the array has elements. "

@@ -1,3 +1,3 @@
-warpscope_test_suite(views warpscope_device warpscope_viz warpscope_test_support)
+warpscope_test_suite(views warpscope_timing warpscope_viz warpscope_test_support)
 add_dependencies(views_tests warpscope_program)
 target_compile_definitions(views_tests PRIVATE WARPSCOPE_PROGRAM="$<TARGET_FILE:warpscope_program>")

@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "sim/base/text.hpp"
+#include "sim/timing/model.hpp"
 #include "tests/views/samples.hpp"
+#include "viz/text.hpp"
 
 using namespace warpscope;
 using namespace samples;
@@ -127,6 +129,52 @@ TEST_CASE("guards and leaders are not divergence worth telling of") {
   CHECK(has(onlyAdviceFor(launchOf(branching(0x55555555, 64))).cause, "even and odd lanes"));
   CHECK(has(onlyAdviceFor(launchOf(branching(firstLanes(16), 64))).cause, "lanes 0-15"));
   CHECK(onlyAdviceFor(launchOf(branching(1, 60, true))).kind.name == "uneven-loop");
+}
+
+TEST_CASE("doubles get advice only where the user has not asked for them") {
+  const auto fixFor = [](const std::string& above, const std::string& line) {
+    LaunchReport launch = launchOf({.counters = {.threadInstructions = 100, .flops64 = 20, .doubleConversions = 20}});
+    launch.lines[0].line = 2;
+    const std::vector<Advice> advice = adviseOn(reportOf(launch, above + '\n' + line));
+    return advice.empty() ? "" : advice[0].fix;
+  };
+  CHECK(fixFor("float v;", "v = v * 2. + 0x1E + 1.5f;  // not 0.25") == "write `2.f` for `2.`");
+  CHECK(fixFor("#define DT 1e-3", "v += DT * u;") == "write `(float)DT` for `DT`");
+  CHECK(has(fixFor("float v;", "v = pow(v, 2);"), "`powf`"));
+  CHECK(has(fixFor("void k(double* sums, float* v, float u) {", "v[i] = 0.1 * u;"), "0.1f"));
+  CHECK(fixFor("double first = f(a, b), sum = 0;", "sum += 0.1 * v;").empty());
+  CHECK(fixFor("void k(const double* __restrict__ in) {", "v = 0.1 * in[i];").empty());
+  CHECK(fixFor("float v;", "v = 0.1 * (double)v;").empty());
+}
+
+TEST_CASE("a grid that fits on the card is promised nothing from occupancy") {
+  LaunchReport launch = launchOf({.counters = {.warpInstructions = 1000}}, {4}, {128});
+  launch.occupancy = computeOccupancy(h100(), {128, 16, 98304}, 4);
+  CHECK(adviceFor(launch).empty());
+}
+
+TEST_CASE("the bottleneck gets a line and a cure, and shared atomics a row of their own") {
+  LaunchReport launch = launchOf({.counters = {.atomics = 9, .flops64 = 9, .globalAtomics = 4, .sharedAtomics = 5}});
+  launch.time.emplace()[TimeLimit::Fp64] = 1e-3;
+  const std::string text = renderText(reportOf(launch));
+  for (const char* part : {"use floats", "k.cu:1", "global atomics", "4 operations", "shared atomics", "5 operations"})
+    CHECK_MESSAGE(has(text, part), part);
+}
+
+TEST_CASE("copies are promised what pinning or batching them saves") {
+  const auto adviceOn = [](uint64_t copies, uint64_t bytes, bool pinned) {
+    Report report = reportOf(launchOf({}));
+    report.kernels[0].estimatedSeconds = 1e-6;
+    const double each = timing::copySeconds(CopyDirection::HostToDevice, bytes, pinned, h100());
+    report.transfers.hostToDevice = {copies, copies * bytes, copies * each};
+    return std::pair(adviseOn(report).at(0), copies * each);
+  };
+  const auto [large, pageable] = adviceOn(1, 1 << 24, false);
+  const auto [none, pinned] = adviceOn(1, 1 << 24, true);
+  CHECK(has(large.fix, "cudaMallocHost"));
+  CHECK(1e6 * large.secondsSaved == doctest::Approx(1e6 * (pageable - pinned)));
+  CHECK((none.secondsSaved == 0 && !has(none.fix, "pinned")));
+  CHECK(has(adviceOn(1000, 4, false).first.fix, "one large copy"));
 }
 
 TEST_CASE("advice on atomics and on the launch's shape") {

@@ -25,6 +25,66 @@ TEST_CASE("the transpose example names the line, the array and the cure") {
   CHECK(has(outcome.err, "`tile[32][33]`"));
 }
 
+namespace {
+
+constexpr std::string_view kHelpers = R"(
+  __device__ __forceinline__ float load(const float* p, int i) { return p[i]; }
+  __device__ __forceinline__ float twice(const float* p, int i) { return 2 * load(p, i); }  // middle
+  template <int kShift>
+  __global__ void __launch_bounds__(64)
+  gather(float* __restrict__ out,  // results, in order
+         int, const float (*table)[64], float scale = 1) {
+    float sum = load(*table, threadIdx.x);
+    sum += twice(*table, threadIdx.x + kShift);  // overruns
+    out[threadIdx.x] = scale * sum + load(*table, threadIdx.x * 2);  // strides
+  }
+  int main() {
+    float *out, (*table)[64];
+    cudaMalloc(&out, 128);
+    cudaMalloc(&table, 256);
+    cudaMemset(table, 0, 256);
+    gather<40><<<1, 32>>>(out, 0, table);
+  })";
+
+void checkCallersAndNames(const test::Arguments& options) {
+  const test::Outcome outcome = test::runSource(kHelpers, options);
+  INFO(outcome.err);
+  REQUIRE(outcome.errors().size() == 1);
+  const Finding overrun = outcome.errors()[0];
+  CHECK(has(overrun.message, "`table["));
+  REQUIRE(overrun.locations.size() >= 3);
+  CHECK(overrun.locations[1].where.line == test::lineOf(kHelpers, "// middle"));
+  CHECK(overrun.locations[2].where.line == test::lineOf(kHelpers, "// overruns"));
+  CHECK(outcome.err.find("error[") < outcome.err.find("advice["));
+  const std::vector<Advice> advice = adviseOn(outcome.report);
+  REQUIRE(advice.size() == 1);
+  CHECK(advice[0].callers.at(0).line == test::lineOf(kHelpers, "// strides"));
+}
+
+}  // namespace
+
+TEST_CASE("findings and advice show the inlined calls that led to them, and the array's name") {
+  checkCallersAndNames({});
+}
+
+TEST_CASE("so they do under nvcc") {
+  if (!test::skipWithoutToolkit()) checkCallersAndNames({"--compiler", "nvcc"});
+}
+
+TEST_CASE("a fault in a library's kernel is put down to the user's call") {
+  if (test::skipWithoutToolkit()) return;
+  const std::string source = R"(
+    #include <thrust/execution_policy.h>
+    #include <thrust/fill.h>
+    int main() {
+      int* values;
+      cudaMalloc(&values, 400);
+      thrust::fill(thrust::device, values, values + 101, 7);
+    })";
+  const test::Outcome outcome = test::runSource(source, {"--compiler", "nvcc"});
+  CHECK_MESSAGE(outcome.find(FindingKind::OutOfBounds, test::lineOf(source, "+ 101")) != nullptr, outcome.err);
+}
+
 TEST_CASE("each kernel gets the advice that its name says, and the clean ones get none") {
   const test::Outcome outcome = test::runFile("tests/views/data/advice.cu");
   REQUIRE(outcome.status == 0);

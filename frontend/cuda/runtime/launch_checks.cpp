@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/session/host_lines.hpp"
 #include "sim/base/text.hpp"
 #include "sim/device/occupancy.hpp"
 
@@ -119,6 +120,7 @@ Launch makeLaunch(const void* hostAddress, const LaunchShape& shape, void** argu
   requireValidShape(launch.function, shape);
   requireResources(launch.function, shape);
   const Kernel& kernel = *launch.function.kernel;
+  if (kernel.isOfLibrary) launch.site = withCallers(launch.site);
   launch.parameters.resize(kernel.parameterBytes);
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     require(arguments != nullptr && arguments[i] != nullptr, "the pointer to one of the kernel's arguments is null");

@@ -1,7 +1,9 @@
 #include "frontend/cuda/runtime/module_traits.hpp"
 
+#include <algorithm>
+
+#include "frontend/cuda/runtime/source_names.hpp"
 #include "frontend/session/library_headers.hpp"
-#include "frontend/session/python_frames.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -19,13 +21,21 @@ void describeGccOffloading(const std::vector<std::string>& units, ModuleTraits& 
   traits.laneVariable = "%simtstack_ar";
 }
 
+/// Numba wraps each kernel in one of its own, whose name begins with Numba's and the script's.
+void describeNumba(const std::vector<std::string>& units, ModuleTraits& traits) {
+  const auto isNumbas = [](const std::string& unit) { return unit.find(".entry _ZN6cudapy") != std::string::npos; };
+  if (std::ranges::none_of(units, isNumbas)) return;
+  traits.hiddenScopes = {"cudapy::", "__main__::"};
+  traits.wrapsKernels = true;
+  traits.findNames = findNamesInNumba;
+}
+
 }  // namespace
 
 ModuleTraits traitsOf(const std::vector<std::string>& units) {
-  ModuleTraits traits{.isLibraryHeader = isLibraryHeader};
+  ModuleTraits traits{.isLibraryHeader = isLibraryHeader, .findNames = findNamesInCpp};
   describeGccOffloading(units, traits);
-  // Numba puts its own name and the script's before a kernel's.
-  if (isPythonProcess()) traits.hiddenScopes = {"cudapy::", "__main__::"};
+  describeNumba(units, traits);
   return traits;
 }
 

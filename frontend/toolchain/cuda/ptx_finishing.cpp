@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "frontend/toolchain/cuda/inlined_calls.hpp"
+
 namespace warpscope {
 
 std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
@@ -24,6 +26,7 @@ std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
     }
     result += line;
   }
+  result = withInlinedCalls(std::move(result));
   if (options.relocatable) result += "//@warpscope relocatable\n";
   return result;
 }

@@ -71,6 +71,30 @@ DILocation* borrowLine(const Instruction& instruction) {
   return nullptr;
 }
 
+/// As LLVM writes it in a `.file` directive.
+std::string pathOf(const DILocation& location) {
+  SmallString<256> path(sys::path::is_absolute(location.getFilename()) ? "" : location.getDirectory());
+  sys::path::append(path, location.getFilename());
+  return path.str().str();
+}
+
+/// LLVM leaves out of PTX where a function was inlined. So the user's calls travel in the name of a made-up file,
+/// "FILE|inlined at|LINE COLUMN|FILE...", of which frontend/toolchain/cuda/inlined_calls.cpp makes PTX's own
+/// directives.
+DILocation* withCallers(DILocation* location) {
+  std::string calls;
+  for (const DILocation* call = userLocation(location->getInlinedAt());
+       call != nullptr && !isLibraryCode(*call->getScope()); call = userLocation(call->getInlinedAt())) {
+    calls += "|inlined at|" + std::to_string(call->getLine()) + ' ' + std::to_string(call->getColumn()) + '|' +
+             pathOf(*call);
+  }
+  if (calls.empty()) return location;
+  LLVMContext& context = location->getContext();
+  DIFile* file = DIFile::get(context, pathOf(*location) + calls, "");
+  return DILocation::get(context, location->getLine(), location->getColumn(),
+                         DILexicalBlockFile::get(context, location->getScope(), file, 0), location->getInlinedAt());
+}
+
 }  // namespace
 
 void inlineLibraryCode(Module& module) {
@@ -109,6 +133,10 @@ void attributeToUserLines(Function& function) {
       if (location != nullptr) previous = location;
       instruction.setDebugLoc(previous);
     }
+  }
+  // Only now, since instructions borrow lines from one another.
+  for (Instruction& instruction : instructions(function)) {
+    if (DILocation* location = instruction.getDebugLoc().get()) instruction.setDebugLoc(withCallers(location));
   }
 }
 

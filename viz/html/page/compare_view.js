@@ -47,7 +47,9 @@ function wasCounted(run, kernel) {
 /** @param {Run[]} runs @param {Kernel} before @param {Kernel} after @param {KernelDiff['changes']} changes */
 function measureTable([oldRun, run], before, after, changes) {
   if (!wasCounted(oldRun, before) || !wasCounted(run, after)) {
-    return nothingHere('These costs are not compared: one of the runs did not count them, or did not finish the kernel.');
+    return nothingHere(
+      'These costs are not compared: one of the runs did not count them, or did not finish the kernel.',
+    );
   }
   const rows = MEASURES.map(({name, of, text, higherIsBetter = false}) => {
     const [from, to] = [of(before), of(after)];
@@ -75,7 +77,9 @@ function measureTable([oldRun, run], before, after, changes) {
 function placesOf(run, {lines, where}) {
   const isOwn = (/** @type {Place} */ {file, line}) => file === where.file && line >= where.line;
   const last = lines.filter(isOwn).reduce((most, {line}) => Math.max(most, line), where.line);
-  const own = [...(run.sources.get(where.file)?.lines.keys() ?? [])].filter((line) => line >= where.line && line <= last);
+  const own = [...(run.sources.get(where.file)?.lines.keys() ?? [])].filter(
+    (line) => line >= where.line && line <= last,
+  );
   return [...own.map((line) => ({file: where.file, line})), ...lines.filter((place) => !isOwn(place))];
 }
 
@@ -96,8 +100,13 @@ function sourceSide(runs, pair, side) {
   );
   const code = new CodeTable(runs[side], perLaunch[side], {columns});
   const places = pair.map((kernel, which) => placesOf(runs[which], kernel));
-  const [oldLines, newLines] = places.map((own, which) => own.map((place) => sourceText(runs[which], place)?.trim() ?? ''));
-  code.mark(side === 0 ? 'removed' : 'added', differingLines(oldLines, newLines)[side].map((index) => places[side][index]));
+  const [oldLines, newLines] = places.map((own, which) =>
+    own.map((place) => sourceText(runs[which], place)?.trim() ?? ''),
+  );
+  code.mark(
+    side === 0 ? 'removed' : 'added',
+    differingLines(oldLines, newLines)[side].map((index) => places[side][index]),
+  );
   return panel(
     [side === 0 ? 'Old: ' : 'New: ', h('code', '', clipped(pair[side].name, 40))],
     [
@@ -133,7 +142,11 @@ function summary([before, after], diff) {
     'tiles',
     tile(
       'Verdict',
-      diff.passes ? '✓ No regressions' : diff.regressions > 0 ? `✕ ${counted(diff.regressions, 'regression')}` : '✕ Not all compared',
+      diff.passes
+        ? '✓ No regressions'
+        : diff.regressions > 0
+          ? `✕ ${counted(diff.regressions, 'regression')}`
+          : '✕ Not all compared',
       both(({program}) => clipped(program, 24)),
       diff.passes ? 'good' : 'bad',
     ),
@@ -170,7 +183,8 @@ function kernelPair(runs, diff, route) {
   };
   const statuses = newRun.kernels.map(statusOf);
   /** @param {Kernel} kernel */
-  const rankOf = (kernel) => ['regressed', 'not compared', 'changed', 'new', 'unchanged'].indexOf(statuses[kernel.index]);
+  const rankOf = (kernel) =>
+    ['regressed', 'not compared', 'changed', 'new', 'unchanged'].indexOf(statuses[kernel.index]);
   const [mostTelling] = [...newRun.kernels].sort((a, b) => rankOf(a) - rankOf(b) || b.seconds - a.seconds);
   const after = newRun.kernels[indexFrom(route.new, statuses.length, mostTelling.index)];
   const compared = diffOf.get(after.kernel);
@@ -192,11 +206,7 @@ function kernelPair(runs, diff, route) {
     ),
   ];
   return [
-    panel(
-      'Costs',
-      choosers,
-      measureTable(runs, before, after, (before === match && compared?.changes) || []),
-    ),
+    panel('Costs', choosers, measureTable(runs, before, after, (before === match && compared?.changes) || [])),
     h('div', 'side-by-side', sourceSide(runs, [before, after], 0), sourceSide(runs, [before, after], 1)),
   ];
 }
@@ -214,7 +224,11 @@ export function compareView({page: {runs, diff}, route}) {
       findingsPanel('New findings', runs[1], diff.new_findings),
       kernelPair(runs, diff, route),
       findingsPanel('Findings that were not checked again', runs[0], diff.unchecked_findings),
-      findingsPanel(diff.suppresses_more ? 'Fixed or suppressed findings' : 'Fixed findings', runs[0], diff.fixed_findings),
+      findingsPanel(
+        diff.suppresses_more ? 'Fixed or suppressed findings' : 'Fixed findings',
+        runs[0],
+        diff.fixed_findings,
+      ),
       h(
         'ul',
         'footnotes',

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpscope::advisers {
+namespace warpscope {
 
 /// A line of C or C++ as names, numbers and single signs, without its comments and strings. They point into `line`.
 std::vector<std::string_view> tokensOf(std::string_view line);
@@ -13,4 +13,4 @@ bool isName(std::string_view token);
 /// "0.5", "1e-3" or "2.", and not "0.5f".
 bool isDoubleLiteral(std::string_view token);
 
-}  // namespace warpscope::advisers
+}  // namespace warpscope

@@ -1,9 +1,9 @@
-#include "report/advisers/source_tokens.hpp"
+#include "report/source_tokens.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-namespace warpscope::advisers {
+namespace warpscope {
 namespace {
 
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -51,4 +51,4 @@ bool isDoubleLiteral(std::string_view token) {
          (isDigit(token.back()) || token.back() == '.');
 }
 
-}  // namespace warpscope::advisers
+}  // namespace warpscope
