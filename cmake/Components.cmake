@@ -39,9 +39,10 @@ function(warpscope_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
                                            $<$<BOOL:${WARPSCOPE_WERROR}>:-Werror>)
 
-  # Counting a mask's lanes is one instruction on every x86-64 processor since 2011.
+  # Counting a mask's lanes is one instruction on every x86-64 processor since 2011. Tuning for processors that old
+  # would split each unaligned vector in two.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND target MATCHES "^warpscope_(device|exec|analysis|timing)$")
-    target_compile_options(${target} PRIVATE -march=x86-64-v2)
+    target_compile_options(${target} PRIVATE -march=x86-64-v2 -mtune=generic)
   endif()
 
   # These are loaded into clang or beside the loader, where there is no sanitizer's runtime.

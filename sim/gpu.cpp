@@ -94,11 +94,10 @@ struct Gpu::State {
     const std::lock_guard lock(codeMutex);
     if (code.executable) return;
     for (const std::string& file : code.loaded->libraryFiles) report.addLibraryFile(file);
-    const jit::CompileOptions how{options.analysis == AnalysisLevel::All, debugged, options.codeCache};
+    const bool counts = options.analysis != AnalysisLevel::Off || timing::readsClock(code.plan);
+    const jit::CompileOptions how{options.analysis == AnalysisLevel::All, counts, debugged, options.codeCache};
     code.executable = std::make_unique<Executable>(code.plan, options.executor, how);
-    if (options.analysis != AnalysisLevel::Off || timing::readsClock(code.plan)) {
-      code.costs = timing::costSegments(code.plan, profile);
-    }
+    if (counts) code.costs = timing::costSegments(code.plan, profile);
   }
 
   /// Gives the report the kernel's PTX, and starts its traces, as far as the options ask for either.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+
+#include "sim/base/lanes.hpp"
+
 // Warpscope is built for any processor of its kind, but a few loops over lanes gain much from wider vectors.
 
 namespace warpscope {
@@ -29,5 +33,12 @@ decltype(Body) forHostVectors() {
 }
 
 #define WARPSCOPE_INLINE [[gnu::always_inline]] inline
+
+/// `laneBit` as a table, with which compilers turn a loop over a mask into vector code more readily.
+inline constexpr auto kLaneBits = [] {
+  std::array<LaneMask, kWarpSize> bits;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = laneBit(lane);
+  return bits;
+}();
 
 }  // namespace warpscope

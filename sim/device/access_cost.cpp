@@ -3,32 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/device/lane_repeats.hpp"
+
 namespace warpscope {
 namespace {
 
-/// Counts how often each of a warp's values occurs.
-class Occurrences {
- public:
-  /// Gives the value's count so far, this one included.
-  unsigned add(uint64_t value) {
-    size_t slot = value * kGoldenRatio >> (64 - kSlotBits);
-    while (counts_[slot] != 0 && values_[slot] != value) slot = (slot + 1) % counts_.size();
-    values_[slot] = value;
-    return ++counts_[slot];
-  }
-
- private:
-  static constexpr unsigned kSlotBits = 7;
-  static constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  std::array<uint8_t, 1U << kSlotBits> counts_{};
-  std::array<uint64_t, 1U << kSlotBits> values_;
-};
-
 uint32_t distinctUnits(const LaneAddresses& request, unsigned unitBytes) {
-  Occurrences units;
-  uint32_t distinct = 0;
-  for (const unsigned lane : LanesOf(request.lanes)) distinct += units.add(request.address(lane) / unitBytes) == 1;
-  return distinct;
+  return laneCount(findRepeats(request, unitBytes).firstComers);
 }
 
 /// Ideally the lanes' bytes lie side by side, and fill each unit.
@@ -36,24 +17,20 @@ Cost besideIdeal(uint32_t cost, const LaneAddresses& request, unsigned unitBytes
   return {cost, std::min(cost, (laneCount(request.lanes) * request.bytes + unitBytes - 1) / unitBytes)};
 }
 
-/// The largest number of distinct words that `group` wants from one bank.
+/// The most words that one bank has to serve, where each of `lanes` wants another word.
 /// A wide access is aligned, so its later words collide exactly where its first does.
-uint32_t busiestBank(const LaneAddresses& request, LaneMask group) {
-  Occurrences words;
+uint32_t busiestBank(const LaneAddresses& request, LaneMask lanes) {
   std::array<uint8_t, kBanks> wordsInBank{};
-  uint8_t busiest = 0;
-  for (const unsigned lane : LanesOf(request.lanes & group)) {
-    const uint64_t word = request.address(lane) / kBankBytes;
-    if (words.add(word) == 1) busiest = std::max(busiest, ++wordsInBank[word % kBanks]);
-  }
-  return busiest;
+  for (const unsigned lane : LanesOf(lanes)) ++wordsInBank[request.address(lane) / kBankBytes % kBanks];
+  return std::ranges::max(wordsInBank);
 }
 
-/// Lanes are served in groups, and the groups' costs add up.
+/// Lanes are served in groups, and the groups' costs add up. Lanes of a group that want the same word get it together.
 Cost wavefrontsInGroupsOf(unsigned groupSize, const LaneAddresses& request) {
+  const LaneMask onePerWord = findRepeats(request, kBankBytes, groupSize).firstComers;
   uint32_t wavefronts = 0;
   for (unsigned first = 0; first < kWarpSize; first += groupSize) {
-    wavefronts += busiestBank(request, firstLanes(groupSize) << first);
+    wavefronts += busiestBank(request, onePerWord & firstLanes(groupSize) << first);
   }
   return besideIdeal(wavefronts, request, kWavefrontBytes);
 }
@@ -88,13 +65,12 @@ Cost storeWavefrontsOf(const LaneAddresses& request) { return wavefrontsInGroups
 
 BankQueue longestBankQueue(const LaneAddresses& request, bool isLoad) {
   const unsigned groupSize = isLoad ? loadGroupSizeOf(request) : groupSizeOf(request);
+  const LaneMask onePerWord = findRepeats(request, kBankBytes, groupSize).firstComers;
   BankQueue longest;
   for (unsigned first = 0; first < kWarpSize; first += groupSize) {
-    Occurrences words;
     std::array<LaneMask, kBanks> queues{};
-    for (const unsigned lane : LanesOf(request.lanes & firstLanes(groupSize) << first)) {
-      const uint64_t word = request.address(lane) / kBankBytes;
-      if (words.add(word) == 1) queues[word % kBanks] |= laneBit(lane);
+    for (const unsigned lane : LanesOf(onePerWord & firstLanes(groupSize) << first)) {
+      queues[request.address(lane) / kBankBytes % kBanks] |= laneBit(lane);
     }
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       if (laneCount(queues[bank]) > laneCount(longest.lanes)) longest = {bank, queues[bank]};
@@ -106,14 +82,8 @@ BankQueue longestBankQueue(const LaneAddresses& request, bool isLoad) {
 Cost constantTurnsOf(const LaneAddresses& request) { return {distinctUnits(request, 1), 1}; }
 
 Cost atomicTurnsOf(const LaneAddresses& request) {
-  Occurrences addresses;
-  Cost cost{.ideal = 1};
-  for (const unsigned lane : LanesOf(request.lanes)) {
-    const unsigned place = addresses.add(request.address(lane));
-    cost.actual = std::max(cost.actual, place);
-    cost.queued += place > 1;
-  }
-  return cost;
+  const LaneRepeats repeats = findRepeats(request, 1);
+  return {repeats.longestQueue, 1, laneCount(request.lanes & ~repeats.firstComers)};
 }
 
 }  // namespace warpscope

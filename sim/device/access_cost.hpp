@@ -30,6 +30,8 @@ struct Cost {
   bool operator==(const Cost&) const = default;
 };
 
+using CostRule = Cost (*)(const LaneAddresses&);
+
 /// The coalescer: global memory moves whole 32-byte sectors.
 Cost sectorsOf(const LaneAddresses& request);
 

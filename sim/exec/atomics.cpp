@@ -6,6 +6,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "sim/base/host_vectors.hpp"
+#include "sim/exec/access_faults.hpp"
+#include "sim/exec/warp.hpp"
 #include "sim/jit/instructions/double_nans.hpp"
 #include "sim/jit/instructions/narrow_floats.hpp"
 
@@ -88,13 +91,34 @@ AccessEffect updateEach(const OrderedAccess& access, std::span<const uint8_t> la
   return effect;
 }
 
+/// The fast path for the commonest atomic, an addition of 32-bit integers.
+AccessEffect addWords(const OrderedAccess& access, std::span<const uint8_t> lanes) {
+  jit::Row<>& words = access.operands.word(0);
+  LaneMask wrote = lanes.size() == kWarpSize ? kAllLanes : 0;
+  for (size_t i = 0; wrote != kAllLanes && i < lanes.size(); ++i) wrote |= laneBit(lanes[i]);
+  uint32_t added = 0;
+  const auto addEach = [&](auto add) {
+    for (const unsigned lane : lanes) {
+      const uint32_t operand = words[lane];
+      added |= operand;
+      words[lane] = add(*reinterpret_cast<uint32_t*>(access.places[lane]), operand);
+    }
+  };
+  if (access.contended && access.inGlobal != 0) {
+    addEach([](uint32_t& word, uint32_t operand) {
+      return std::atomic_ref(word).fetch_add(operand, std::memory_order_relaxed);
+    });
+  } else {
+    addEach([](uint32_t& word, uint32_t operand) { return std::exchange(word, word + operand); });
+  }
+  return {wrote, added != 0};
+}
+
 template <typename Word>
 AccessEffect performAtomic(const OrderedAccess& access, std::span<const uint8_t> lanes) {
   const Type type = access.site.instruction->type();
-  if (access.site.operation == Operation::Add && !type.isFloat()) {
-    return updateEach<Word>(access, lanes,
-                            [](Word old, Word operand, unsigned) { return static_cast<Word>(old + operand); });
-  }
+  if (sizeof(Word) == sizeof(uint32_t) && access.site.operation == Operation::Add && !type.isFloat())
+    return addWords(access, lanes);
   return updateEach<Word>(access, lanes, [&](Word old, Word operand, unsigned lane) {
     const auto replacement = static_cast<Word>(access.operands.pair(2, lane));
     return updated(access.site, type, old, operand, replacement, hasLane(access.inGlobal, lane));
@@ -123,7 +147,47 @@ bool commute(const ptx::Site& a, const ptx::Site& b) {
   }
 }
 
+/// Sets the places of all lanes as if they lay in the region, and tells whether the active ones do, and are aligned.
+WARPSCOPE_INLINE bool placeAllIn(const Region& region, LaneMask lanes, OrderedAccess& access) {
+  const uint64_t start = region.base - access.site.offset, last = region.size - access.site.bytes;
+  const auto bytes = reinterpret_cast<uintptr_t>(region.bytes);
+  const DeviceAddress* __restrict const bases = access.operands.bases.data();
+  std::byte** __restrict const places = access.places.data();
+  uint64_t lowBits = region.base, signs = last;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const uint64_t offset = (bases[lane] - start) & -uint64_t{(lanes & kLaneBits[lane]) != 0};
+    lowBits |= offset;
+    signs |= offset | (last - offset);
+    places[lane] = reinterpret_cast<std::byte*>(bytes + offset);
+  }
+  return signs >> 63 == 0 && (lowBits & (access.site.bytes - 1)) == 0;
+}
+
+const auto kPlaceAllIn = forHostVectors<placeAllIn>();
+
 }  // namespace
+
+LaneMask locateLanes(const Warp& warp, LaneMask lanes, OrderedAccess& access, AccessShape& shape) {
+  const ptx::Site& site = access.site;
+  jit::Row<DeviceAddress>& bases = access.operands.bases;
+  const auto isInGlobal = [&](DeviceAddress address) { return site.space != ptx::Space::Shared && isGlobal(address); };
+
+  // Nearly always they all go to the first lane's array.
+  const DeviceAddress first = bases[firstLane(lanes)] + site.offset;
+  const Region region = regionOfAccess(warp.threadAt(firstLane(lanes)), site, first);
+  if (!isLocal(site, first) && kPlaceAllIn(region, lanes, access)) {
+    shape = {true, region.allocation};
+    access.inGlobal = isInGlobal(first) ? lanes : 0;
+    return lanes;
+  }
+  return lanesWhere(lanes, [&](unsigned lane) {
+    bases[lane] = site.wrapped(bases[lane]);
+    const DeviceAddress address = bases[lane] + site.offset;
+    access.places[lane] = resolveAccess(warp.threadAt(lane), site, address);
+    if (access.places[lane] != nullptr && isInGlobal(address)) access.inGlobal |= laneBit(lane);
+    return access.places[lane] != nullptr;
+  });
+}
 
 AccessEffect performOrderedAccess(const OrderedAccess& access, std::span<const uint8_t> lanes) {
   const ptx::Site& site = access.site;

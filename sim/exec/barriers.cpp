@@ -6,33 +6,38 @@
 
 namespace warpscope {
 
+Barriers::Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker)
+    : warps_(warps),
+      worker_(&worker),
+      segments_(worker.launch().plan.segments.data()),
+      keepsArrivals_(!worker.listeners().synchronization.empty()) {}
+
 void Barriers::start() {
   liveWarps_ = warps_.size();
-  for (const unsigned number : LanesOf(std::exchange(inUse_, 0))) {
+  for (const unsigned number : LanesOf(std::exchange(inUse_, 1))) {
     barriers_[number].arrivedWarps = 0;
     barriers_[number].arrivals.clear();
   }
 }
 
-bool Barriers::arrive(Warp& warp) {
-  const ptx::Segment* const segments = worker_->launch().plan.segments.data();
-  const Paths& paths = warp.pathsAtBarrier();
+bool Barriers::arriveAtAny(Warp& warp) {
+  const std::span<const Path> paths = warp.pathsAtBarrier();
   // The warp's first lane speaks for it.
   const unsigned first = firstLane(warp.live());
   const Path& speaker =
       paths.size() == 1 ? paths.front()
                         : *std::ranges::find_if(paths, [&](const Path& path) { return hasLane(path.lanes, first); });
-  const bool isPlain = segments[speaker.segment].endsAtPlainBarrier;
+  const bool isPlain = segments_[speaker.segment].endsAtPlainBarrier;
   const uint32_t number = isPlain ? 0 : warp.operands().word(0)[first] % kBarriers;
   Barrier& barrier = barriers_[number];
   inUse_ |= 1U << number;
   barrier.expectedWarps = isPlain ? 0 : (warp.operands().word(1)[first] + kWarpSize - 1) / kWarpSize;
-  if (barrier.arrivedWarps++ == 0) barrier.reduces = !isPlain && segments[speaker.segment].last().hasDestination();
+  if (barrier.arrivedWarps++ == 0) barrier.reduces = !isPlain && segments_[speaker.segment].last().hasDestination();
   for (const Path& path : paths) {
     Arrival& arrival = barrier.arrivals.emplace_back();
     arrival.warp = warp.id().index;
     arrival.lanes = path.lanes;
-    arrival.instruction = &segments[path.segment].last();
+    arrival.instruction = &segments_[path.segment].last();
   }
 
   const bool waits = barrier.expectedWarps == 0 || !barrier.arrivals.back().instruction->has("arrive");
@@ -42,21 +47,22 @@ bool Barriers::arrive(Warp& warp) {
   } else {
     warp.leaveBarrier();
   }
-  return tryRelease(barrier) || !waits;
+  if (!isComplete(barrier)) return !waits;
+  release(barrier);
+  return true;
 }
 
-bool Barriers::exit() {
-  --liveWarps_;
-  if (waiting_ == 0) return false;
+bool Barriers::releaseAfterExit() {
   bool released = false;
-  for (Barrier& barrier : barriers_) released |= barrier.waiting != 0 && tryRelease(barrier);
+  for (Barrier& barrier : barriers_) {
+    if (barrier.waiting == 0 || !isComplete(barrier)) continue;
+    release(barrier);
+    released = true;
+  }
   return released;
 }
 
-bool Barriers::tryRelease(Barrier& barrier) {
-  const bool allWait = static_cast<uint32_t>(std::popcount(barrier.waiting)) == liveWarps_;
-  if (!allWait && barrier.arrivedWarps != barrier.expectedWarps) return false;
-
+void Barriers::release(Barrier& barrier) {
   if (barrier.reduces) reduce(barrier);
   if (const auto& listeners = worker_->listeners().synchronization; !listeners.empty()) {
     const auto place = [](const Arrival& arrival) { return arrival.warp * kWarpSize + firstLane(arrival.lanes); };
@@ -70,7 +76,6 @@ bool Barriers::tryRelease(Barrier& barrier) {
     warps_[std::countr_zero(barrier.waiting)]->leaveBarrier();
   barrier.arrivedWarps = 0;
   barrier.arrivals.clear();
-  return true;
 }
 
 /// `__syncthreads_count`, `__syncthreads_and` and `__syncthreads_or`.

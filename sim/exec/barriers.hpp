@@ -11,15 +11,31 @@ namespace warpscope {
 /// A block's barriers. As on the card, they count whole warps, and a warp that has exited counts as arrived.
 class Barriers {
  public:
-  Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker) : warps_(warps), worker_(&worker) {}
+  Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker);
 
   void start();
   bool holds(const Warp& warp) const { return (waiting_ >> warp.id().index & 1) != 0; }
 
   // Each tells whether any warp may go on now.
   /// All live lanes of `warp` are at a barrier.
-  bool arrive(Warp& warp);
-  bool exit();
+  bool arrive(Warp& warp) {
+    const std::span<const Path> paths = warp.pathsAtBarrier();
+    const ptx::Segment& segment = segments_[paths.front().segment];
+    Barrier& barrier = barriers_.front();
+    if (paths.size() > 1 || !segment.endsAtPlainBarrier || barrier.expectedWarps != 0) return arriveAtAny(warp);
+
+    // The fast path, for a warp that comes to `__syncthreads` as one.
+    if (barrier.arrivedWarps++ == 0) barrier.reduces = false;
+    if (keepsArrivals_) barrier.arrivals.push_back({warp.id().index, warp.live(), &segment.last()});
+    waiting_ |= barrier.waiting |= uint64_t{1} << warp.id().index;
+    if (!isComplete(barrier)) return false;
+    release(barrier);
+    return true;
+  }
+  bool exit() {
+    --liveWarps_;
+    return waiting_ != 0 && releaseAfterExit();
+  }
 
  private:
   /// The card has 16. Cooperative groups here take one for each tile of several warps.
@@ -33,14 +49,22 @@ class Barriers {
     std::vector<Arrival> arrivals;
   };
 
-  bool tryRelease(Barrier& barrier);
+  bool arriveAtAny(Warp& warp);
+  bool releaseAfterExit();
+  bool isComplete(const Barrier& barrier) const {
+    return static_cast<uint32_t>(std::popcount(barrier.waiting)) == liveWarps_ ||
+           barrier.arrivedWarps == barrier.expectedWarps;
+  }
+  void release(Barrier& barrier);
   void reduce(const Barrier& barrier) const;
 
   std::span<const std::unique_ptr<Warp>> warps_;
   Worker* worker_;
+  const ptx::Segment* segments_;
+  bool keepsArrivals_;  ///< For listeners. A barrier that reduces keeps them anyway.
   std::array<Barrier, kBarriers> barriers_;
   uint32_t liveWarps_ = 0;
-  uint32_t inUse_ = 0;  ///< A bit for each barrier that the block has come to.
+  uint32_t inUse_ = 0;  ///< A bit for each barrier that the block may have come to.
   uint64_t waiting_ = 0;
 };
 

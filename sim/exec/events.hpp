@@ -51,6 +51,7 @@ struct AccessShape {
   bool inOneArray = false;                 ///< All lanes stay within one allocation or one shared array,
   const Allocation* allocation = nullptr;  ///< and in global memory this is the allocation.
   LaneMask continuing = 0;                 ///< The lanes whose bytes directly follow those of the lane before.
+  int64_t stride = 0;                      ///< A guess at how far on the warp's next access at this site will be.
 };
 
 /// A warp's load, store or atomic. Lanes whose address was invalid are left out.

@@ -15,7 +15,7 @@ Executable::Executable(const ptx::KernelPlan& plan, Executor wanted, const jit::
     reason = "this executor was asked for";
   } else if (options.forDebugger) {
     reason = "a debugger is attached, and steps through one thread at a time";
-  } else if (auto built = jit::WarpCode::build(plan, warpServices(), options); built.index() == 0) {
+  } else if (auto built = jit::WarpCode::build(plan, warpServices(options.counts), options); built.index() == 0) {
     forWarps = std::make_unique<WarpProgram>(plan, std::get<0>(std::move(built)));
     reason = "it is the faster executor, and can take this kernel";
     return;

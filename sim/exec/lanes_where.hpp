@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <span>
 
 #include "sim/base/lanes.hpp"
@@ -18,8 +19,11 @@ LaneMask lanesWhere(LaneMask lanes, Predicate holds) {
 class LaneOrder {
  public:
   explicit LaneOrder(LaneMask mask) : count_(laneCount(mask)) {
-    size_t next = 0;
-    forEachLane(mask, [&](unsigned lane) { lanes_[next++] = lane; });
+    if (mask == kAllLanes) {
+      std::iota(lanes_.begin(), lanes_.end(), 0);
+      return;
+    }
+    for (size_t next = 0; const unsigned lane : LanesOf(mask)) lanes_[next++] = lane;
   }
 
   std::span<uint8_t> lanes() { return {lanes_.data(), count_}; }

@@ -32,11 +32,10 @@ class Reconvergence {
  public:
   explicit Reconvergence(const ptx::Segment* segments) : segments_(segments) {}
 
-  void start(LaneMask lanes) {
+  void clear() {
     joins_.clear();
     unused_.clear();
     ready_.clear();
-    ready_.push_back({.lanes = lanes});
   }
 
   bool hasReady() const { return !ready_.empty(); }

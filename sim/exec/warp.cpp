@@ -28,18 +28,26 @@ Warp::Warp(Block& block, uint32_t index)
 void Warp::start(BlockId block) {
   id_.block = block;
   live_ = id_.lanes;
-  paths_.start(live_);
+  isTogether_ = mayKeepTogether_;
+  together_ = {.lanes = live_};
+  if (!isTogether_) {
+    paths_.clear();
+    paths_.put(together_);
+  }
   if (!spinDetectors_.empty()) {
     std::ranges::fill(spinDetectors_, SpinDetector());
     globalPolls_ = {};
+    polls_ = 0;
   }
-  restart();
 }
 
 bool Warp::run(Activity& activity) {
-  const LaneMask liveBefore = live_;
   if (!awaitingTurn_) polls_ = 0;
-  if ((awaitingTurn_ || !polling_.empty()) && !resumeWaitingPaths(activity)) return false;
+  return ((!awaitingTurn_ && polling_.empty()) || resumeWaitingPaths(activity)) && runPaths(activity);
+}
+
+bool Warp::runPaths(Activity& activity) {
+  const LaneMask liveBefore = live_;
   do {
     while (paths_.hasReady()) {
       if (follow(paths_.take(), activity) == Step::CutShort) return false;
@@ -82,18 +90,21 @@ bool Warp::unblock(Activity& activity) {
   return polling_.empty() && completeCollectives(true);
 }
 
-void Warp::leaveBarrier() {
-  lanesAtBarrier_ = 0;
+void Warp::releasePaths() {
+  polls_ = 0;
   for (const Path& path : atBarrier_) {
     const ptx::Segment& segment = segments_[path.segment];
     takeResults(segment, path.lanes);
-    paths_.put({segment.next, path.lanes, path.join, path.partedAt});
+    together_ = {segment.next, path.lanes, path.join, path.partedAt};
+    isTogether_ = mayKeepTogether_ && path.lanes == live_ && path.join == ptx::kNone;
+    if (!isTogether_) paths_.put(together_);
   }
   atBarrier_.clear();
 }
 
 std::vector<Path> Warp::haltedPaths() const {
   std::vector<Path> halted(atBarrier_.begin(), atBarrier_.end());
+  if (isTogether_ && isAtBarrier()) halted.push_back(together_);
   for (const std::vector<Path>* paths : {&atCollective_, &polling_})
     halted.insert(halted.end(), paths->begin(), paths->end());
   for (const std::optional<Path>& path : {awaitingTurn_, interrupted_}) {
@@ -103,6 +114,7 @@ std::vector<Path> Warp::haltedPaths() const {
   const auto addIfBeforeBarrier = [&](uint32_t segment, LaneMask lanes) {
     if (lanes != 0 && segments_[segment].ending == Ending::Barrier) halted.push_back({segment, lanes});
   };
+  if (isTogether_ && !isAtBarrier()) addIfBeforeBarrier(together_.segment, live_);
   for (const Path& path : paths_.ready()) addIfBeforeBarrier(path.segment, path.lanes);
   for (const Reconvergence::Join& join : paths_.joins()) addIfBeforeBarrier(join.segment, join.arrived);
   return halted;

@@ -37,11 +37,11 @@ class Warp {
   Warp(Block& block, uint32_t index);
   virtual ~Warp() = default;
 
-  void start(BlockId block);
+  virtual void start(BlockId block);
 
   /// Runs until every lane has exited or waits. False if it was cut short: by the end of the launch, or because the
   /// block needs its turn. The next call goes on from there.
-  bool run(Activity& activity);
+  virtual bool run(Activity& activity);
 
   const WarpId& id() const { return id_; }
   LaneMask live() const { return live_; }
@@ -50,8 +50,14 @@ class Warp {
 
   /// Whether all its live lanes wait at a barrier.
   bool isAtBarrier() const { return live_ != 0 && lanesAtBarrier_ == live_; }
-  const Paths& pathsAtBarrier() const { return atBarrier_; }
-  void leaveBarrier();
+  std::span<const Path> pathsAtBarrier() const {
+    return isTogether_ ? std::span(&together_, 1) : std::span(atBarrier_.data(), atBarrier_.size());
+  }
+  void leaveBarrier() {
+    lanesAtBarrier_ = 0;
+    if (!isTogether_) return releasePaths();
+    together_.segment = segments_[together_.segment].next;
+  }
 
   /// The paths that wait at a stop, poll, or were interrupted in a loop, each at the segment where it does so.
   std::vector<Path> haltedPaths() const;
@@ -60,7 +66,8 @@ class Warp {
   /// How a path's run ended.
   enum class Step { GoesOn, SetAside, CutShort };
 
-  virtual void restart() = 0;
+  /// Runs the paths that are ready, and whatever they set going. False if that was cut short.
+  bool runPaths(Activity& activity);
   /// Runs the path until it waits or ends.
   virtual Step follow(Path path, Activity& activity) = 0;
   /// The results of the segment's stop are in the operands, and these lanes may go on.
@@ -106,9 +113,17 @@ class Warp {
   jit::Operands* operands_ = nullptr;
   WarpId id_;
   Reconvergence paths_;
+  LaneMask live_ = 0;  ///< The model has not seen them exit.
+  LaneMask lanesAtBarrier_ = 0;
+
+  // The fast path beside the model. Most warps never part and stop only at plain barriers, so while that holds, an
+  // executor may keep the one path here and leave `paths_` alone.
+  bool mayKeepTogether_ = false, isTogether_ = false;
+  Path together_;
 
  private:
   // warp.cpp
+  void releasePaths();
   bool resumeWaitingPaths(Activity& activity);
   void wakePollers();
   bool unblock(Activity& activity);
@@ -131,8 +146,6 @@ class Warp {
   void executeCollective(const ptx::Segment& segment, LaneMask lanes);
   bool completeCollectives(bool byForce);
 
-  LaneMask live_ = 0;  ///< The model has not seen them exit.
-  LaneMask lanesAtBarrier_ = 0;
   // Each of these is at the segment that it has just executed.
   std::optional<Path> awaitingTurn_, interrupted_;
   Paths atBarrier_;

@@ -15,38 +15,6 @@ using Ending = ptx::Segment::Ending;
 
 uint64_t mix(uint64_t hash, uint64_t value) { return (std::rotl(hash, 29) ^ value) * 0x9E3779B97F4A7C15; }
 
-/// Finds where the access goes for each of `lanes`, and gives those for which it is valid.
-LaneMask locateLanes(const Warp& warp, LaneMask lanes, OrderedAccess& access, AccessShape& shape) {
-  const ptx::Site& site = access.site;
-  jit::Row<DeviceAddress>& bases = access.operands.bases;
-  if (site.space == ptx::Space::Shared)
-    forEachLane(lanes, [&](unsigned lane) { bases[lane] = site.wrapped(bases[lane]); });
-
-  // Nearly always they all go to the first lane's array.
-  const DeviceAddress first = bases[firstLane(lanes)] + site.offset;
-  const Region region = regionOfAccess(warp.threadAt(firstLane(lanes)), site, first);
-  uint64_t farthest = 0, lowBits = region.base;
-  forEachLane(lanes, [&](unsigned lane) {
-    const uint64_t offset = bases[lane] + site.offset - region.base;
-    farthest = std::max(farthest, offset);
-    lowBits |= offset;
-    access.places[lane] = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(region.bytes) + offset);
-  });
-  if (farthest < region.size && site.bytes <= region.size - farthest && (lowBits & (site.bytes - 1)) == 0 &&
-      !isLocal(site, first)) {
-    shape = {true, region.allocation};
-    access.inGlobal = site.space != ptx::Space::Shared && isGlobal(first) ? lanes : 0;
-    return lanes;
-  }
-  return lanesWhere(lanes, [&](unsigned lane) {
-    const DeviceAddress address = bases[lane] + site.offset;
-    access.places[lane] = resolveAccess(warp.threadAt(lane), site, address);
-    if (access.places[lane] != nullptr && site.space != ptx::Space::Shared && isGlobal(address))
-      access.inGlobal |= laneBit(lane);
-    return access.places[lane] != nullptr;
-  });
-}
-
 }  // namespace
 
 Warp::Step Warp::serveStop(Path& path, Activity& activity) {
@@ -67,7 +35,7 @@ Warp::Step Warp::goOnFromStop(Path& path, const ptx::Segment& segment) {
 
 Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity) {
   const ptx::Site& site = worker_->launch().plan.sites[segment.orderedSite()];
-  OrderedAccess access{.site = site, .operands = *operands_, .contended = !worker_->run().takesTurns};
+  OrderedAccess access(site, *operands_, !worker_->run().takesTurns);
   AccessShape shape;
   const LaneMask valid = locateLanes(*this, path.lanes, access, shape);
   if (access.inGlobal != 0 && !block_->hasTurn()) {

@@ -8,7 +8,10 @@
 namespace warpscope {
 namespace {
 
-constexpr size_t kThreadsPerClaim = 4096, kClaimsPerLaunch = 1024;
+/// Neighbouring blocks share cache lines, so a host thread takes many at once. It takes at most this share of those
+/// that are left, so that all finish together.
+constexpr uint64_t kThreadsPerClaim = 16384, kClaimsOfTheRest = 32;
+constexpr uint64_t kBlocksPerCount = 8;
 constexpr size_t kMostAwaitingFirstTurn = 2;
 
 /// Passing barriers may be part of a wait that never ends, or a slow way forward, so it buys a long reprieve.
@@ -55,16 +58,19 @@ void Worker::runBlocks() {
 
 void Worker::runIndependentBlocks() {
   const uint64_t blocks = launch().grid.count();
-  const uint64_t claim =
-      std::clamp<uint64_t>(blocks / kClaimsPerLaunch, 1, kThreadsPerClaim / launch().threadsPerBlock() + 1);
-  for (uint64_t first = 0; (first = run_.claimedBlocks.fetch_add(claim)) < blocks && !cancelled();) {
-    const uint64_t end = std::min(first + claim, blocks);
-    for (uint64_t sequence = first; sequence < end; ++sequence) {
+  while (!cancelled()) {
+    const uint64_t left = blocks - std::min(blocks, run_.claimedBlocks.load(std::memory_order_relaxed));
+    const uint64_t claim =
+        std::clamp<uint64_t>(left / kClaimsOfTheRest, 1, kThreadsPerClaim / launch().threadsPerBlock());
+    const uint64_t first = run_.claimedBlocks.fetch_add(claim), end = std::min(first + claim, blocks);
+    if (first >= blocks) return;
+    for (uint64_t sequence = first, uncounted = 0; sequence < end && !cancelled(); ++sequence) {
       Block& block = startBlock(sequence);
       if (Activity activity; advance(block, activity) != Block::Status::Finished) return;
       retire(block);
+      // The host threads would fight over the count, were it kept up after each of many short blocks.
+      if (++uncounted >= kBlocksPerCount || sequence + 1 == end) run_.finishedBlocks += std::exchange(uncounted, 0);
     }
-    run_.finishedBlocks += end - first;
   }
 }
 

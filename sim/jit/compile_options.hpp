@@ -6,6 +6,7 @@ namespace warpscope::jit {
 
 struct CompileOptions {
   bool tracksUndefined = false;  ///< Follows the values that shuffles read from absent lanes.
+  bool counts = false;           ///< Listeners may ask for totals. Without this, code for warps keeps none.
   bool forDebugger = false;      ///< With source lines, and hardly optimised. Only code for one thread has them.
   CodeCache cache;               ///< Empty for no cache.
 };

@@ -1,5 +1,7 @@
 #include "sim/jit/ir.hpp"
 
+#include <llvm-c/DebugInfo.h>
+
 #include <algorithm>
 #include <cassert>
 
@@ -262,6 +264,18 @@ LLVMBasicBlockRef Ir::newBlock() const {
 
 void Ir::branch(Value condition, LLVMBasicBlockRef ifTrue, LLVMBasicBlockRef ifFalse) const {
   LLVMBuildCondBr(builder_, condition.get(), ifTrue, ifFalse);
+}
+
+void Ir::setUnrolling(LLVMValueRef branch, bool wholly) const {
+  constexpr std::string_view kLoop = "llvm.loop";
+  const std::string_view wish = wholly ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable";
+  LLVMMetadataRef text = LLVMMDStringInContext2(context_, wish.data(), wish.size());
+  // A loop's description begins with itself.
+  LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context_, nullptr, 0), LLVMMDNodeInContext2(context_, &text, 1)};
+  LLVMMetadataRef description = LLVMMDNodeInContext2(context_, parts, 2);
+  LLVMMetadataReplaceAllUsesWith(parts[0], description);
+  LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(context_, kLoop.data(), kLoop.size()),
+                  LLVMMetadataAsValue(context_, description));
 }
 
 void Ir::forEachBit(Value mask, const std::function<void(Value)>& body) {

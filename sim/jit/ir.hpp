@@ -161,6 +161,8 @@ class Ir {
   void moveTo(LLVMBasicBlockRef block) const { LLVMPositionBuilderAtEnd(builder_, block); }
   void jump(LLVMBasicBlockRef to) const { LLVMBuildBr(builder_, to); }
   void branch(Value condition, LLVMBasicBlockRef ifTrue, LLVMBasicBlockRef ifFalse) const;
+  /// Says whether the loop that `branch` closes is to be unrolled wholly, or else not at all.
+  void setUnrolling(LLVMValueRef branch, bool wholly) const;
   /// Runs `body` with the position of each bit that is set in `mask`.
   void forEachBit(Value mask, const std::function<void(Value)>& body);
   /// Runs `body` if `condition` holds.

@@ -21,7 +21,7 @@ namespace {
 /// PTX has been optimised already. What is left is to put its registers into the host's, and to tidy up the checks.
 constexpr const char* kPasses =
     "function(sroa,early-cse),cgscc(inline),function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-    "lower-expect,simplifycfg,loop-mssa(licm),adce),globaldce";
+    "lower-expect,simplifycfg,loop-mssa(licm),loop(loop-unroll-full),instsimplify,simplifycfg,adce),globaldce";
 constexpr const char* kFewestPasses = "function(sroa,lower-expect)";
 
 std::string digestOf(std::string_view bytes) {

@@ -3,11 +3,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <random>
 #include <set>
-
-#include "sim/analysis/counters/cost_memo.hpp"
 
 namespace warpscope {
 namespace {
@@ -21,7 +20,7 @@ Addresses strided(uint64_t stride) {
   return addresses;
 }
 
-Cost costOf(CostMemo::Rule rule, uint32_t bytes, uint64_t stride, LaneMask lanes = kAllLanes, int64_t offset = 0) {
+Cost costOf(CostRule rule, uint32_t bytes, uint64_t stride, LaneMask lanes = kAllLanes, int64_t offset = 0) {
   return rule({lanes, bytes, strided(stride).data(), offset});
 }
 
@@ -83,21 +82,17 @@ TEST_CASE("the rules agree with counting every byte") {
   }
 }
 
-TEST_CASE("the fast path gives what the plain rule gives") {
-  const std::pair<CostMemo::Rule, unsigned> rules[] = {{sectorsOf, kSectorBytes},
-                                                       {loadWavefrontsOf, kBankBytes},
-                                                       {storeWavefrontsOf, kBankBytes},
-                                                       {constantTurnsOf, 1},
-                                                       {atomicTurnsOf, 1}};
+TEST_CASE("lanes queue for an address however far apart the others are") {
   RandomRequests requests;
-  for (const auto& [rule, period] : rules) {
-    for (uint32_t bytes = 1; bytes <= 16; bytes *= 2) {
-      CostMemo memo;
-      for (unsigned trial = 0; trial < 2000; ++trial) {
-        const LaneAddresses request = requests.next(bytes);
-        REQUIRE(memo.costOf(request, rule, period) == rule(request));
-      }
-    }
+  for (unsigned trial = 0; trial < 2000; ++trial) {
+    const LaneAddresses request = requests.next(4);
+    if (trial % 3 == 0) requests.addresses[9] += uint64_t{1} << (24 + trial % 17);
+    std::map<uint64_t, uint32_t> queues;
+    for (const unsigned lane : LanesOf(request.lanes)) ++queues[request.address(lane)];
+    const uint32_t longest =
+        std::ranges::max_element(queues, {}, [](const auto& queue) { return queue.second; })->second;
+    REQUIRE(atomicTurnsOf(request) ==
+            Cost{longest, 1, laneCount(request.lanes) - static_cast<uint32_t>(queues.size())});
   }
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sim/analysis/analyses.hpp"
-#include "sim/analysis/counters/cost_memo.hpp"
 #include "sim/analysis/counters/describe_access.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/per_thread.hpp"
@@ -16,8 +15,7 @@ using ptx::Space;
 
 /// The counters that one kind of access adds to.
 struct Account {
-  CostMemo::Rule rule;
-  unsigned period;
+  CostRule rule;
   uint64_t Counters::* requests;
   uint64_t Counters::* cost;
   uint64_t Counters::* ideal;
@@ -28,20 +26,17 @@ Cost noCost(const LaneAddresses& /*request*/) { return {}; }
 Account accountOf(Space space, Role role) {
   using C = Counters;
   const bool loads = role == Role::Load;
-  if (role == Role::Atomic) return {atomicTurnsOf, 1, &C::atomicRequests};
-  if (space == Space::Local) return {noCost, 1, &C::localRequests};
-  if (space == Space::Constant) return {constantTurnsOf, 1, &C::constantRequests, &C::constantAddresses};
+  if (role == Role::Atomic) return {atomicTurnsOf, &C::atomicRequests};
+  if (space == Space::Local) return {noCost, &C::localRequests};
+  if (space == Space::Constant) return {constantTurnsOf, &C::constantRequests, &C::constantAddresses};
   if (space == Space::Shared && loads) {
-    return {loadWavefrontsOf, kBankBytes, &C::sharedLoadRequests, &C::sharedLoadWavefronts,
-            &C::sharedLoadWavefrontsIdeal};
+    return {loadWavefrontsOf, &C::sharedLoadRequests, &C::sharedLoadWavefronts, &C::sharedLoadWavefrontsIdeal};
   }
   if (space == Space::Shared) {
-    return {storeWavefrontsOf, kBankBytes, &C::sharedStoreRequests, &C::sharedStoreWavefronts,
-            &C::sharedStoreWavefrontsIdeal};
+    return {storeWavefrontsOf, &C::sharedStoreRequests, &C::sharedStoreWavefronts, &C::sharedStoreWavefrontsIdeal};
   }
-  if (loads)
-    return {sectorsOf, kSectorBytes, &C::globalLoadRequests, &C::globalLoadSectors, &C::globalLoadSectorsIdeal};
-  return {sectorsOf, kSectorBytes, &C::globalStoreRequests, &C::globalStoreSectors, &C::globalStoreSectorsIdeal};
+  if (loads) return {sectorsOf, &C::globalLoadRequests, &C::globalLoadSectors, &C::globalLoadSectorsIdeal};
+  return {sectorsOf, &C::globalStoreRequests, &C::globalStoreSectors, &C::globalStoreSectorsIdeal};
 }
 
 struct Evidence {
@@ -63,7 +58,6 @@ struct Tally {
 
   Account account;
   uint64_t requests = 0, cost = 0, ideal = 0, atomics = 0, queued = 0;
-  CostMemo memo;
   Evidence worst;
 };
 
@@ -82,7 +76,7 @@ class AccessCounter final : public Listener {
     Tally& tally = tallyOf(site, access.space);
     tally.requests += repeats.times;
     if (access.space == Space::Local) return;
-    const Cost cost = tally.memo.costOf(request, tally.account.rule, tally.account.period);
+    const Cost cost = tally.account.rule(request);
     tally.cost += cost.actual * repeats.times;
     tally.ideal += cost.ideal * repeats.times;
     if (site.role == Role::Atomic) {

@@ -1,6 +1,7 @@
 #include "sim/analysis/races/history.hpp"
 
 #include <thread>
+#include <utility>
 
 namespace warpscope::races {
 namespace {
@@ -133,6 +134,30 @@ void HistoryStore::split(HistoryLine& line, unsigned word) {
     slotAt(line.byteSpill + byte).store(placeOfByte(line, byte), history, history.size);
   }
   line.cells[word] = (line.cells[word] & ~kFormBits) | kSplitIntoBytes;
+}
+
+// A cell has no room for the values, so they take the word's slot in the pool.
+void HistoryStore::storeParts(HistoryLine& line, unsigned word, Cell first, Cell step,
+                              std::span<const uint32_t> values) {
+  if (line.wordSpill == 0) line.wordSpill = reserve(HistoryLine::kWords);
+  line.used |= Shadow::lowBits(values.size()) << word;
+  for (const uint32_t value : values) {
+    line.cells[word] = first | kInParts;
+    slotAt(line.wordSpill + word).store(&line.cells[word], {{value}}, 1);
+    first += step;
+    ++word;
+  }
+}
+
+void HistoryStore::splitParts(HistoryLine& line, unsigned word, unsigned partBytes, Cell step) {
+  const History kept = slotAt(line.wordSpill + word).load(&line.cells[word]);
+  const uint64_t values = kept.size == 0 ? 0 : kept.cells[0];
+  const Cell first = std::exchange(line.cells[word], 0) & ~kFormBits;
+  split(line, word);
+  for (unsigned byte = 0; byte < HistoryLine::kWordBytes; ++byte) {
+    const Cell cell = (first + byte / partBytes * step) | valueField(values >> 8 * byte & 0xFF);
+    storeByte(line, word * HistoryLine::kWordBytes + byte, {{cell}, 1});
+  }
 }
 
 History HistoryStore::loadByte(const HistoryLine& line, unsigned byte) const {

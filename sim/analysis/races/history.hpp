@@ -32,7 +32,14 @@ struct History {
 };
 
 /// The low bits of a word's cell in its line. The rest is always the word's latest access.
-enum Form : Cell { kSole = 0, kSpilled = 1, kSplitIntoBytes = 2, kFormBits = 3 };
+enum Form : Cell {
+  kSole = 0,
+  kSpilled = 1,
+  kSplitIntoBytes = 2,
+  /// Its one history is that consecutive threads accessed its bytes or halves at one site. The cell is the first's.
+  kInParts = 3,
+  kFormBits = 3
+};
 
 /// Makes the cells of `words`, a bit for each, mean something: those that had no history get an empty one.
 inline void bringIntoUse(HistoryLine& line, uint64_t words) {
@@ -55,6 +62,11 @@ class HistoryStore {
   // For a word that is not split.
   History loadWord(const HistoryLine& line, unsigned word) const;
   void storeWord(HistoryLine& line, unsigned word, const History& history);
+
+  /// Gives the words from `word` on the form `kInParts`. `values` has what each of them was given.
+  void storeParts(HistoryLine& line, unsigned word, Cell first, Cell step, std::span<const uint32_t> values);
+  /// Splits a word of that form. Its parts have `partBytes` bytes, and the cells of their threads are `step` apart.
+  void splitParts(HistoryLine& line, unsigned word, unsigned partBytes, Cell step);
 
   /// Gives each byte of a word the word's history.
   void split(HistoryLine& line, unsigned word);

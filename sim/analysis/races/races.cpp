@@ -40,6 +40,19 @@ Flag flagOf(const Access& access, DeviceAddress address) {
   return kShared | (access.warp.block.index * kHalfSharedSlot + sharedOffsetOf(address)) / kWordBytes;
 }
 
+/// Asks the processor for the cells of an access like this one at `address`. They are seldom in its caches.
+void prefetchHistory(const ShadowCursor& cursor, DeviceAddress address, const Access& access) {
+  constexpr unsigned kCellsPerFetch = 8;
+  if (!cursor.holds(address)) return;
+  const size_t offset = cursor.offsetOf(address);
+  const HistoryLine& line = cursor.shadow().lines()[offset / HistoryLine::kBytes];
+  const unsigned run = 1 + std::countr_one(uint64_t{access.shape.continuing} >> (firstLane(access.lanes) + 1));
+  const unsigned first = offset % HistoryLine::kBytes / kWordBytes;
+  const unsigned end = std::min(first + run * access.site.bytes / kWordBytes + 1, HistoryLine::kWords);
+  __builtin_prefetch(&line);
+  for (unsigned word = first; word < end; word += kCellsPerFetch) __builtin_prefetch(&line.cells[word]);
+}
+
 /// Checks and remembers the lanes of one access.
 class AccessCheck {
  public:
@@ -62,7 +75,10 @@ class AccessCheck {
       for (const unsigned end = lane + count; lane < end;) {
         unsigned first = 0;
         HistoryLine* const line = lineOf(access_.address(lane), first);
-        const unsigned fitting = std::min(end - lane, (HistoryLine::kBytes - first) >> std::countr_zero(bytes));
+        unsigned fitting = std::min(end - lane, (HistoryLine::kBytes - first) >> std::countr_zero(bytes));
+        // Lanes that share a word go together only where they fill it.
+        if (bytes < kWordBytes)
+          fitting = first % kWordBytes == 0 ? fitting & -(kWordBytes >> std::countr_zero(bytes)) : 0;
         const unsigned next = lane + std::max(fitting, 1U);
         if (line != nullptr && (fitting < 2 || !replaceRun(*line, first, lane, fitting))) {
           for (; lane < next; ++lane, first += bytes) visitLane(*line, first, lane);
@@ -74,10 +90,32 @@ class AccessCheck {
 
  private:
   bool replaceRun(HistoryLine& line, unsigned first, unsigned lane, unsigned count) const {
+    if (access_.site.bytes < kWordBytes) return rememberParts(line, first / kWordBytes, lane, count);
     const WordRun run{firstCell_ + layout_.threadField(lane), layout_.threadField(1),
                       access_.values == nullptr ? nullptr : access_.values + lane, count,
                       access_.site.bytes / kWordBytes};
     return kReplaceAll(line, first / kWordBytes, run, shortcut_);
+  }
+
+  /// For lanes that access bytes or halves. False unless their words have no history yet.
+  [[gnu::noinline]] bool rememberParts(HistoryLine& line, unsigned word, unsigned lane, unsigned count) const {
+    const unsigned bytes = access_.site.bytes, words = count * bytes / kWordBytes;
+    if ((line.used & Shadow::lowBits(words) << word) != 0) return false;
+    std::array<uint32_t, kWarpSize / 2> values{};
+    for (size_t i = 0; access_.values != nullptr && i < words; ++i) {
+      const uint32_t* const parts = access_.values + lane + i * (bytes == 1 ? 4 : 2);
+      values[i] = bytes == 1 ? parts[0] | parts[1] << 8 | parts[2] << 16 | parts[3] << 24 : parts[0] | parts[1] << 16;
+    }
+    common_.store.storeParts(line, word, firstCell_ + layout_.threadField(lane),
+                             layout_.threadField(bytes == 1 ? 4 : 2), std::span(values).first(words));
+    return true;
+  }
+
+  void splitIfInParts(HistoryLine& line, unsigned word) const {
+    const Cell latest = line.cells[word];
+    if ((latest & kFormBits) != kInParts) return;
+    common_.store.splitParts(line, word, common_.launch.plan.sites[layout_.siteOf(latest)].bytes,
+                             layout_.threadField(1));
   }
 
   /// The plain rule, for a lane that accesses the line from byte `first` on.
@@ -105,6 +143,7 @@ class AccessCheck {
   }
 
   [[gnu::noinline]] void visitWord(HistoryLine& line, unsigned word, Cell cell, unsigned lane, unsigned at) {
+    splitIfInParts(line, word);
     const Cell latest = line.cells[word];
     if ((latest & kFormBits) == kSplitIntoBytes) {
       return visitBytes(line, word * kWordBytes, kWordBytes, firstCell_ + layout_.threadField(lane), lane, at);
@@ -119,6 +158,7 @@ class AccessCheck {
   }
 
   void visitBytes(HistoryLine& line, unsigned first, unsigned count, Cell cell, unsigned lane, unsigned at) {
+    splitIfInParts(line, first / kWordBytes);
     const Cell latest = line.cells[first / kWordBytes];
     if ((latest & kFormBits) != kSplitIntoBytes) common_.store.split(line, first / kWordBytes);
     for (unsigned i = 0; i < count; ++i) {
@@ -288,6 +328,7 @@ class RaceChecker final : public Listener {
           HistoryLine* line = cursor.shadow().lines() + cursor.offsetOf(address) / HistoryLine::kBytes;
           byte = cursor.offsetOf(address) % HistoryLine::kBytes;
           if (line != held) {
+            if (access.shape.stride != 0) prefetchHistory(cursor, address + access.shape.stride, access);
             if (held != nullptr) store.unlock(*held);
             store.lock(*(held = line));
           }

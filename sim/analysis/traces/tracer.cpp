@@ -6,7 +6,6 @@
 #include <map>
 #include <tuple>
 
-#include "sim/analysis/counters/cost_memo.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/traces/recording.hpp"
 
@@ -33,15 +32,14 @@ struct Claim {
 
 struct Pricing {
   Reason way;
-  CostMemo::Rule rule;
-  unsigned period = 1;
+  CostRule rule;
 };
 
 Pricing pricingOf(ptx::Space space, ptx::Role role) {
   if (role == ptx::Role::Atomic) return {Reason::Atomics, atomicTurnsOf};
   if (space == ptx::Space::Constant) return {Reason::Constants, constantTurnsOf};
-  if (space != ptx::Space::Shared) return {Reason::Sectors, sectorsOf, kSectorBytes};
-  return {Reason::Banks, role == ptx::Role::Load ? loadWavefrontsOf : storeWavefrontsOf, kBankBytes};
+  if (space != ptx::Space::Shared) return {Reason::Sectors, sectorsOf};
+  return {Reason::Banks, role == ptx::Role::Load ? loadWavefrontsOf : storeWavefrontsOf};
 }
 
 struct TraceOrders {
@@ -94,7 +92,7 @@ class WarpTracer final : public Listener {
 
     SiteTally& tally = tallyAt(site.index * kSpaces + static_cast<unsigned>(access.space));
     const Pricing pricing = pricingOf(access.space, site.role);
-    const Cost cost = tally.memo.costOf(request, pricing.rule, pricing.period);
+    const Cost cost = pricing.rule(request);
     ++tally.requests;
     tally.cost += cost.actual;
     tally.ideal += cost.ideal;
@@ -179,7 +177,6 @@ class WarpTracer final : public Listener {
 
   struct SiteTally {
     uint64_t requests = 0, cost = 0, ideal = 0;
-    CostMemo memo;
     Claim claim;
     KeptRequest worst;
   };

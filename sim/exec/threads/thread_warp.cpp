@@ -17,7 +17,8 @@ ThreadWarp::ThreadWarp(Block& block, uint32_t index)
   }
 }
 
-void ThreadWarp::restart() {
+void ThreadWarp::start(BlockId block) {
+  Warp::start(block);
   runnable_ = id_.lanes;
   finished_ = unread_ = 0;
 }

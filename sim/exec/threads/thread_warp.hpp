@@ -13,10 +13,10 @@ class ThreadWarp final : public Warp {
   ThreadWarp(Block& block, uint32_t index);
   ~ThreadWarp() override { endLanes(id_.lanes); }
 
+  void start(BlockId block) override;
   jit::Thread threadAt(unsigned lane) const override { return threads_[lane].state.thread; }
 
  private:
-  void restart() override;
   Step follow(Path path, Activity& activity) override;
   void takeResults(const ptx::Segment& segment, LaneMask lanes) override;
   void endLanes(LaneMask lanes) override;

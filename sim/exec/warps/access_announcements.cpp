@@ -7,18 +7,29 @@ namespace warpscope {
 
 void AccessUnit::announce(const WarpPort& port, const ptx::Segment& segment) {
   for (const ptx::Site& site : plan_.sitesOf(segment)) {
-    Record& record = records_[program_.memberships[site.index].group];
-    if (record.pattern == nullptr) continue;
-    // A thread that faults does not count in this segment at all, so the other lanes are announced without it.
-    if (port.faulted != 0 && record.standing == Record::kRepeat) {
-      --record.pattern->tallies[record.base % kSectorBytes].repeats;
-      record.standing = Record::kNews;
-    }
-    if (record.standing != Record::kRepeat || (record.pattern->watchersIn(port.block) & port.watchers) != 0) {
-      announceSite(port, site, record);
-    }
+    const WarpProgram::Membership& membership = program_.memberships[site.index];
+    Record& record = records_[membership.group];
+    if (port.faulted != 0 && !listeners_.accessTotals.empty()) [[unlikely]]
+      recount(port, membership.group);
+    if (record.standing == Record::kQuiet) continue;
+    if (record.standing != Record::kEmpty) announceSite(port, site, record);
+    if (membership.isLast) record.standing = Record::kQuiet;
   }
   if (table_.isFull()) flush();
+}
+
+/// A thread that faults does not count in that segment at all, so the other lanes are announced again without it.
+void AccessUnit::recount(const WarpPort& port, uint32_t group) {
+  Record& record = records_[group];
+  if (record.standing == Record::kQuiet) {
+    record.pattern = port.predictions[group].pattern;
+    record.base = port.predictions[group].base;
+    record.data = nullptr;
+  } else if (record.standing != Record::kWatched) {
+    return;
+  }
+  --record.pattern->tallies[record.base % kSectorBytes].repeats;
+  record.standing = Record::kNews;
 }
 
 inline void AccessUnit::announceSite(const WarpPort& port, const ptx::Site& site, Record& record) {
@@ -26,14 +37,14 @@ inline void AccessUnit::announceSite(const WarpPort& port, const ptx::Site& site
   const WarpProgram::Membership& membership = program_.memberships[site.index];
   const uint32_t watchers = pattern.watchersIn(port.block) & port.watchers;
   const bool isScattered = record.standing == Record::kScattered;
-  Access access{port.warp->id(), site, pattern.space, pattern.lanes, pattern.distances.data(), record.base,
+  Access access{port.warp->id(), site, pattern.space, pattern.running.lanes, pattern.distances.data(), record.base,
                 nullptr,         0,    pattern.shape};
   jit::Row<> digests;
-  if (site.valueEntry != ptx::kNone && watchers != 0)
+  if (site.valueEntry != ptx::kNone && watchers != 0 && record.data != nullptr)
     access.values = digestsOf(site, record.data + membership.dataOffset, digests);
   if (isScattered || port.faulted != 0) [[unlikely]] {
     access.space = site.space;
-    access.lanes = (isScattered ? validLanes_[site.index] : pattern.lanes) & ~port.faulted;
+    access.lanes = (isScattered ? validLanes_[site.index] : pattern.running.lanes) & ~port.faulted;
     access.origin = isScattered ? 0 : record.base;
     access.shape = {};
     return listeners_.announce(access);
@@ -57,6 +68,7 @@ inline void AccessUnit::announceSite(const WarpPort& port, const ptx::Site& site
 
 void AccessUnit::flush() {
   table_.clear([&](const Pattern& pattern) { announceRepeats(pattern); });
+  forgetPredictions();
 }
 
 void AccessUnit::announceRepeats(const Pattern& pattern) const {
@@ -70,7 +82,7 @@ void AccessUnit::announceRepeats(const Pattern& pattern) const {
                           static_cast<int64_t>(pattern.highestUsed - base)};
     for (const uint32_t site : program_.code->groups[pattern.group].sites) {
       const Access access{
-          anyWarp, plan_.sites[site], pattern.space, pattern.lanes, pattern.distances.data(), base, nullptr,
+          anyWarp, plan_.sites[site], pattern.space, pattern.running.lanes, pattern.distances.data(), base, nullptr,
           0,       pattern.shape};
       for (Listener* listener : listeners_.accessTotals) listener->tallied(access, repeats);
     }

@@ -11,11 +11,17 @@ namespace warpscope {
 class AccessUnit;
 class Warp;
 
+/// The kept pattern that a warp had at a group last time, and the base that it had with it.
+struct Prediction {
+  Pattern* pattern;
+  uint64_t base;
+};
+
 /// What an access needs to know about the warp that makes it. `WarpState::executor` points to it.
 struct WarpPort {
   AccessUnit* unit = nullptr;
   Warp* warp = nullptr;
-  Pattern** predictions = nullptr;  ///< By group: the pattern that this warp of a block had there last time.
+  Prediction* predictions = nullptr;  ///< By group. Warps of different blocks that have the same index share them.
   std::array<std::byte*, Pattern::kWindows> windows{};
   uint64_t block = 0;
   uint32_t watchers = 0;  ///< The listeners that watch this block's accesses.
@@ -33,10 +39,10 @@ class AccessUnit {
   AccessUnit(const AccessUnit&) = delete;
   AccessUnit& operator=(const AccessUnit&) = delete;
 
-  Pattern** predictionsOf(uint32_t warp) { return predictions_.data() + size_t{warp} * records_.size(); }
+  Prediction* predictionsOf(uint32_t warp) { return predictions_.data() + size_t{warp} * records_.size(); }
 
   /// For `WarpServices::access`.
-  static std::array<jit::WarpServices::Access, 3> entryPoints();
+  static std::array<jit::WarpServices::Access, 3> entryPoints(bool counts);
 
   /// The warp has executed `segment`.
   void announce(const WarpPort& port, const ptx::Segment& segment);
@@ -44,30 +50,45 @@ class AccessUnit {
   void flush();
 
  private:
-  /// A group's latest access.
+  /// A group's access in the current segment.
   struct Record {
-    Pattern* pattern;  ///< Null if no lane was left to make it.
-    uint64_t base;
-    std::byte* data;
     enum Standing : uint8_t {
-      kRepeat,     ///< Its pattern has counted it.
+      kQuiet,      ///< Its pattern has counted it and nobody watches it, so it has left nothing but its prediction.
+      kWatched,    ///< Its pattern has counted it.
       kNews,       ///< It is the first of its kind, or has a pattern that is not kept.
       kScattered,  ///< It has no pattern but its `distances`, and its sites have their `validLanes_`.
-    } standing;
-    uint32_t stillWatching, watchingLater;  ///< What the listeners have said of its sites so far.
+      kEmpty,      ///< No lane was left to make it.
+    };
+
+    Standing standing = kQuiet;
+    Pattern* pattern = nullptr;
+    uint64_t base = 0;
+    std::byte* data = nullptr;
+    uint32_t stillWatching = 0, watchingLater = 0;  ///< What the listeners have said of its sites so far.
+
+    uint32_t strangers = 0;  ///< How many of the group's accesses in a row have had no kept pattern.
+    Region lastAllocation;
   };
 
-  template <typename Index>
+  template <typename Index, bool Counts>
   static void access(jit::WarpState* state, uint32_t group, uint64_t origin, uint32_t bias, const void* indices,
                      std::byte* data);
-  void repeat(const WarpPort& port, const GroupFacts& group, Pattern& pattern, uint64_t base, std::byte* data);
   template <typename Index>
-  void accessUnpredicted(jit::WarpState& state, const LaneIndices<Index>& access, std::byte* data);
+  static void accessUnpredicted(jit::WarpState* state, uint32_t group, uint64_t origin, uint32_t bias,
+                                const void* indices, std::byte* data);
+  template <bool Counts>
+  static void repeat(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data);
+  static void repeatWithRecord(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data);
+  template <typename Index>
+  void findPattern(jit::WarpState& state, const LaneIndices<Index>& access, std::byte* data);
+  Pattern& keep(uint64_t hash, const Pattern& loose, uint64_t base);
   void accessEachLane(jit::WarpState& state, const GroupFacts& group, Pattern& loose, std::byte* data);
-  Surroundings surroundingsOf(const WarpPort& port, const ptx::Site& site, unsigned lane, DeviceAddress address) const;
+  Surroundings surroundingsOf(const WarpPort& port, const GroupFacts& group, unsigned lane, DeviceAddress address);
 
   // access_announcements.cpp
+  void recount(const WarpPort& port, uint32_t group);
   void announceSite(const WarpPort& port, const ptx::Site& site, Record& record);
+  void forgetPredictions();
   void announceRepeats(const Pattern& pattern) const;
 
   const ptx::KernelPlan& plan_;
@@ -76,9 +97,9 @@ class AccessUnit {
   PatternTable& table_;
   const Listeners& listeners_;
   SegmentLog& log_;
-  std::vector<Record> records_;        ///< By group.
-  std::vector<Pattern*> predictions_;  ///< By warp, and then by group.
-  std::vector<LaneMask> validLanes_;   ///< By site.
+  std::vector<Record> records_;          ///< By group.
+  std::vector<Prediction> predictions_;  ///< By warp, and then by group.
+  std::vector<LaneMask> validLanes_;     ///< By site.
 };
 
 }  // namespace warpscope

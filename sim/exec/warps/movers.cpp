@@ -13,7 +13,7 @@ constexpr unsigned kStrip = 8;
 
 template <typename T, unsigned Count>
 struct VectorOf {
-  using Type [[gnu::vector_size(sizeof(T) * Count)]] = T;
+  using Type [[gnu::vector_size(sizeof(T) * Count), gnu::aligned(1), gnu::may_alias]] = T;
 };
 
 /// For elements of type `T`, of which each lane has `Elements`.
@@ -30,53 +30,69 @@ struct Moves {
 
   /// Each `Run` lanes have one offset, and lie `Step` elements apart. After `Distinct` lanes the offsets repeat.
   template <unsigned Run, unsigned Step, unsigned Distinct = kWarpSize>
-  WARPSCOPE_INLINE static void load(const MoveOffsets& offsets, std::span<const int64_t> siteOffsets, std::byte* memory,
-                                    std::byte* rows) {
-    std::array<int64_t, Distinct / Run> starts;
-    for (unsigned i = 0; i < starts.size(); ++i) starts[i] = offsets.ofLanes[i * Run];
-    for (const int64_t siteOffset : siteOffsets) {
-      const std::byte* const site = memory + siteOffset;
+  WARPSCOPE_INLINE static void load(const MoveOffsets& offsets, std::byte* memory, std::byte* rows) {
+    const int64_t *siteOffset = offsets.ofSites.data(), *const end = siteOffset + offsets.ofSites.size();
+#pragma GCC unroll 1
+    do {
+      const std::byte* const site = memory + *siteOffset;
 #pragma GCC unroll 4
       for (unsigned first = 0; first < Distinct; first += kStrip) {
         Strip strips[Elements];
 #pragma GCC unroll 4
         for (unsigned element = 0; element < Elements; ++element) {
           [&]<size_t... Lane>(std::index_sequence<Lane...>) __attribute__((always_inline)) {
-            strips[element] = Strip{at(site + starts[(first + Lane) / Run], Lane % Run * Step + element)...};
+            strips[element] =
+                Strip{at(site + offsets.ofLanes[(first + Lane) / Run * Run], (first + Lane) % Run * Step + element)...};
           }(std::make_index_sequence<kStrip>());
         }
 #pragma GCC unroll 4
         for (unsigned element = 0; element < Elements; ++element) {
           for (unsigned lane = first; lane < kWarpSize; lane += Distinct) {
-            std::memcpy(rows + element * kRowBytes + lane * sizeof(T), &strips[element], sizeof(Strip));
+            // Without `volatile`, compilers store a strip that they have put together in its two halves.
+            *reinterpret_cast<volatile Strip*>(rows + element * kRowBytes + lane * sizeof(T)) = strips[element];
           }
         }
       }
       rows += Elements * kRowBytes;
-    }
+    } while (++siteOffset != end);
   }
 
   /// The lanes of a run are all active or all idle.
   template <unsigned Run>
-  WARPSCOPE_INLINE static void store(const MoveOffsets& offsets, std::span<const int64_t> siteOffsets,
-                                     std::byte* memory, std::byte* rows) {
-    const LaneMask starts = offsets.lanes & kAllLanes / firstLanes(Run);
-    for (const int64_t siteOffset : siteOffsets) {
+  WARPSCOPE_INLINE static void store(const MoveOffsets& offsets, std::byte* memory, std::byte* rows) {
+    constexpr unsigned kAtOnce = std::min(Run, kStrip);
+    const LaneMask starts = Run == kWarpSize ? 1 : offsets.lanes & kAllLanes / firstLanes(Run);
+    const int64_t *siteOffset = offsets.ofSites.data(), *const end = siteOffset + offsets.ofSites.size();
+#pragma GCC unroll 1
+    do {
       for (const unsigned first : LanesOf(starts)) {
-        typename VectorOf<T, Run * Elements>::Type run;
+        std::byte* const place = memory + *siteOffset + offsets.ofLanes[first];
+#pragma GCC unroll 4
+        for (unsigned done = 0; done < Run; done += kAtOnce) {
+          typename VectorOf<T, kAtOnce * Elements>::Type part;
 #pragma GCC unroll 32
-        for (unsigned i = 0; i < Run * Elements; ++i)
-          run[i] = at(rows + i % Elements * kRowBytes + first * sizeof(T), i / Elements);
-        std::memcpy(memory + siteOffset + offsets.ofLanes[first], &run, sizeof run);
+          for (unsigned i = 0; i < kAtOnce * Elements; ++i) {
+            part[i] = at(rows + i % Elements * kRowBytes + first * sizeof(T), done + i / Elements);
+          }
+          std::memcpy(place + done * kLaneBytes, &part, sizeof part);
+        }
       }
       rows += Elements * kRowBytes;
-    }
+    } while (++siteOffset != end);
   }
 
   static Movers movers(bool loads) {
-    if (!loads) return {forHostVectors<store<1>>(), forHostVectors<store<8>>(), forHostVectors<store<4>>()};
-    return {forHostVectors<load<1, 0>>(), forHostVectors<load<8, Elements>>(), forHostVectors<load<4, Elements>>(),
-            forHostVectors<load<8, 0>>(), forHostVectors<load<1, 0, kWarpSize / 2>>()};
+    if (!loads) {
+      return {forHostVectors<store<1>>(),
+              {forHostVectors<store<32>>(), forHostVectors<store<16>>(), forHostVectors<store<8>>(),
+               forHostVectors<store<4>>()}};
+    }
+    return {forHostVectors<load<1, 0>>(),
+            {forHostVectors<load<32, Elements>>(), forHostVectors<load<16, Elements>>(),
+             forHostVectors<load<8, Elements>>(), forHostVectors<load<4, Elements>>()},
+            forHostVectors<load<16, 0>>(),
+            forHostVectors<load<8, 0>>(),
+            forHostVectors<load<1, 0, kWarpSize / 2>>()};
   }
 };
 

@@ -13,18 +13,18 @@ namespace warpscope {
 struct MoveOffsets {
   /// An idle lane has an offset that may be read. Movers of runs use only that of each run's first lane.
   jit::Row<int32_t> ofLanes;
+  std::span<const int64_t> ofSites;
   LaneMask lanes;
 };
 
 /// Moves the data of each site, which lies at `memory` plus the site's offset. `rows` has one for each of its elements.
-using Mover = void (*)(const MoveOffsets& offsets, std::span<const int64_t> siteOffsets, std::byte* memory,
-                       std::byte* rows);
+using Mover = void (*)(const MoveOffsets& offsets, std::byte* memory, std::byte* rows);
 
-/// The ways to move one type of data in one direction. All but the first may be null.
+/// The ways to move one type of data in one direction. Those that only load are null for stores.
 struct Movers {
   Mover eachLane = nullptr;
-  Mover runsOfEight = nullptr, runsOfFour = nullptr;  ///< Of lanes whose data lies side by side.
-  Mover onePerEight = nullptr;                        ///< Eight lanes load the same address.
+  std::array<Mover, 4> runs{};                        ///< Of 32, 16, 8 and 4 lanes whose data lies side by side.
+  Mover onePerHalf = nullptr, onePerEight = nullptr;  ///< Sixteen or eight lanes load the same address.
   Mover twoHalves = nullptr;                          ///< Lanes 16 to 31 load what lanes 0 to 15 do.
   int32_t bytes = 0;
   bool loads = false;
@@ -73,11 +73,13 @@ template <typename MayReach>
     }
     return true;
   };
-  if (movers.onePerEight != nullptr && tryRuns(8, lanes & ~repeating, 0)) return movers.onePerEight;
-  if (movers.runsOfEight != nullptr && tryRuns(8, lanes & ~continuing, movers.bytes)) return movers.runsOfEight;
-  if (movers.runsOfFour != nullptr && tryRuns(4, lanes & ~continuing, movers.bytes)) return movers.runsOfFour;
+  for (unsigned i = 0, size = kWarpSize; i < movers.runs.size(); ++i, size /= 2) {
+    if (tryRuns(size, lanes & ~continuing, movers.bytes)) return movers.runs[i];
+    if (movers.loads && size == 16 && tryRuns(size, lanes & ~repeating, 0)) return movers.onePerHalf;
+    if (movers.loads && size == 8 && tryRuns(size, lanes & ~repeating, 0)) return movers.onePerEight;
+  }
   const auto middle = offsets.ofLanes.begin() + kWarpSize / 2;
-  const bool repeats = movers.twoHalves != nullptr && std::equal(offsets.ofLanes.begin(), middle, middle);
+  const bool repeats = movers.loads && std::equal(offsets.ofLanes.begin(), middle, middle);
   return repeats ? movers.twoHalves : movers.eachLane;
 }
 

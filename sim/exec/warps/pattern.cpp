@@ -6,12 +6,6 @@
 namespace warpscope {
 namespace {
 
-constexpr auto kLaneBits = [] {
-  jit::Row<> bits;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = laneBit(lane);
-  return bits;
-}();
-
 constexpr auto kHashFactors = [] {
   jit::Row<> factors;
   for (uint32_t factor = 1; uint32_t& each : factors) each = factor = factor * 0x2C9277B5 + 0xAC564B06;
@@ -24,13 +18,13 @@ WARPSCOPE_INLINE int32_t allOnesIfActive(LaneMask lanes, unsigned lane) {
 
 template <typename Index>
 WARPSCOPE_INLINE uint64_t hashSteps(const LaneIndices<Index>& access) {
-  const auto own = static_cast<uint32_t>(access.indices[firstLane(access.lanes)]);
+  const auto own = static_cast<uint32_t>(access.indices[firstLane(access.running.lanes)]);
   uint32_t sum = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    sum += ((static_cast<uint32_t>(access.indices[lane]) - own) & allOnesIfActive(access.lanes, lane)) *
+    sum += ((static_cast<uint32_t>(access.indices[lane]) - own) & allOnesIfActive(access.running.lanes, lane)) *
            kHashFactors[lane];
   }
-  return uint64_t{access.lanes} << 32 | sum;
+  return uint64_t{access.running.lanes} << 32 | sum;
 }
 
 /// The active lanes whose offset is `distance` above that of the lane before, which must be active too.
@@ -40,7 +34,7 @@ WARPSCOPE_INLINE LaneMask lanesThatFollow(const Pattern& pattern, const std::arr
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     found |= offsets[lane + 1] - offsets[lane] == distance ? kLaneBits[lane] : 0;
   }
-  return found & pattern.lanes & pattern.lanes << 1;
+  return found & pattern.running.lanes & pattern.running.lanes << 1;
 }
 
 struct Reach {
@@ -55,7 +49,7 @@ WARPSCOPE_INLINE bool findSteps(Pattern& pattern, const LaneIndices<Index>& acce
   int32_t lowest = 0, highest = 0;
   Bits lost = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const int32_t active = allOnesIfActive(access.lanes, lane);
+    const int32_t active = allOnesIfActive(access.running.lanes, lane);
     const Bits step = (static_cast<Bits>(access.indices[lane]) - own) & static_cast<Bits>(int64_t{active});
     const auto narrowed = static_cast<int32_t>(step);
     lost |= step ^ static_cast<Bits>(int64_t{narrowed});
@@ -88,11 +82,12 @@ bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, 
 }
 
 template <typename Index>
-WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings) {
+WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings,
+                               bool looksForRuns) {
   const GroupFacts& group = access.group;
   const uint32_t bytes = group.firstSite->bytes;
-  pattern.lanes = access.lanes;
-  pattern.first = firstLane(access.lanes);
+  pattern.running = access.running;
+  pattern.first = firstLane(access.running.lanes);
   Reach reach;
   if (!group.isAligned || !findSteps(pattern, access, reach)) return false;
 
@@ -112,7 +107,8 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
   if (lowBits % bytes != 0 || !findBases(pattern, group, surroundings.region, reach, base)) return false;
 
   pattern.group = group.index;
-  pattern.localBytesInUse = access.localBytesInUse;
+  pattern.scale = group.scale;
+  pattern.offsets.ofSites = group.offsets;
   pattern.window = surroundings.window;
   pattern.space = surroundings.space;
   pattern.toHost = reinterpret_cast<uintptr_t>(surroundings.region.bytes) - surroundings.region.base -
@@ -120,8 +116,10 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
   pattern.shape = {true, surroundings.region.allocation,
                    laneStride == 0 ? lanesThatFollow(pattern, offsets, bytes) : 0};
   std::copy_n(offsets.begin() + 1, kWarpSize, pattern.offsets.ofLanes.begin());
-  pattern.offsets.lanes = access.lanes;
+  pattern.offsets.lanes = access.running.lanes;
 
+  pattern.move = group.movers.eachLane;
+  if (!looksForRuns) return true;
   // A load of whole vectors also reads what the idle lanes among them would, so that has to be in bounds too.
   const auto mayReach = [&](int64_t lowest, int64_t highest) {
     return findBases(pattern, group, surroundings.region,
@@ -133,6 +131,24 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
 }
 
 }  // namespace
+
+void Pattern::findLines(const GroupFacts& facts) {
+  constexpr unsigned kLineBits = 6;
+  lineCount = 0;
+  if (space != ptx::Space::Global) return;
+  for (const int64_t siteOffset : facts.offsets) {
+    for (const unsigned lane : LanesOf(running.lanes)) {
+      const auto line =
+          static_cast<int32_t>((static_cast<int64_t>(distances[lane]) + siteOffset) >> kLineBits << kLineBits);
+      if (std::count(lines.begin(), lines.begin() + lineCount, line) != 0) continue;
+      if (lineCount == lines.size()) {
+        lineCount = 0;
+        return;
+      }
+      lines[lineCount++] = line;
+    }
+  }
+}
 
 GroupFacts::GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& group, uint32_t number)
     : firstSite(&plan.sites[group.sites.front()]),
@@ -150,9 +166,10 @@ GroupFacts::GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& grou
 }
 
 template <typename Index>
-bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings) {
+bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings,
+                     bool looksForRuns) {
   static const auto body = forHostVectors<describe<Index>>();
-  return body(pattern, access, surroundings);
+  return body(pattern, access, surroundings, looksForRuns);
 }
 
 template <typename Index>
@@ -161,9 +178,9 @@ uint64_t hashOfPattern(const LaneIndices<Index>& access) {
   return body(access);
 }
 
-template bool describePattern(Pattern&, const LaneIndices<int32_t>&, const Surroundings&);
-template bool describePattern(Pattern&, const LaneIndices<uint32_t>&, const Surroundings&);
-template bool describePattern(Pattern&, const LaneIndices<uint64_t>&, const Surroundings&);
+template bool describePattern(Pattern&, const LaneIndices<int32_t>&, const Surroundings&, bool);
+template bool describePattern(Pattern&, const LaneIndices<uint32_t>&, const Surroundings&, bool);
+template bool describePattern(Pattern&, const LaneIndices<uint64_t>&, const Surroundings&, bool);
 template uint64_t hashOfPattern(const LaneIndices<int32_t>&);
 template uint64_t hashOfPattern(const LaneIndices<uint32_t>&);
 template uint64_t hashOfPattern(const LaneIndices<uint64_t>&);

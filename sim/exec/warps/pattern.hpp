@@ -25,19 +25,23 @@ struct GroupFacts {
   Movers movers;
 };
 
+/// Only an index of 32 bits has a bias, and the sum wraps around as it does in the kernel.
+template <typename Index>
+Index biased(Index index, uint32_t bias) {
+  return sizeof(Index) == sizeof(uint32_t) ? static_cast<Index>(static_cast<uint32_t>(index) + bias) : index;
+}
+
 /// What a warp's code says of one access. `Index` is `int32_t`, `uint32_t` or `uint64_t`.
 template <typename Index>
 struct LaneIndices {
   const GroupFacts& group;
-  LaneMask lanes;
-  uint32_t localBytesInUse;
+  jit::WarpState::Running running;
   uint64_t origin;
   uint32_t bias;
   const Index* indices;
 
-  Index indexOf(unsigned lane) const { return static_cast<Index>(uint64_t{bias} + indices[lane]); }
   uint64_t baseOf(unsigned lane) const {
-    const uint64_t base = origin + static_cast<uint64_t>(indexOf(lane)) * group.scale;
+    const uint64_t base = origin + static_cast<uint64_t>(biased(indices[lane], bias)) * group.scale;
     return group.wraps ? static_cast<int32_t>(base) : base;
   }
 };
@@ -55,9 +59,8 @@ struct alignas(64) Pattern {
   MoveOffsets offsets;
 
   // When it fits.
-  uint32_t group = ptx::kNone;
-  LaneMask lanes = 0;
-  uint32_t localBytesInUse = 0;
+  jit::WarpState::Running running{0, ptx::kNone};
+  int64_t scale = 0;
   uint8_t first = 0, alignmentBits = 0;
   uint32_t lowestIndex = 0, indexSpan = 0;  ///< Of the first lane, so that no other's index of 32 bits wraps around.
   uint64_t lowestBase = 0, baseSpan = 0;    ///< Of the first lane. The span counts aligned places.
@@ -65,6 +68,10 @@ struct alignas(64) Pattern {
   Mover move = nullptr;
   Window window = kFixed;
   uint64_t toHost = 0;  ///< Added to a base and the window's start, it gives the host's address.
+
+  /// An offset into each of the host's cache lines that it touches in global memory, unless there are too many.
+  uint8_t lineCount = 0;
+  std::array<int32_t, 16> lines;
 
   // Who has to hear of it. Each mask has a bit for each listener to accesses.
   uint32_t watchers = 0, restingWatchers = 0;
@@ -78,27 +85,40 @@ struct alignas(64) Pattern {
   uint64_t lowestUsed = 0, highestUsed = 0;
   std::array<Tally, kSectorBytes> tallies;
 
+  uint32_t group = ptx::kNone;
   ptx::Space space = ptx::Space::Global;
   AccessShape shape;
   jit::Row<uint64_t> distances;  ///< Each lane's base less the first's.
 
-  /// `base` is that of lane `first`.
+  /// For an access of its own group. `base` is that of lane `first`.
   template <typename Index>
-  WARPSCOPE_INLINE bool fits(const LaneIndices<Index>& access, uint64_t base) const {
+  WARPSCOPE_INLINE bool fits(jit::WarpState::Running path, const Index* indices, uint32_t bias, uint64_t base) const {
     using Bits = std::make_unsigned_t<Index>;
     using Signed = std::make_signed_t<Index>;
-    const auto own = static_cast<Bits>(access.indices[first]);
+    const auto own = static_cast<Bits>(indices[first]);
     Bits differences = 0;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Bits step = static_cast<Bits>(access.indices[lane]) - own;
+      const Bits step = static_cast<Bits>(indices[lane]) - own;
       differences |= (step ^ static_cast<Bits>(Signed{steps[lane]})) & static_cast<Bits>(Signed{active[lane]});
     }
     // Rotating moves the bits that must be zero to the top, so one comparison checks the alignment too.
-    return differences == 0 && lanes == access.lanes && group == access.group.index &&
-           localBytesInUse == access.localBytesInUse && std::rotr(base - lowestBase, alignmentBits) <= baseSpan &&
-           (sizeof(Index) == sizeof(uint64_t) || static_cast<uint32_t>(own + access.bias - lowestIndex) <= indexSpan);
+    return differences == 0 && std::bit_cast<uint64_t>(running) == std::bit_cast<uint64_t>(path) &&
+           std::rotr(base - lowestBase, alignmentBits) <= baseSpan &&
+           (sizeof(Index) == sizeof(uint64_t) || static_cast<uint32_t>(own + bias - lowestIndex) <= indexSpan);
   }
 
+  void findLines(const GroupFacts& facts);
+  /// The next access will probably be as far on from this one as this one was from the last. That is the same warp's in
+  /// the next block or the next round of a loop, which the processor cannot foresee.
+  void prefetch(const std::byte* next) const {
+#pragma GCC unroll 1
+    for (unsigned i = 0; i < lineCount; ++i) __builtin_prefetch(next + lines[i]);
+  }
+
+  void noteUseAt(uint64_t base) {
+    if (base < lowestUsed) lowestUsed = base;
+    highestUsed = std::max(highestUsed, base);
+  }
   uint32_t watchersIn(uint64_t block) const { return watchers & ~(restingInBlock == block ? restingWatchers : 0); }
 };
 
@@ -112,9 +132,10 @@ struct Surroundings {
 };
 
 /// Makes `pattern` that of the access, but for its watchers and tallies. False unless every lane's every address is
-/// aligned and lies in the region.
+/// aligned and lies in the region. Without `looksForRuns` its data moves lane by lane.
 template <typename Index>
-bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings);
+bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings,
+                     bool looksForRuns);
 
 /// A hash of an access's lanes and steps.
 template <typename Index>

@@ -10,7 +10,6 @@
 namespace warpscope {
 
 /// The patterns that one host thread's warps have used more than once in a launch, by their hashes.
-/// A pattern's memory is never freed, so a stale pointer to one is safe: it just does not fit.
 class PatternTable {
  public:
   /// Calls `fits` with each pattern of that hash, and gives the first that it accepts.
@@ -30,11 +29,7 @@ class PatternTable {
   /// Forgets all patterns, and calls `visit` with each first.
   template <typename Visit>
   void clear(Visit visit) {
-    for (const size_t slot : used_) {
-      Pattern& pattern = *std::exchange(slots_[slot].pattern, nullptr);
-      visit(pattern);
-      pattern.group = ptx::kNone;
-    }
+    for (const size_t slot : used_) visit(*std::exchange(slots_[slot].pattern, nullptr));
     used_.clear();
   }
 

@@ -1,5 +1,6 @@
 #include "sim/exec/warps/vector_warp.hpp"
 
+#include <cstring>
 #include <new>
 
 #include "sim/exec/thread_failures.hpp"
@@ -16,14 +17,14 @@ void failLane(WarpState* state, uint32_t lane, jit::Failure failure, uint32_t se
   const jit::Thread thread = port.warp->threadAt(lane);
   Worker& worker = Block::of(thread).worker();
   reportFailure(thread, failure, worker.launch().plan.segments[segment].instructions[position]);
-  state->lanes &= ~laneBit(lane);
+  state->running.lanes &= ~laneBit(lane);
   port.faulted |= laneBit(lane);
   worker.segmentLog().askForAttention();
 }
 
 void checkDefined(WarpState* state, const uint32_t* undefinedSince, uint32_t site) {
   const Warp& warp = *static_cast<WarpPort*>(state->executor)->warp;
-  for (const unsigned lane : LanesOf(state->lanes)) {
+  for (const unsigned lane : LanesOf(state->running.lanes)) {
     if (undefinedSince[lane] != 0) reportUndefinedUse(warp.threadAt(lane), undefinedSince[lane], site);
   }
 }
@@ -42,6 +43,8 @@ VectorWarp::VectorWarp(Block& block, uint32_t index)
             this,
             worker_->accessUnit().predictionsOf(index),
             {nullptr, block.shared, memory_.data() + code_.warpBytes}} {
+  // A listener that follows each step also looks at the paths.
+  mayKeepTogether_ = worker_->listeners().controlFlow.empty();
   operands_ = reinterpret_cast<jit::Operands*>(state_ + 1);
   Dim3 position = block.ntid.positionOf(id_.thread(0));
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -60,7 +63,8 @@ jit::Thread VectorWarp::threadAt(unsigned lane) const {
           port_.windows[Pattern::kLocal] + size_t{lane} * program_.laneStride};
 }
 
-void VectorWarp::restart() {
+void VectorWarp::start(BlockId block) {
+  Warp::start(block);
   hasStarted_ = false;
   port_.block = id_.block.index;
   port_.watchers = block_->accessWatchers();
@@ -68,34 +72,90 @@ void VectorWarp::restart() {
   if (code_.entries.functions > 1) localBytesInUse_.fill(worker_->launch().plan.functions.front().frameBytes);
 }
 
+WARPSCOPE_INLINE uint32_t VectorWarp::runPath(const Path& path, uint32_t pauseAt) {
+  // The code loads each of these pairs at once, which is quick only if they were stored at once.
+  const auto store = [](void* place, uint32_t first, uint32_t second) {
+    const uint64_t pair = first | uint64_t{second} << 32;
+    std::memcpy(place, &pair, sizeof pair);
+  };
+  store(&state_->running, path.lanes, localBytesInUse_[firstLane(path.lanes)]);
+  store(&state_->partedAt, path.partedAt, id_.index);
+  state_->pauseAt = pauseAt;
+  uint32_t outcome =
+      runFrom(std::exchange(hasStarted_, true) ? WarpEntries::startOf(path.segment) : code_.entries.prologueOf(0));
+  while (outcome < WarpEntries::kEnded && outcome >= code_.entries.segments) outcome = runFrom(outcome);
+  return outcome;
+}
+
+bool VectorWarp::run(Activity& activity) {
+  using Ending = ptx::Segment::Ending;
+  if (!isTogether_) return Warp::run(activity);
+  for (;;) {
+    const uint32_t outcome = runPath(together_, ptx::kNone);
+    together_.segment = outcome % WarpEntries::kEnded;
+    if (outcome < WarpEntries::kEnded) continue;
+    const ptx::Segment& segment = segments_[together_.segment];
+    if (log_.needsAttention()) {
+      if (port_.faulted != 0 || worker_->cancelled()) return runApart(outcome, activity);
+      port_.unit->announce(port_, segment);
+      log_.attended(id_.block);
+    }
+    if (segment.endsAtPlainBarrier) {
+      lanesAtBarrier_ = live_;
+      return true;
+    }
+    if (segment.ending == Ending::Exit && segment.last().opcode == ptx::Opcode::Ret) {
+      live_ = 0;
+      activity.progressed = true;
+      return true;
+    }
+    const bool branches = segment.ending == Ending::Branch;
+    if (segment.ending == Ending::Continue || (branches && state_->taken == 0)) {
+      together_.segment = segment.next;
+    } else if (branches && state_->taken == live_) {
+      together_.segment = segment.targets.front();
+    } else {
+      return runApart(outcome, activity);
+    }
+  }
+}
+
+bool VectorWarp::runApart(uint32_t outcome, Activity& activity) {
+  const LaneMask liveBefore = live_;
+  isTogether_ = false;
+  paths_.clear();
+  Path path = together_;
+  const Step step = goOn(path, outcome, activity);
+  activity.progressed |= live_ != liveBefore;
+  if (step == Step::GoesOn) paths_.put(path);
+  return step != Step::CutShort && runPaths(activity);
+}
+
 Warp::Step VectorWarp::follow(Path path, Activity& activity) {
   while (!paths_.isAtJoin(path)) {
-    state_->lanes = path.lanes;
-    state_->partedAt = path.partedAt;
-    state_->localBytesInUse = localBytesInUse_[firstLane(path.lanes)];
-    state_->pauseAt = paths_.hasReady() ? WarpState::kEveryMeeting : paths_.segmentOfJoin(path);
-    uint32_t outcome =
-        runFrom(std::exchange(hasStarted_, true) ? WarpEntries::startOf(path.segment) : code_.entries.prologueOf(0));
-    while (outcome < WarpEntries::kEnded && outcome >= code_.entries.segments) outcome = runFrom(outcome);
-
-    path.segment = outcome % WarpEntries::kEnded;
-    if (outcome >= WarpEntries::kEnded) {
-      const ptx::Segment& segment = segments_[path.segment];
-      if (log_.needsAttention()) {
-        if (const Step step = attend(path); step != Step::GoesOn) return step;
-      }
-      if (segment.ending == ptx::Segment::Ending::Exit && segment.last().opcode != ptx::Opcode::Ret) reportTraps(path);
-      if (const Step step = end(path, segment, state_->taken, activity); step != Step::GoesOn) return step;
-    }
+    const uint32_t outcome = runPath(path, paths_.hasReady() ? WarpState::kEveryMeeting : paths_.segmentOfJoin(path));
+    if (const Step step = goOn(path, outcome, activity); step != Step::GoesOn) return step;
     if (waitsForOthers(path)) return Step::SetAside;
   }
   paths_.waitAtJoin(path);
   return Step::SetAside;
 }
 
+WARPSCOPE_INLINE Warp::Step VectorWarp::goOn(Path& path, uint32_t outcome, Activity& activity) {
+  path.segment = outcome % WarpEntries::kEnded;
+  if (outcome < WarpEntries::kEnded) return Step::GoesOn;
+  const ptx::Segment& segment = segments_[path.segment];
+  if (log_.needsAttention()) {
+    if (const Step step = attend(path); step != Step::GoesOn) return step;
+  }
+  if (segment.ending == ptx::Segment::Ending::Exit && segment.last().opcode != ptx::Opcode::Ret) reportTraps(path);
+  return end(path, segment, state_->taken, activity);
+}
+
 Warp::Step VectorWarp::attend(Path& path) {
   const bool anyLeft = dropLanes(path, port_.faulted);
-  anyLeft ? announceExecution(path) : log_.dropLast();
+  if (anyLeft) announceExecution(path);
+  if (!anyLeft && !worker_->listeners().controlFlowTotals.empty()) log_.dropLast();
   port_.unit->announce(port_, segments_[path.segment]);
   port_.faulted = 0;
   log_.attended(id_.block);
@@ -110,7 +170,7 @@ void VectorWarp::reportTraps(const Path& path) const {
 
 void VectorWarp::runFor(LaneMask lanes, uint32_t entry) {
   if (!code_.has(entry)) return;
-  state_->lanes = lanes;
+  state_->running.lanes = lanes;
   runFrom(entry);
 }
 
@@ -131,9 +191,8 @@ void VectorWarp::leaveFunction(const Path& path) {
   runFor(path.lanes, code_.entries.resultsOf(paths_.segmentAfterCall(path) - 1));
 }
 
-const jit::WarpServices& warpServices() {
-  static const jit::WarpServices kServices{AccessUnit::entryPoints(), failLane, checkDefined};
-  return kServices;
+jit::WarpServices warpServices(bool counts) {
+  return {AccessUnit::entryPoints(counts), counts, failLane, checkDefined};
 }
 
 }  // namespace warpscope

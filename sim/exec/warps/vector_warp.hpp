@@ -12,16 +12,23 @@ class VectorWarp final : public Warp {
  public:
   VectorWarp(Block& block, uint32_t index);
 
+  void start(BlockId block) override;
+  bool run(Activity& activity) override;
   jit::Thread threadAt(unsigned lane) const override;
 
  private:
-  void restart() override;
   Step follow(Path path, Activity& activity) override;
   void takeResults(const ptx::Segment& segment, LaneMask lanes) override;
   void endLanes(LaneMask /*lanes*/) override {}
   void enterFunction(uint32_t function, LaneMask lanes) override;
   void leaveFunction(const Path& path) override;
 
+  /// Runs the code for `path`, which has to pause at `pauseAt`. Gives what it returned, but never a continuation.
+  uint32_t runPath(const Path& path, uint32_t pauseAt);
+  /// Takes the path on from what its code returned.
+  Step goOn(Path& path, uint32_t outcome, Activity& activity);
+  /// Leaves the fast path with that outcome.
+  bool runApart(uint32_t outcome, Activity& activity);
   uint32_t runFrom(uint32_t entry) { return code_.functionAt(entry)(state_, workspace_, entry); }
   /// Runs an entry that only moves values between the operands and the registers of `lanes`.
   void runFor(LaneMask lanes, uint32_t entry);
@@ -41,6 +48,6 @@ class VectorWarp final : public Warp {
 };
 
 /// The functions that compiled warps call.
-const jit::WarpServices& warpServices();
+jit::WarpServices warpServices(bool counts);
 
 }  // namespace warpscope

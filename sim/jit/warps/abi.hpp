@@ -18,12 +18,14 @@ struct alignas(64) WarpState {
   static constexpr uint32_t kEveryMeeting = ptx::kNone - 1;
 
   BlockContext* block = nullptr;
-  uint32_t index = 0;  ///< In the block.
 
-  // The running path.
-  LaneMask lanes = 0;
+  /// What an access has to know of the running path. It is compared as one word.
+  struct alignas(8) Running {
+    LaneMask lanes = 0;
+    uint32_t localBytesInUse = 0;
+  } running;
   uint32_t partedAt = ptx::kNone;
-  uint32_t localBytesInUse = 0;
+  uint32_t index = 0;             ///< The warp's, in its block.
   uint32_t pauseAt = ptx::kNone;  ///< The code returns rather than go on to this segment.
   LaneMask taken = 0;             ///< When it returns at a branch.
 
@@ -35,7 +37,8 @@ struct alignas(64) WarpState {
 
 /// The start of the memory that all warps of a host thread compute in. It holds nothing from one segment to the next.
 struct alignas(64) Workspace {
-  /// The code notes each segment that it has run, and returns after one that takes `next` up to `limit`.
+  /// The code notes each segment that it has run, and returns after one that leaves `next` at or past `limit`.
+  /// Code that keeps no totals notes only the feet of loops, so that it still returns now and then.
   SegmentRun* next = nullptr;
   const SegmentRun* limit = nullptr;
 
@@ -58,6 +61,7 @@ struct WarpServices {
   using Access = void (*)(WarpState* warp, uint32_t group, uint64_t origin, uint32_t bias, const void* indices,
                           std::byte* data);
   std::array<Access, 3> access;  ///< By `AccessGroup::Index`.
+  bool counts;                   ///< As in `CompileOptions`.
   /// Ends a lane at an instruction of `segment`.
   void (*fail)(WarpState* warp, uint32_t lane, Failure failure, uint32_t segment, uint32_t instruction);
   /// The lanes store at `site`, and any whose mark is not 0 stores what a shuffle read from an absent lane.

@@ -1,5 +1,6 @@
 #include "sim/jit/warps/chunk_compiler.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -96,7 +97,10 @@ void ChunkCompiler::stop() {
   endSegment();
   hasStopped_ = true;
   ir.moveTo(ir.newBlock());
-  if (last.hasDestination()) addEntry(compilation_.entries.resultsOf(segment_->index), ir.currentBlock());
+  // Lanes that have no use for the results need not come back for them.
+  bool needsResults = last.opcode == ptx::Opcode::Call;
+  last.forEachWritten([&](uint32_t index) { needsResults |= isLiveAfterSegment(index); });
+  if (needsResults) addEntry(compilation_.entries.resultsOf(segment_->index), ir.currentBlock());
   startPiece({});
 }
 
@@ -137,7 +141,7 @@ void ChunkCompiler::endSegment() {
   finishPiece(true, [&](uint32_t index) { return isLiveAfterSegment(index); });
 
   // An access may have ended some lanes.
-  const Value lanes = warpField<LaneMask>(offsetof(WarpState, lanes));
+  const Value lanes = warpField<LaneMask>(offsetof(WarpState, running.lanes));
   Value returns = noteRun(lanes);
   const uint32_t ended = WarpEntries::kEnded + segment_->index;
   if (segment_->ending != Ending::Continue && segment_->ending != Ending::Branch) return giveBack(ended);
@@ -156,14 +160,21 @@ void ChunkCompiler::endSegment() {
 }
 
 Value ChunkCompiler::noteRun(Value lanes) {
-  const Value next = ir.offset(workspace_, offsetof(Workspace, next));
-  const Value run = ir.load(ir.pointerType(), next), after = ir.offset(run, sizeof(SegmentRun));
-  ir.store(ir.i32(segment_->index), ir.offset(run, offsetof(SegmentRun, segment)));
-  ir.store(lanes, ir.offset(run, offsetof(SegmentRun, lanes)));
-  ir.store(warpField<uint32_t>(offsetof(WarpState, partedAt)), ir.offset(run, offsetof(SegmentRun, partedAt)));
-  ir.store(warpIndex(), ir.offset(run, offsetof(SegmentRun, warp)));
-  ir.store(after, next);
-  return after.compare(LLVMIntUGE, ir.load(ir.pointerType(), ir.offset(workspace_, offsetof(Workspace, limit))));
+  const bool notes = compilation_.services.counts || segment_->jumpsBack;
+  if (!notes && segment_->siteCount == 0 && std::ranges::none_of(segment_->instructions, ptx::usesTextureUnit)) {
+    return ir.integer(1, 0);
+  }
+  const Value place = ir.offset(workspace_, offsetof(Workspace, next));
+  Value next = ir.load(ir.pointerType(), place);
+  if (compilation_.services.counts) {
+    static_assert(offsetof(SegmentRun, warp) - offsetof(SegmentRun, partedAt) ==
+                  offsetof(WarpState, index) - offsetof(WarpState, partedAt));
+    ir.store(ir.i32(segment_->index), ir.offset(next, offsetof(SegmentRun, segment)));
+    ir.store(lanes, ir.offset(next, offsetof(SegmentRun, lanes)));
+    ir.store(warpField<uint64_t>(offsetof(WarpState, partedAt)), ir.offset(next, offsetof(SegmentRun, partedAt)));
+  }
+  if (notes) ir.store(next = ir.offset(next, sizeof(SegmentRun)), place);
+  return next.compare(LLVMIntUGE, ir.load(ir.pointerType(), ir.offset(workspace_, offsetof(Workspace, limit))));
 }
 
 LLVMBasicBlockRef ChunkCompiler::arrivalAt(uint32_t segment) {

@@ -32,7 +32,7 @@ size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
   layout_.groups.push_back({{site.index}, form.index, form.scale});
   const auto build = [this, form, group, loads](const std::vector<Value>& inputs, Value results) {
     const auto index = static_cast<size_t>(form.index);
-    ir.callHost("access" + std::to_string(index), services_.access[index],
+    ir.callHost((services_.counts ? "countedAccess" : "access") + std::to_string(index), services_.access[index],
                 {warp_, ir.i32(group), form.origin, form.bias, inputs.front(), loads ? results : inputs.back()});
   };
   const size_t errand = piece_->add({.onlyReads = loads, .inputs = {{form.indices}}, .build = build});
@@ -84,7 +84,7 @@ void WarpLowering::lowerLaneByLane(const ptx::Instruction& instruction) {
       lane.destinations[index] = results;
       results = ir.offset(results, Piece::bytesOfRow(ir, registers.typeOf(index)));
     }
-    ir.forEachBit(warpField<LaneMask>(offsetof(WarpState, lanes)), [&](Value number) {
+    ir.forEachBit(warpField<LaneMask>(offsetof(WarpState, running.lanes)), [&](Value number) {
       lane.lane = number;
       lane.done = ir.newBlock();
       oneLane_ = lane;

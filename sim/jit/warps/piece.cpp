@@ -12,7 +12,7 @@ Piece::Piece(Ir& ir, Value warp, Value workspace, uint32_t& workspaceBytes)
     : ir_(ir),
       warp_(warp),
       workspace_(workspace),
-      lanes_(ir.load(ir.integerType(32), ir.offset(warp, offsetof(WarpState, lanes)))),
+      lanes_(ir.load(ir.integerType(32), ir.offset(warp, offsetof(WarpState, running.lanes)))),
       workspaceBytes_(workspaceBytes),
       draft_(ir.currentBlock()) {
   ir.activeLanes = ir.load(LLVMVectorType(ir.integerType(1), kStripLanes), warp);
@@ -112,6 +112,12 @@ void Piece::finish(bool endsSegment) {
   ir_.jump(tail_);
   for (int stage = 0; stage <= last; ++stage) runStage(stage, stage == last, endsSegment);
   ir_.moveTo(tail_);
+  // In a short loop, going round would take a good part of the time.
+  constexpr size_t kMostValuesUnrolled = 32;
+  for (const auto& [stage, loop] : loops_) {
+    ir_.setUnrolling(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(loop.end)),
+                     loop.copies.size() <= kMostValuesUnrolled);
+  }
 
   for (LLVMValueRef instruction = LLVMGetLastInstruction(draft_); instruction != nullptr;) {
     LLVMValueRef current = std::exchange(instruction, LLVMGetPreviousInstruction(instruction));

@@ -117,7 +117,7 @@ void WarpLowering::writeParameter(uint32_t variable, uint32_t offset, Value valu
 
 Value WarpLowering::frame() {
   if (function.source->isKernel) return ir.i32(0);
-  return warpField<uint32_t>(offsetof(WarpState, localBytesInUse)) - function.frameBytes;
+  return warpField<uint32_t>(offsetof(WarpState, running.localBytesInUse)) - function.frameBytes;
 }
 
 // It has a cell of its own, after those of the registers.
