@@ -289,7 +289,7 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
               .hooks = gpu.hooksOf(request),
               .seed = gpu.options.seed,
               .mostResident = std::max<uint64_t>(report.occupancy.blocksPerWave(), 1),
-              .takesTurns = code.executable->takesTurns,
+
               .startSeconds = gpu.elapsedSeconds,
               .clockHz = gpu.profile.clockHz};
   run.context.workspace = launch.workspace;

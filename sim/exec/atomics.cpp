@@ -125,25 +125,19 @@ AccessEffect performAtomic(const OrderedAccess& access, std::span<const uint8_t>
   });
 }
 
-/// Whether any order of one site's accesses leaves the same memory, with no thread able to tell.
-bool commutesWithItself(const ptx::Site& site) {
-  if (site.role != ptx::Role::Atomic || site.usedElements != 0 || site.releases) return false;
-  // Where a counter wraps around has to be the same for all.
-  if (site.operation == Operation::Inc || site.operation == Operation::Dec) {
-    return site.instruction->operands.back().is(ptx::Operand::Integer);
-  }
-  return !site.instruction->type().isFloat() && site.operation != Operation::Cas && site.operation != Operation::Exch;
-}
-
-/// For two sites that commute with themselves, and may meet on one word. An addition and a maximum do not commute.
-bool commute(const ptx::Site& a, const ptx::Site& b) {
-  if (a.operation != b.operation || a.bytes != b.bytes) return false;
-  switch (a.operation) {
-    case Operation::Min:
-    case Operation::Max: return a.instruction->type().isSigned() == b.instruction->type().isSigned();
-    case Operation::Inc:
-    case Operation::Dec: return a.instruction->operands.back().value == b.instruction->operands.back().value;
-    default: return true;
+template <typename Word>
+void applyEach(const ptx::Site& site, std::span<const AtomicUpdate> updates) {
+  const auto applyBy = [&](auto update) {
+    for (const auto& [place, operand] : updates) {
+      const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(place));
+      cell.store(update(cell.load(std::memory_order_relaxed), static_cast<Word>(operand)), std::memory_order_relaxed);
+    }
+  };
+  const Type type = site.instruction->type();
+  if (site.operation == Operation::Add && type == ptx::kF32) {
+    applyBy([](Word old, Word operand) { return addSingles(old, operand, true); });
+  } else {
+    applyBy([&](Word old, Word operand) { return updated<Word>(site, type, old, operand, 0, true); });
   }
 }
 
@@ -212,17 +206,8 @@ AccessEffect performOrderedAccess(const OrderedAccess& access, std::span<const u
   return effect;
 }
 
-bool dependsOnBlockOrder(const ptx::KernelPlan& plan) {
-  using Ending = ptx::Segment::Ending;
-  const ptx::Site* first = nullptr;
-  return std::ranges::any_of(plan.segments, [&](const ptx::Segment& segment) {
-    if (segment.ending != Ending::OrderedAccess)
-      return segment.ending == Ending::SystemCall || segment.ending == Ending::Fence;
-    const ptx::Site& site = plan.sites[segment.orderedSite()];
-    if (site.space == ptx::Space::Shared) return false;
-    if (first == nullptr) first = &site;
-    return !commutesWithItself(site) || !commute(*first, site);
-  });
+void applyUpdates(const ptx::Site& site, std::span<const AtomicUpdate> updates) {
+  (site.bytes == 2 ? applyEach<uint16_t> : site.bytes == 4 ? applyEach<uint32_t> : applyEach<uint64_t>)(site, updates);
 }
 
 }  // namespace warpscope

@@ -32,7 +32,13 @@ LaneMask locateLanes(const Warp& warp, LaneMask lanes, OrderedAccess& access, Ac
 /// Makes the access for `lanes`, one after another.
 AccessEffect performOrderedAccess(const OrderedAccess& access, std::span<const uint8_t> lanes);
 
-/// Whether the kernel's results and counters can depend on the order of its blocks, races aside.
-bool dependsOnBlockOrder(const ptx::KernelPlan& plan);
+/// One lane's part in an atomic whose result is unused.
+struct AtomicUpdate {
+  std::byte* place;
+  uint64_t operand;
+};
+
+/// Makes updates of one site in global memory, one after another. No other host thread may be making any.
+void applyUpdates(const ptx::Site& site, std::span<const AtomicUpdate> updates);
 
 }  // namespace warpscope

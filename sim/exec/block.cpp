@@ -60,6 +60,9 @@ void Block::start(uint64_t sequence, uint64_t index) {
   ctaid = nctaid.positionOf(index);
   smid = sequence % nsmid;
   hasSkippedAccesses = false;
+  hasTurn_ = false;
+  stage_ = worker_.run().takesTurns ? Stage::BeforeTurn : Stage::InTurnToEnd;
+  pollingRounds_ = 0;
   // Whatever an earlier block left there would make results depend on which host thread runs which block.
   std::fill_n(sharedMemory_.data(), totalSharedBytes, std::byte{});
 
@@ -75,7 +78,15 @@ void Block::start(uint64_t sequence, uint64_t index) {
   for (const std::unique_ptr<Warp>& warp : warps_) warp->start(id_);
 }
 
-bool Block::hasTurn() const { return !worker_.run().takesTurns || worker_.run().turns.isHeldBy(sequence_); }
+void Block::takeTurn() {
+  atomicLog_.apply();
+  hasTurn_ = true;
+}
+
+bool Block::admits(const Warp& warp) {
+  if (stage_ == Stage::BeforeTurn) setAside(warp);
+  return stage_ != Stage::BeforeTurn;
+}
 
 Block::Status Block::run(Activity& activity) {
   const Status status = runRounds(activity);
@@ -86,26 +97,50 @@ Block::Status Block::run(Activity& activity) {
 }
 
 inline Block::Status Block::runRounds(Activity& activity) {
-  for (unsigned pollingRounds = 0;;) {
-    if (!runRound()) return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
+  for (;;) {
+    if (const std::optional<Status> pause = runRound()) return *pause;
     const Activity round = std::exchange(round_, {});
     if (liveWarps_ == 0) break;
 
     activity |= round;
     const bool goesOn =
-        round.polled ? round.progressed && ++pollingRounds < kPollingRoundsPerTurn : round.passedBarrier;
-    if (!goesOn || round.keptPolling) return Status::Waiting;
+        round.polled ? round.progressed && ++pollingRounds_ < kPollingRoundsPerTurn : round.passedBarrier;
+    if (goesOn && !round.keptPolling) continue;
+    pollingRounds_ = 0;
+    return Status::Waiting;
   }
   return Status::Finished;
 }
 
-bool Block::runRound() {
-  if (nextInRound_ == 0 && !cutShort_) shuffler.shuffle(std::span(warpOrder_));
+inline std::optional<Block::Status> Block::runRound() {
+  if (!std::exchange(isInRound_, true)) {
+    shuffler.shuffle(std::span(warpOrder_));
+    due_ = ~uint64_t{0};
+  }
+  while (due_ != 0) {
+    if (!runPass()) return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
+    due_ = std::exchange(setAside_, 0);
+    if (stage_ == Stage::BeforeTurn && due_ != 0) {
+      stage_ = Stage::InTurn;
+      if (!hasTurn_) return Status::NeedsTurn;
+    } else if (mayLeaveTurn() && liveWarps_ != 0 && std::ranges::none_of(warps_, &Warp::mayNeedTurn)) {
+      stage_ = Stage::AfterTurn;
+      return Status::LeavesTurn;
+    }
+  }
+  isInRound_ = false;
+  return std::nullopt;
+}
+
+inline bool Block::runPass() {
   for (; nextInRound_ < warps_.size(); ++nextInRound_) {
     Warp& warp = *warps_[warpOrder_[nextInRound_]];
-    if (warp.live() == 0 || barriers_.holds(warp)) continue;
-    cutShort_ = !warp.run(round_);
-    if (cutShort_) return false;
+    const uint64_t bit = uint64_t{1} << warp.id().index;
+    if (warp.live() == 0 || (due_ & bit) == 0 || barriers_.holds(warp)) continue;
+    if (!warp.run(round_)) {
+      if ((setAside_ & bit) == 0) return false;
+      continue;
+    }
 
     if (warp.live() == 0) {
       --liveWarps_;

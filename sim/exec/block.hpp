@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/exec/aligned_bytes.hpp"
+#include "sim/exec/atomic_log.hpp"
 #include "sim/exec/barriers.hpp"
 #include "sim/exec/shuffler.hpp"
 #include "sim/exec/warp.hpp"
@@ -15,8 +16,9 @@ class Block : public jit::BlockContext {
  public:
   enum class Status {
     Finished,
-    NeedsTurn,  ///< See `Turns`.
-    Waiting,    ///< No warp can go on until memory changes, or it has polled for long enough to let others run.
+    NeedsTurn,   ///< See `Turns`.
+    LeavesTurn,  ///< It has the turn and will not need it again, but has work left.
+    Waiting,     ///< No warp can go on until memory changes, or it has polled for long enough to let others run.
     Cancelled,
   };
 
@@ -35,7 +37,24 @@ class Block : public jit::BlockContext {
   /// Of all threads with the same bug, the lowest in this order is shown, whichever an executor ran first.
   uint64_t rankOf(const jit::Thread& thread) const { return id_.index * ntid.count() + thread.index; }
   uint64_t sequence() const { return sequence_; }
-  bool hasTurn() const;
+
+  // A block does the same in the same order whenever it gets the turn. First each warp runs until it needs the turn,
+  // and is set aside. Then they have it one by one, and each is set aside again once it will not need it any more.
+  /// The turn has come to the block, which may not need it yet.
+  void takeTurn();
+  bool hasTurn() const { return hasTurn_; }
+  bool hasLeftTurn() const { return stage_ == Stage::AfterTurn; }
+  /// Whether `warp` may do what needs the turn. If not, it has been set aside.
+  bool admits(const Warp& warp);
+  /// Whether the block would leave the turn as soon as no warp needs it.
+  bool mayLeaveTurn() const { return stage_ == Stage::InTurn; }
+  /// The warp is about to cut its run short, and goes on after the others of this round.
+  void setAside(const Warp& warp) { setAside_ |= uint64_t{1} << warp.id().index; }
+  /// After a system call, which may have launched a grid that the next block's must follow.
+  void keepTurnToEnd() { stage_ = Stage::InTurnToEnd; }
+  /// The atomics that wait for the turn in its place.
+  AtomicLog& atomicLog() { return atomicLog_; }
+
   std::span<const std::unique_ptr<Warp>> warps() const { return warps_; }
   /// A bit for each of the listeners to accesses that watch this block.
   uint32_t accessWatchers() const { return accessWatchers_; }
@@ -48,11 +67,15 @@ class Block : public jit::BlockContext {
   bool isDeadlocked = false;  ///< By itself, whatever other blocks do.
 
  private:
+  enum class Stage : uint8_t { BeforeTurn, InTurn, InTurnToEnd, AfterTurn };
+
   void mapSharedArrays();
   std::vector<std::unique_ptr<Warp>> makeWarps();
   Status runRounds(Activity& activity);
-  /// Gives each warp a run. False if that was cut short.
-  bool runRound();
+  /// Gives each warp a run, or tells why that was cut short. The next call goes on from there.
+  std::optional<Status> runRound();
+  /// Runs the warps that are due. False if that was cut short.
+  bool runPass();
 
   Worker& worker_;
   BlockId id_;
@@ -65,9 +88,15 @@ class Block : public jit::BlockContext {
 
   std::vector<uint32_t> warpOrder_;
   size_t nextInRound_ = 0;
-  bool cutShort_ = false;
+  bool isInRound_ = false;
+  uint64_t due_ = 0, setAside_ = 0;  ///< A bit for each warp that runs in this pass of the round, and in the next.
+  unsigned pollingRounds_ = 0;
   Activity round_;
   size_t liveWarps_ = 0;
+
+  Stage stage_ = Stage::BeforeTurn;
+  bool hasTurn_ = false;
+  AtomicLog atomicLog_;
 };
 
 }  // namespace warpscope

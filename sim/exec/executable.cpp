@@ -1,6 +1,5 @@
 #include "sim/exec/executable.hpp"
 
-#include "sim/exec/atomics.hpp"
 #include "sim/exec/threads/fiber_thread.hpp"
 #include "sim/exec/warps/vector_warp.hpp"
 #include "sim/jit/threads/compiler.hpp"
@@ -8,9 +7,7 @@
 namespace warpscope {
 
 Executable::Executable(const ptx::KernelPlan& plan, Executor wanted, const jit::CompileOptions& options)
-    : operandWords(jit::operandWordsOf(plan)),
-      callStride(jit::callStrideOf(plan)),
-      takesTurns(dependsOnBlockOrder(plan)) {
+    : operandWords(jit::operandWordsOf(plan)), callStride(jit::callStrideOf(plan)), turnPlan(plan) {
   if (wanted == Executor::Threads) {
     reason = "this executor was asked for";
   } else if (options.forDebugger) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/exec/executor.hpp"
+#include "sim/exec/turn_plan.hpp"
 #include "sim/jit/compile_options.hpp"
 #include "sim/jit/threads/abi.hpp"
 
@@ -22,7 +23,7 @@ struct Executable {
   std::string reason;  ///< Why that executor runs the kernel.
 
   uint32_t operandWords, callStride;
-  bool takesTurns;  ///< See `Turns`.
+  TurnPlan turnPlan;
 };
 
 }  // namespace warpscope

@@ -23,12 +23,15 @@ struct GridRun {
   LaunchHooks hooks;
   std::optional<uint64_t> seed;
   uint64_t mostResident;  ///< The blocks that all SMs hold together.
-  bool takesTurns;
+
   double startSeconds, clockHz;
 
+  bool takesTurns = code.turnPlan.takesTurns();
+  Deferrals deferrals{code.turnPlan, launch};
   Turns turns{launch.grid.count(), mostResident};
   std::atomic<LaunchFault> fault = LaunchFault::None;
   std::atomic<Cancellation> cancellation = Cancellation::None;
+  std::atomic<bool> calledSystem = false;  ///< Some thread did, as for `printf`.
   // Threads read this all the time, and write the two after it.
   alignas(64) std::atomic<bool> cancelled = false;
   alignas(64) std::atomic<uint64_t> claimedBlocks = 0;

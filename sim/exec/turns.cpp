@@ -1,39 +1,39 @@
 #include "sim/exec/turns.hpp"
 
+#include <chrono>
+
 namespace warpscope {
 namespace {
 
-/// How far ahead of the turn blocks may start, which bounds the memory for those that finish without it.
-constexpr uint64_t kLead = 1024;
+/// These bound the memory for blocks that finish without the turn.
+constexpr size_t kMostStretchesAhead = 1024, kMostUpdatesAhead = 8 * AtomicLog::kMostUpdates;
 constexpr uint64_t kIdleRounds = 3;
+/// About what it costs to sleep and be woken.
+constexpr std::chrono::microseconds kLongestSpin{30};
 
 }  // namespace
 
-std::optional<Turns::Task> Turns::next(const std::function<bool(uint64_t)>& owns, bool ownsAny, bool mayStart) {
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    if (cancelled_ || (started_ == blocks_ && !ownsAny)) return std::nullopt;
-    if (owns(holder_)) return Task{holder_, false};
-    if (mayStart && started_ < blocks_ && started_ < nextInSequence_ + kLead) return Task{started_++, true};
-    const uint32_t seen = news_;
-    lock.unlock();
-    news_.wait(seen);
-  }
+Turns::Stretch Turns::claim(uint64_t count) {
+  const uint64_t first = std::min(blocks_, claimed_.fetch_add(count, std::memory_order_relaxed));
+  return {first, std::min(blocks_, first + count)};
 }
 
-void Turns::finish(uint64_t sequence) {
-  const std::lock_guard lock(mutex_);
-  if (sequence != holder_) {
-    finishedAhead_.insert(sequence);
-    return;
+void Turns::leave(Stretch blocks, AtomicLog log) {
+  std::unique_lock lock(mutex_);
+  if (blocks.first != holder_) {
+    loggedUpdates_ += log.size();
+    finishedAhead_.emplace(blocks.first, Finished{blocks.end, std::move(log)});
+    return noteCrowding();
   }
+  log.apply();
+  nextInSequence_ = std::max(nextInSequence_, blocks.end);
   idleness_ = turnsKeptPolling_ = 0;
   movedSinceStall_ = true;
-  passOn();
+  passOn(lock);
 }
 
 std::optional<Stall> Turns::yield(uint64_t idleness, bool keptPolling) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   waiting_.push_back(holder_);
   const bool canStartMore = nextInSequence_ < blocks_ && waiting_.size() < mostResident_;
   idleness_ = idleness == 0 || canStartMore ? 0 : idleness_ + idleness;
@@ -41,38 +41,60 @@ std::optional<Stall> Turns::yield(uint64_t idleness, bool keptPolling) {
   if (keptPolling && !canStartMore) ++turnsKeptPolling_;
   if (idleness_ > kIdleRounds * kIdle * waiting_.size()) return movedSinceStall_ ? Stall::Stuck : Stall::StillStuck;
   if (turnsKeptPolling_ > kIdleRounds * waiting_.size()) return Stall::KeepsPolling;
-  passOn();
+  passOn(lock);
   return std::nullopt;
 }
 
 void Turns::goOn() {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   idleness_ = turnsKeptPolling_ = 0;
   movedSinceStall_ = false;
-  passOn();
+  passOn(lock);
 }
 
-void Turns::cancel() {
-  const std::lock_guard lock(mutex_);
-  cancelled_ = true;
-  announce();
-}
-
-void Turns::passOn() {
+/// Unlocks.
+void Turns::passOn(std::unique_lock<std::mutex>& lock) {
   uint64_t next = kNobody;
   while (next == kNobody && nextInSequence_ < blocks_ && waiting_.size() < mostResident_) {
-    if (finishedAhead_.erase(nextInSequence_) == 0) next = nextInSequence_;
-    ++nextInSequence_;
+    auto finished = finishedAhead_.extract(nextInSequence_);
+    if (!finished) {
+      next = nextInSequence_++;
+      continue;
+    }
+    nextInSequence_ = finished.mapped().end;
+    loggedUpdates_ -= finished.mapped().log.size();
+    // Only the thread that has the turn comes here, so the others may go on leaving their stretches meanwhile.
+    lock.unlock();
+    finished.mapped().log.apply();
+    finished = {};
+    lock.lock();
   }
   if (next == kNobody && !waiting_.empty()) {
     next = waiting_.front();
     waiting_.pop_front();
   }
+  noteCrowding();
   holder_.store(next, std::memory_order_release);
-  announce();
+  lock.unlock();
+  wakeAll();
 }
 
-void Turns::announce() {
+void Turns::noteCrowding() {
+  const bool crowded = finishedAhead_.size() >= kMostStretchesAhead || loggedUpdates_ >= kMostUpdatesAhead;
+  if (crowded != isCrowded()) isCrowded_ = crowded;
+}
+
+bool Turns::await(uint32_t seen) const {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
+  while (news() == seen) {
+    if (std::chrono::steady_clock::now() < deadline) continue;
+    news_.wait(seen);
+    return true;
+  }
+  return false;
+}
+
+void Turns::wakeAll() {
   ++news_;
   news_.notify_all();
 }

@@ -39,8 +39,8 @@ class Warp {
 
   virtual void start(BlockId block);
 
-  /// Runs until every lane has exited or waits. False if it was cut short: by the end of the launch, or because the
-  /// block needs its turn. The next call goes on from there.
+  /// Runs until every lane has exited or waits. False if it was cut short: by the end of the launch, or because of
+  /// the turn. The next call goes on from there.
   virtual bool run(Activity& activity);
 
   const WarpId& id() const { return id_; }
@@ -58,6 +58,9 @@ class Warp {
     if (!isTogether_) return releasePaths();
     together_.segment = segments_[together_.segment].next;
   }
+
+  /// Whether any lane may yet need the turn. A path that is running counts only by where it will meet others.
+  bool mayNeedTurn() const;
 
   /// The paths that wait at a stop, poll, or were interrupted in a loop, each at the segment where it does so.
   std::vector<Path> haltedPaths() const;
@@ -138,6 +141,8 @@ class Warp {
   // warp_stops.cpp
   Step serveStop(Path& path, Activity& activity);
   Step goOnFromStop(Path& path, const ptx::Segment& segment);
+  Step awaitTurn(const Path& path);
+  Step goOnAfterTurn(Path& path, const ptx::Segment& segment);
   Step accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity);
   bool mustPause(const Path& path, const ptx::Site& site, bool changedMemory, Activity& activity);
   Step callSystem(Path& path, const ptx::Segment& segment);

@@ -33,15 +33,45 @@ Warp::Step Warp::goOnFromStop(Path& path, const ptx::Segment& segment) {
   return Step::GoesOn;
 }
 
+bool Warp::mayNeedTurn() const {
+  if (live_ == 0) return false;
+  const TurnPlan& plan = worker_->run().code.turnPlan;
+  // A path that waits is at the segment which it has just executed, and that can only say too much.
+  const auto leadsThere = [&](const Path& path) { return plan.mayNeedTurnFrom(path.segment); };
+  if (isTogether_) return leadsThere(together_);
+  const auto isAwaitedThere = [&](const Reconvergence::Join& join) {
+    return join.expected != 0 && join.segment != ptx::kNone && plan.mayNeedTurnFrom(join.segment);
+  };
+  return awaitingTurn_ || std::ranges::any_of(paths_.ready(), leadsThere) ||
+         std::ranges::any_of(paths_.joins(), isAwaitedThere) || std::ranges::any_of(atBarrier_, leadsThere) ||
+         std::ranges::any_of(atCollective_, leadsThere) || std::ranges::any_of(polling_, leadsThere);
+}
+
+Warp::Step Warp::awaitTurn(const Path& path) {
+  awaitingTurn_ = path;
+  return Step::CutShort;
+}
+
+/// After its last use of the turn, a warp lets the others have theirs, so that the block can soon pass it on.
+Warp::Step Warp::goOnAfterTurn(Path& path, const ptx::Segment& segment) {
+  goOnFromStop(path, segment);
+  if (!block_->mayLeaveTurn() || worker_->run().code.turnPlan.mayNeedTurnFrom(path.segment) || mayNeedTurn())
+    return Step::GoesOn;
+  paths_.put(path);
+  block_->setAside(*this);
+  return Step::CutShort;
+}
+
 Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity) {
   const ptx::Site& site = worker_->launch().plan.sites[segment.orderedSite()];
   OrderedAccess access(site, *operands_, !worker_->run().takesTurns);
   AccessShape shape;
   const LaneMask valid = locateLanes(*this, path.lanes, access, shape);
-  if (access.inGlobal != 0 && !block_->hasTurn()) {
-    awaitingTurn_ = path;
-    return Step::CutShort;
-  }
+  const bool mayBeLogged =
+      !access.contended && access.inGlobal != 0 && worker_->run().deferrals.allow(site, shape.allocation);
+  const bool isLogged = mayBeLogged && !block_->hasTurn();
+  if (isLogged && block_->atomicLog().size() >= AtomicLog::kMostUpdates) return awaitTurn(path);
+  if (access.inGlobal != 0 && !mayBeLogged && !block_->admits(*this)) return awaitTurn(path);
   if (valid != path.lanes) {
     const LaneMask faulted = lanesWhere(path.lanes & ~valid, [&](unsigned lane) {
       operands_->copyIn(0, lane, std::array<std::byte, jit::kWidestAccess>());
@@ -53,13 +83,21 @@ Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity
 
   LaneOrder order(valid);
   block_->shuffler.shuffle(order.lanes());
-  const AccessEffect effect = performOrderedAccess(access, order.lanes());
+  AccessEffect effect{.wrote = valid};
+  if (isLogged) {
+    block_->atomicLog().add(access, order.lanes());
+  } else {
+    effect = performOrderedAccess(access, order.lanes());
+  }
+  // Nothing may depend on whether the block had the turn.
+  effect.changedMemory |= mayBeLogged;
   worker_->listeners().announce(
       {id_, site, site.space, valid, operands_->bases.data(), 0, nullptr, effect.wrote, shape});
 
   activity.progressed |= effect.changedMemory;
   changedSinceRelease_ |= effect.changedMemory;
-  if (!mustPause(path, site, effect.changedMemory, activity)) return goOnFromStop(path, segment);
+  if (!mustPause(path, site, effect.changedMemory, activity))
+    return access.inGlobal != 0 ? goOnAfterTurn(path, segment) : goOnFromStop(path, segment);
   takeResults(segment, path.lanes);
   activity.polledGlobal |= access.inGlobal != 0;
   changedSinceRelease_ = false;
@@ -97,10 +135,9 @@ bool Warp::mustPause(const Path& path, const ptx::Site& site, bool changedMemory
 }
 
 Warp::Step Warp::callSystem(Path& path, const ptx::Segment& segment) {
-  if (!block_->hasTurn()) {
-    awaitingTurn_ = path;
-    return Step::CutShort;
-  }
+  if (!block_->admits(*this)) return awaitTurn(path);
+  block_->keepTurnToEnd();
+  worker_->run().calledSystem.store(true, std::memory_order_relaxed);
   const LaneMask ended = lanesWhere(
       path.lanes, [&](unsigned lane) { return !makeSystemCall(threadAt(lane), *operands_, segment.last()); });
   endLanes(ended);

@@ -1,9 +1,9 @@
 #include "sim/exec/worker.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
-#include <set>
+
+#include "sim/exec/turn_taker.hpp"
 
 namespace warpscope {
 namespace {
@@ -12,21 +12,6 @@ namespace {
 /// that are left, so that all finish together.
 constexpr uint64_t kThreadsPerClaim = 16384, kClaimsOfTheRest = 32;
 constexpr uint64_t kBlocksPerCount = 8;
-constexpr size_t kMostAwaitingFirstTurn = 2;
-
-/// Passing barriers may be part of a wait that never ends, or a slow way forward, so it buys a long reprieve.
-uint64_t idlenessOf(const Activity& activity) {
-  return activity.progressed ? 0 : activity.passedBarrier ? 1 : Turns::kIdle;
-}
-
-/// False if the launch is deadlocked.
-bool yieldTurn(GridRun& run, const Activity& activity) {
-  const std::optional<Stall> stall = run.turns.yield(idlenessOf(activity), activity.keptPolling);
-  if (!stall) return true;
-  if (!(run.hooks.stalled ? run.hooks.stalled(*stall) : *stall == Stall::KeepsPolling)) return false;
-  run.turns.goOn();
-  return true;
-}
 
 }  // namespace
 
@@ -44,11 +29,14 @@ Worker::Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> li
 }
 
 void Worker::runBlocks() {
-  run_.takesTurns ? runBlocksInTurn() : runIndependentBlocks();
+  run_.takesTurns ? TurnTaker(*this).run() : runIndependentBlocks();
   if (cancelled()) {
-    run_.turns.cancel();
+    run_.turns.wakeAll();
     for (const std::unique_ptr<Block>& block : blocks_) {
-      if (std::ranges::count(spare_, block.get()) == 0) notePositions(*block, positions);
+      // Blocks that ran ahead of the turn, or on after it, have no part in a deadlock among the others.
+      const bool isBystander = run_.cancellation == GridRun::Cancellation::Deadlock && !block->isDeadlocked &&
+                               (!block->hasTurn() || block->hasLeftTurn());
+      if (std::ranges::count(spare_, block.get()) == 0 && !isBystander) notePositions(*block, positions);
     }
   }
   if (accessUnit_) accessUnit_->flush();
@@ -74,32 +62,9 @@ void Worker::runIndependentBlocks() {
   }
 }
 
-void Worker::runBlocksInTurn() {
-  std::map<uint64_t, Block*> resident;
-  std::set<uint64_t> awaitingFirstTurn;
-  const std::function<bool(uint64_t)> owns = [&](uint64_t sequence) { return resident.contains(sequence); };
-  while (const auto task =
-             run_.turns.next(owns, !resident.empty(), awaitingFirstTurn.size() < kMostAwaitingFirstTurn)) {
-    if (task->isNew) resident[task->sequence] = &startBlock(task->sequence);
-    Block& block = *resident[task->sequence];
-    awaitingFirstTurn.erase(task->sequence);
-
-    Activity activity;
-    switch (advance(block, activity)) {
-      case Block::Status::Finished:
-        retire(block);
-        resident.erase(task->sequence);
-        ++run_.finishedBlocks;
-        run_.turns.finish(task->sequence);
-        break;
-      case Block::Status::NeedsTurn: awaitingFirstTurn.insert(task->sequence); break;
-      case Block::Status::Waiting:
-        if (yieldTurn(run_, activity)) break;
-        run_.cancel(GridRun::Cancellation::Deadlock);
-        return;
-      case Block::Status::Cancelled: return;
-    }
-  }
+/// Passing barriers may be part of a wait that never ends, or a slow way forward, so it buys a long reprieve.
+uint64_t Worker::idlenessOf(const Activity& activity) {
+  return activity.progressed ? 0 : activity.passedBarrier ? 1 : Turns::kIdle;
 }
 
 Block::Status Worker::advance(Block& block, Activity& activity) {
@@ -107,7 +72,7 @@ Block::Status Worker::advance(Block& block, Activity& activity) {
     activity = {};
     const Block::Status status = block.run(activity);
     const uint64_t idleness = idlenessOf(activity);
-    if (status != Block::Status::Waiting || activity.polledGlobal) return status;
+    if (status != Block::Status::Waiting || (activity.polledGlobal && !block.hasLeftTurn())) return status;
     idleAlone = idleness == 0 ? 0 : idleAlone + idleness;
   }
   // No other block can help one that waits for its own shared memory or barriers.

@@ -29,6 +29,14 @@ class Worker {
   Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> listeners);
   void runBlocks();
 
+  /// `sequence` is the block's place in the order in which blocks start.
+  Block& startBlock(uint64_t sequence);
+  /// Runs `block` until it finishes, depends on other blocks, or leaves the turn.
+  Block::Status advance(Block& block, Activity& activity);
+  void retire(Block& block);
+  /// For `Turns::yield`.
+  static uint64_t idlenessOf(const Activity& activity);
+
   GridRun& run() const { return run_; }
   const Launch& launch() const { return run_.launch; }
   bool cancelled() const { return run_.cancelled.load(std::memory_order_relaxed); }
@@ -47,11 +55,6 @@ class Worker {
 
  private:
   void runIndependentBlocks();
-  void runBlocksInTurn();
-  /// Runs `block` until it finishes or depends on other blocks.
-  Block::Status advance(Block& block, Activity& activity);
-  Block& startBlock(uint64_t sequence);
-  void retire(Block& block);
   uint64_t blockAt(uint64_t sequence) const;
 
   GridRun& run_;
