@@ -77,9 +77,8 @@ bool hasFinding(const Report& report, FindingKind kind, const KernelReport* kern
   });
 }
 
-bool endedEarly(const Report& report) {
-  return hasFinding(report, FindingKind::ProgramEnded) || hasFinding(report, FindingKind::HostAccess) ||
-         std::ranges::any_of(report.kernels, &KernelReport::cutShort);
+bool hasCrashed(const Report& report) {
+  return hasFinding(report, FindingKind::ProgramEnded) || hasFinding(report, FindingKind::HostAccess);
 }
 
 bool needsAllChecks(FindingKind kind) {
@@ -92,7 +91,13 @@ bool needsAllChecks(FindingKind kind) {
 class Comparison {
  public:
   Comparison(const Report& before, const Report& after) : before_(before), after_(after) {
-    for (const KernelPair& pair : pairs_) successors_[pair.before] = pair.after;
+    // A fault makes the later launches fail. One that the old run had too, as a test may on purpose, hides nothing new.
+    auto newFaults = std::ranges::count_if(after.kernels, &KernelReport::cutShort);
+    for (const KernelPair& pair : pairs_) {
+      successors_[pair.before] = pair.after;
+      if (pair.before->cutShort && pair.after->cutShort) --newFaults;
+    }
+    afterEndedEarly_ = hasCrashed(after) || newFaults > 0;
   }
 
   ReportDiff run(double tolerance) && {
@@ -134,7 +139,7 @@ class Comparison {
       diff_.caveats.push_back(fmt::format("`{}` went from {} to {}; costs are compared per launch", name,
                                           grouped(old.launches), counted(kernel.launches, "launch", "launches")));
     }
-    if (kernel.cutShort) {
+    if (kernel.cutShort && !old.cutShort) {
       diff_.notCompared.push_back(fmt::format("the costs of `{}`, which did not finish in the new run", name));
     } else if (old.cutShort) {
       diff_.caveats.push_back(
@@ -182,7 +187,7 @@ class Comparison {
     if (afterEndedEarly_) return false;
     if (before_.findKernel(kernelKeyOf(old)) == nullptr) return true;
     const KernelReport* kernel = successorOf(old);
-    if (kernel == nullptr) return false;
+    if (kernel == nullptr || kernel->cutShort) return false;
     // These hide the findings that they may have caused.
     if (needsAllChecks(old.kind) && old.kind != FindingKind::BarrierDivergence &&
         hasFinding(after_, FindingKind::BarrierDivergence, kernel))
@@ -215,7 +220,7 @@ class Comparison {
   KernelNames oldNames_{before_}, newNames_{after_};
   std::vector<KernelPair> pairs_ = pairKernels(before_, after_);
   std::map<const KernelReport*, const KernelReport*> successors_;
-  bool afterEndedEarly_ = endedEarly(after_);
+  bool afterEndedEarly_ = false;
   ReportDiff diff_;
 };
 

@@ -207,6 +207,12 @@ std::vector<std::string> notesOn(const Report& report) {
   if (!report.device.memoryRulesNote.empty()) {
     notes.emplace_back("bank conflicts and sectors are counted by the H100's rules; " + report.device.memoryRulesNote);
   }
+  const auto cutShort = std::ranges::find_if(report.kernels, &KernelReport::cutShort);
+  if (cutShort != report.kernels.end() && !report.hasErrors()) {
+    notes.emplace_back(
+        fmt::format("`{}` was cut short, so the rest of it was not checked, nor any launch that failed after it",
+                    readableName(cutShort->kernel)));
+  }
   if (report.launchesOmitted > 0) {
     notes.emplace_back(
         fmt::format("only the first {} launches are listed one by one; the other {} count in their kernels' totals",

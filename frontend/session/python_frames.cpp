@@ -47,7 +47,8 @@ struct Python {
 };
 
 bool isUsersScript(std::string_view file) {
-  constexpr std::string_view kPackageFolders[] = {"-packages/", "/lib/python3", "/warpscope/python/"};
+  constexpr std::string_view kPackageFolders[] = {"/site-packages/", "/dist-packages/", "/lib/python3",
+                                                  "/warpscope/python/"};
   return !file.empty() && !file.starts_with('<') &&
          std::ranges::none_of(kPackageFolders, [&](std::string_view folder) { return file.find(folder) != file.npos; });
 }

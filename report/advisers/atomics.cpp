@@ -2,6 +2,7 @@
 
 #include "report/advisers/advisers.hpp"
 #include "sim/base/text.hpp"
+#include "sim/device/access_cost.hpp"
 
 namespace warpscope::advisers {
 namespace {
@@ -25,19 +26,17 @@ class AtomicsAdviser {
 
     const auto perWarp = [&](uint64_t total) { return decimal(static_cast<double>(total) / c_.atomicRequests); };
     const bool isSampled = sample_ != line_.accesses.end();
-    return Advice{
-        .kind = advice_kinds::kAtomicContention,
-        .message = queues ? "contended atomic" : "global atomics hold the kernel up",
-        .cost = queues ? fmt::format("{} of {} lanes wait for another, ideal 0", perWarp(c_.atomicConflicts),
-                                     perWarp(c_.atomics))
-                       : counted(c_.atomics, "atomic operation"),
-        .cause = queues ? "lanes of one warp update the same address, and the updates are made one at a time"
-                        : "every update goes to L2, where those of all warps to one place are made one at a time",
-        .fix = fix(),
-        .where = {line_.file, line_.line},
-        .callers = isSampled ? sample_->callers : std::vector<SourceLocation>(),
-        .share = share,
-        .secondsSaved = saved};
+    return Advice{.kind = advice_kinds::kAtomicContention,
+                  .message = queues ? "contended atomic" : "global atomics hold the kernel up",
+                  .cost = queues ? fmt::format("{} of {} lanes wait for another, ideal 0", perWarp(c_.atomicConflicts),
+                                               perWarp(c_.atomics))
+                                 : counted(c_.atomics, "atomic operation"),
+                  .cause = cause(queues),
+                  .fix = fix(),
+                  .where = {line_.file, line_.line},
+                  .callers = isSampled ? sample_->callers : std::vector<SourceLocation>(),
+                  .share = share,
+                  .secondsSaved = saved};
   }
 
  private:
@@ -46,10 +45,23 @@ class AtomicsAdviser {
            (sample_ != line_.accesses.end() && sample_->space == AccessSample::Space::Shared);
   }
   bool isDoneByLeaders() const { return c_.atomics < 2 * c_.atomicRequests; }
+  /// The compiler adds up a warp's integers where it sees that they go to one address, so L2 gets one update.
+  bool isCombinedByCompiler() const {
+    return !inShared_ && !severalAddresses_ && !isDoneByLeaders() && kernel_.time &&
+           kernel_.time->l2Bytes / kSectorBytes < c_.atomics / 2;
+  }
   double shareOfAtomics() const {
     const Counters& all = kernel_.counters;
     const uint64_t ofSpace = inShared_ ? all.sharedAtomics : all.atomics - all.sharedAtomics;
     return std::min(1.0, c_.atomics / std::max<double>(1, ofSpace != 0 ? ofSpace : all.atomics));
+  }
+
+  std::string cause(bool queues) const {
+    if (isCombinedByCompiler())
+      return "all lanes update one address. The compiler combines each warp's updates, but those of the warps are made "
+             "one at a time";
+    return queues ? "lanes of one warp update the same address, and the updates are made one at a time"
+                  : "every update goes to L2, where those of all warps to one place are made one at a time";
   }
 
   std::string fix() const {
@@ -67,9 +79,10 @@ class AtomicsAdviser {
           "at the end; launch few enough {{blocks}} that each makes many updates for each element. If the array is "
           "too large for that, sort the updates by their target");
     }
-    if (isDoneByLeaders())
+    if (isDoneByLeaders() || isCombinedByCompiler())
       return say_(
-          "let each {{thread}} add up many values in a loop before they are combined, so that there are fewer atomics");
+          "launch a 16th as many {{threads}}, and let each add up its values in a loop, so that there are fewer "
+          "atomics");
     return say_(
         "combine the values first, {{with `__shfl_down_sync` or in shared memory|in local memory}}, and let one "
         "{{thread}} of each {{warp or block|work-group}} do the atomic");
@@ -77,8 +90,8 @@ class AtomicsAdviser {
 
   double savedInGlobal() const {
     // What is left of the atomics, and the wavefronts that the shuffles or the shared atomics take in their place.
-    const double left = severalAddresses_ || isDoneByLeaders() ? 1.0 / 16 : 1.0 / kWarpSize,
-                 wavefronts = isDoneByLeaders() ? 0 : 5;
+    const bool areFew = isDoneByLeaders() || isCombinedByCompiler();
+    const double left = severalAddresses_ || areFew ? 1.0 / 16 : 1.0 / kWarpSize, wavefronts = areFew ? 0 : 5;
     return WhatIf(kernel_)
         .scale(TimeLimit::Atomics, 1 - shareOfAtomics() * (1 - left))
         .addWavefronts(wavefronts * c_.atomicRequests)

@@ -121,9 +121,19 @@ class BankAdviser {
     if (!padding) return std::nullopt;
     std::string outer;
     for (size_t i = 0; i + 1 < extents.size(); ++i) outer += fmt::format("[{}]", extents[i]);
-    return withResult(fmt::format("pad each row: declare `{}{}[{}]` in place of `{}[{}]`", sample_.array, outer,
-                                  extents.back() + padding->elements, outer, extents.back()),
-                      padding->wavefronts);
+    BankFix fix = withResult(fmt::format("pad each row: declare `{}{}[{}]` in place of `{}[{}]`", sample_.array, outer,
+                                         extents.back() + padding->elements, outer, extents.back()),
+                             padding->wavefronts);
+    // A warp of a narrow block covers several rows, which the padding has moved apart.
+    const int64_t width = sample_.blockShape.x, pitch = (extents.back() + padding->elements) * element_;
+    if (width > 1 && width < kWarpSize && element_ == sample_.bytes) {
+      Addresses rows{};
+      for (int64_t lane = 0; lane < kWarpSize; ++lane) rows[lane] = lane / width * pitch + lane % width * element_;
+      if (const Cost cost = storeWavefrontsOf({kAllLanes, sample_.bytes, rows.data()}); cost.waste() > 0)
+        fix.text += say_(". An access along the rows then takes {}, which only {{blocks}} and tiles 32 wide avoid",
+                         cost.actual);
+    }
+    return fix;
   }
 
   /// A tree in place stores to the array it loads from, between barriers, at a stride that changes from step to step.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "report/advisers/advisers.hpp"
+#include "report/source_tokens.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpscope::advisers {
@@ -10,6 +11,31 @@ namespace {
 
 /// The least share of a kernel's work, or for spills of its time, that is worth a reader's time.
 constexpr double kLeastLocalShare = 0.15, kLeastSpillShare = 0.05;
+
+/// Whether a line declares `name` as an array of each thread's own, as in `float window[9];`.
+bool declaresOwnArray(const std::vector<std::string_view>& tokens, std::string_view name) {
+  constexpr std::string_view kOtherSpaces[] = {"__shared__", "__constant__", "__device__", "__global__", "__local",
+                                               "local",      "__constant",   "constant",   "return",     "else"};
+  if (std::ranges::find_first_of(tokens, kOtherSpaces) != tokens.end()) return false;
+  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+    if (tokens[i] == name && tokens[i + 1] == "[" && isName(tokens[i - 1])) return true;
+  }
+  return false;
+}
+
+/// Compilers often lump a function's arrays together, and then only the source has their names.
+std::string_view localArrayOn(const LineReport& line, const Report& report) {
+  constexpr uint32_t kFurthestDeclaration = 100;
+  if (!line.localArray.empty()) return line.localArray;
+  const std::vector<std::string_view> tokens = tokensOf(report.sourceLine(line.file, line.line));
+  for (uint32_t above = line.line; above > 0 && line.line - above < kFurthestDeclaration; --above) {
+    const std::vector<std::string_view> declaration = tokensOf(report.sourceLine(line.file, above));
+    for (size_t i = 0; i + 1 < tokens.size(); ++i) {
+      if (tokens[i + 1] == "[" && declaresOwnArray(declaration, tokens[i])) return tokens[i];
+    }
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -24,7 +50,7 @@ std::vector<Advice> onLocalArrays(const Subject& subject) {
     // Arguments of calls and printf pass through local memory too, and have no subscript.
     const bool indexes = subject.report.sourceLine(line.file, line.line).find('[') != std::string_view::npos;
     if (line.counters.localRequests == 0 || !indexes) continue;
-    Use& use = arrays[line.localArray];
+    Use& use = arrays[localArrayOn(line, subject.report)];
     use.requests += line.counters.localRequests;
     if (use.busiest == nullptr || line.counters.localRequests > use.busiest->counters.localRequests)
       use.busiest = &line;

@@ -75,6 +75,24 @@ TEST_CASE("padding is costed by the card's rule for wide loads, and keeps the ar
   CHECK(has(onlyAdviceFor(launchOf(column)).fix, "`a[32][36]`"));
 }
 
+TEST_CASE("padding a narrow tile says what it does to the rows") {
+  LineReport line = loads(AccessSample::Space::Shared, [](int lane) { return lane % 16 * 16 + lane / 16; }, {16, 16});
+  line.accesses[0].extents = {16, 16};
+  CHECK(has(onlyAdviceFor(launchOf(line)).fix, "along the rows then takes 2"));
+}
+
+TEST_CASE("a local array is named from the source") {
+  LaunchReport launch = launchOf({.counters = {.warpInstructions = 100, .localRequests = 50}});
+  launch.lines[0].line = 3;
+  CHECK(adviseOn(reportOf(launch, "float w[9];\n__shared__ int s[9];\nout[i] = s[k] + w[k];")).at(0).array == "w");
+}
+
+TEST_CASE("atomics that the compiler combines are not said to queue lane by lane") {
+  LaunchReport launch = launchOf({.counters = {.atomicRequests = 64, .atomics = 2048, .atomicConflicts = 1984}});
+  launch.time.emplace().l2Bytes = 64 * 32;
+  CHECK(has(onlyAdviceFor(launch).cause, "The compiler combines"));
+}
+
 TEST_CASE("each way to miss coalescing gets its own fix") {
   const auto fixFor = [](const std::function<int(int)>& indexOf, Dim3 block = {256}) {
     return onlyAdviceFor(launchOf(loads(kGlobal, indexOf, block), {8}, block)).fix;

@@ -53,9 +53,10 @@ TEST_CASE("what the new run did not check, count or finish is not fixed or bette
   uncounted.analysis = AnalysisLevel::Off;
   aborted.findings = {{.kind = FindingKind::ProgramEnded, .severity = Severity::Note}};
   faulted.kernels[0].cutShort = true;
-  Report skipped = runOfLaunches({launchNamed("j()", 1)});
+  CHECK(diffReports(faulted, faulted, 0).passes());
+  const Report skipped = runOfLaunches({launchNamed("j()", 1)});
   REQUIRE(diffReports(old, better, 0).passes());
-  for (const Report* run : {&unchecked, &uncounted, &aborted, &faulted, &skipped}) {
+  for (const Report* run : std::vector<const Report*>{&unchecked, &uncounted, &aborted, &faulted, &skipped}) {
     const ReportDiff diff = diffReports(old, *run, 0);
     const std::string text = renderDiff(diff, *run);
     INFO(text);

@@ -30,6 +30,13 @@ TEST_CASE("suppressing a finding shows the ones that it hid") {
   }
 }
 
+TEST_CASE("a run whose fault is suppressed says that it was not checked to the end") {
+  const Outcome outcome = runFile("tests/views/data/masking.cu",
+                                  {"--suppress", "invalid-address", "--suppress", "uninitialized-read"}, {"fault"});
+  CHECK(outcome.status == 0);
+  CHECK_MESSAGE(outcome.err.find("`fault` was cut short") != std::string::npos, outcome.err);
+}
+
 TEST_CASE("no folder or name makes the user's code a library's, and two files' static kernels stay apart") {
   const TemporaryFolder temporary;
   const std::string folder = temporary.file("newlib/libgcc/stand_ins/usr/include/lib/clang");

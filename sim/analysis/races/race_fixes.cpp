@@ -90,8 +90,13 @@ class RaceFixes {
     const auto [earlier, later] = std::minmax(placeOf(write_), placeOf(other_));
     if (earlier.line != 0 && earlier.file == later.file) {
       if (earlier.line == later.line && other_.role == ptx::Role::Load) {
-        return fmt::format("read into a variable, call {0}, and then write; in a loop, call {0} after the write too",
-                           barrier);
+        const std::string apart = fmt::format("read into a variable, call {}, and then write", barrier);
+        if (!isRepeated()) return apart;
+        return say_(
+            "end each round of the loop with {}, outside any `if` that some {{threads}} skip. If one {{thread}} reads "
+            "an element "
+            "that another writes in the same round, also {}",
+            barrier, apart);
       }
       if (const uint32_t between = race_.afterBarrier ? barrierBetween(earlier, later) : 0) {
         return fmt::format(
@@ -99,7 +104,16 @@ class RaceFixes {
             between, later.line, earlier.line, barrier, later.line);
       }
     }
-    return fmt::format("put {} between the two accesses", barrier);
+    return say_("put {} between the two accesses, outside any `if` that some {{threads}} skip", barrier);
+  }
+
+  /// Whether the store may be in a loop, which the compiler may have unrolled.
+  bool isRepeated() const {
+    const auto isCopy = [&](const ptx::Site& site) {
+      return &site != &write_ && site.role == write_.role && placeOf(site) == placeOf(write_);
+    };
+    return std::ranges::any_of(launch_.plan.segments, &ptx::Segment::jumpsBack) ||
+           std::ranges::any_of(launch_.plan.sites, isCopy);
   }
 
   /// The line of a barrier that stands between two places in the source, or 0.

@@ -50,6 +50,18 @@ KERNEL shiftsInPlace(int* out, int) {
   out[id()] = tile[threadIdx.x];
 }
 
+// data-race: end each round of the loop with `__syncthreads()`, outside any `if`
+KERNEL treeWithoutBarrier(int* out, int) {
+  __shared__ int part[128];
+  part[threadIdx.x] = part[threadIdx.x + 64] = 1;
+  __syncthreads();
+  for (unsigned step = 64; step > 0; step /= 2) {
+    if (threadIdx.x < step) part[threadIdx.x] += part[threadIdx.x + step];
+    if (Fixed) __syncthreads();
+  }
+  if (threadIdx.x == 0) out[blockIdx.x] = part[0];
+}
+
 // data-race: write to a separate array
 KERNEL smoothsInPlace(int* out, int) { out[id() + (Fixed ? 512 : 0)] = out[id() + 1] + 1; }
 
@@ -176,6 +188,7 @@ int main() {
   BOTH(nextLaneOrWarp, 4, 4096, 0);
   BOTH(refillsTile, 4, 4096, 3);
   BOTH(shiftsInPlace, 4, 4096, 0);
+  BOTH(treeWithoutBarrier, 4, 4096, 0);
   BOTH(smoothsInPlace, 4, 4096, 0);
   BOTH(plainCounter, 4, 4096, 0);
   BOTH(sharedBins, 4, 4096, 0);
