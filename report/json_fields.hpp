@@ -205,6 +205,13 @@ auto columns(Is<TimelineSpan> auto& span) {
   return std::tie(span.kind, span.device, span.startNanoseconds, span.nanoseconds, span.subject);
 }
 
+auto columns(Is<TimelineWait> auto& wait) { return std::tie(wait.earlier, wait.later); }
+
+void fields(auto& io, Is<TimelineStream> auto& stream) {
+  io.field("name", stream.name);
+  io.field("spans", stream.spans);
+}
+
 auto columns(Is<ListedInstruction> auto& listed) {
   return std::tie(listed.file, listed.line, listed.label, listed.text);
 }
@@ -281,6 +288,9 @@ void fields(auto& io, Is<Report> auto& report) {
   io.field("launches_omitted", report.launchesOmitted);
   io.field("timeline", report.timeline);
   io.field("timeline_omitted", report.timelineOmitted);
+  io.sparse("streams", report.streams);
+  io.sparse("waits", report.waits);
+  io.sparse("missing_waits", report.missingWaits);
   io.field("listings", report.listings);
   io.sparse("library_files", report.libraryFiles);
   io.field("sources", report.sources);

@@ -55,20 +55,40 @@ void addTransfers(Transfers& sum, const Transfers& added) {
 }
 
 /// Each rank's devices get numbers of their own. This must come before `addLaunches`.
+/// `places` has the index in `sum` of each of the added report's spans that was kept.
+void addStreamsAndWaits(Report& sum, const Report& added, const std::map<uint32_t, uint32_t>& places) {
+  for (const TimelineStream& stream : added.streams) {
+    TimelineStream& moved = sum.streams.emplace_back(TimelineStream{stream.name});
+    for (const uint32_t span : stream.spans) {
+      if (places.contains(span)) moved.spans.push_back(places.at(span));
+    }
+  }
+  for (const auto list : {&Report::waits, &Report::missingWaits}) {
+    for (const auto [earlier, later] : added.*list) {
+      if (places.contains(earlier) && places.contains(later) && (sum.*list).size() < Report::kMaxTimelineSpans)
+        (sum.*list).push_back({places.at(earlier), places.at(later)});
+    }
+  }
+}
+
 void addTimeline(Report& sum, const Report& added) {
   uint32_t firstDevice = 0;
   for (const TimelineSpan& span : sum.timeline) firstDevice = std::max(firstDevice, span.device + 1);
   sum.timelineOmitted += added.timelineOmitted;
-  for (TimelineSpan span : added.timeline) {
+  std::map<uint32_t, uint32_t> places;
+  for (uint32_t index = 0; index < added.timeline.size(); ++index) {
+    TimelineSpan span = added.timeline[index];
     const bool isLaunch = span.kind == TimelineSpan::Kind::Launch;
     span.device += firstDevice;
     if (isLaunch) span.subject += sum.launches.size();
     if (sum.timeline.size() == Report::kMaxTimelineSpans || (isLaunch && span.subject >= Report::kMaxLaunches)) {
       ++sum.timelineOmitted;
     } else {
+      places[index] = static_cast<uint32_t>(sum.timeline.size());
       sum.timeline.push_back(span);
     }
   }
+  addStreamsAndWaits(sum, added, places);
 }
 
 /// A kernel's PTX and traces are those of the lowest rank that ran it. This must come before `addKernel`.

@@ -107,6 +107,11 @@ Kernel describeKernel(const std::shared_ptr<LoadedProgram>& loaded, uint32_t ind
   const bool hasDynamic = !plan.sharedArrays.empty() && plan.sharedArrays.back().dynamic;
   kernel.staticSharedBytes = hasDynamic ? plan.dynamicSharedOffset : plan.staticSharedBytes;
   for (const ptx::FunctionPlan& part : plan.functions) kernel.localBytes += part.frameBytes;
+  kernel.ownLocalBytes = plan.functions.front().frameBytes;
+  for (const ptx::Segment& segment : plan.segments) {
+    if (segment.ending == ptx::Segment::Ending::SystemCall)
+      kernel.systemCalls.insert(program.functions[segment.last().operands[1].index].symbol);
+  }
   for (const ptx::Variable& variable : program.variables) {
     if (variable.space == Space::Constant) kernel.constantBytes += variable.size;
   }

@@ -66,6 +66,8 @@ struct Kernel {
   std::vector<KernelParameter> parameters;
   uint32_t parameterBytes = 0;
   uint32_t staticSharedBytes = 0, localBytes = 0, constantBytes = 0;
+  uint32_t ownLocalBytes = 0;          ///< Without those of the functions that it calls.
+  std::set<std::string> systemCalls;   ///< The functions of the host's that it may call, such as `malloc`.
   std::optional<uint32_t> maxThreads;  ///< From `__launch_bounds__`.
   std::optional<Dim3> requiredBlock;
   DeviceAddress address = 0;  ///< What the kernel's name means as a value in device code.

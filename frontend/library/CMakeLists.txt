@@ -3,16 +3,22 @@ set(apis warpscope_opencl warpscope_stand_ins warpscope_clients warpscope_cuda_d
 set(other_names libcudart.so libcudart.so.13 libcuda.so libcuda.so.1 libcurand.so libcurand.so.10
                 libcublas.so libcublas.so.12 libcublas.so.13 libnvrtc.so libnvrtc.so.12 libnvrtc.so.13)
 
-add_library(warpscope_shared SHARED no_destructors.cpp)
+add_library(warpscope_shared SHARED no_destructors.cpp real_clocks.cpp)
 warpscope_compile_options(warpscope_shared)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(warpscope_shared PROPERTIES OUTPUT_NAME warpscope NO_SONAME ON LINK_DEPENDS ${exports})
 foreach(api IN LISTS apis)
   set_property(TARGET warpscope_shared PROPERTY LINK_LIBRARY_OVERRIDE_${api} WHOLE_ARCHIVE)
 endforeach()
-target_link_libraries(warpscope_shared PRIVATE ${apis})
+target_link_libraries(warpscope_shared PRIVATE ${apis} warpscope_hooks)
 target_link_options(warpscope_shared PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                     LINKER:-Bsymbolic LINKER:--wrap=__cxa_atexit)
+foreach(function _ZNSt6chrono3_V212steady_clock3nowEv clock_gettime nanosleep pthread_cond_clockwait)
+  target_link_options(warpscope_shared PRIVATE LINKER:--wrap=${function})
+endforeach()
+# The loader searches an auxiliary library just before this one, and so before the C library, whoever linked the program.
+target_link_options(warpscope_shared PRIVATE LINKER:--auxiliary=$<TARGET_FILE_NAME:warpscope_hooks>)
+set_target_properties(warpscope_shared PROPERTIES INSTALL_RPATH $ORIGIN BUILD_RPATH_USE_ORIGIN ON)
 # A sanitizer's runtime comes with the program.
 if(NOT WARPSCOPE_SANITIZE)
   target_link_options(warpscope_shared PRIVATE LINKER:-z,defs)

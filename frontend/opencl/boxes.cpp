@@ -56,7 +56,7 @@ Size3 extentFrom(const size_t* region) {
 }
 
 Box packedBox(const std::shared_ptr<MemoryObject>& buffer, size_t offset, Size3 extent) {
-  require(extent[0] != 0, CL_INVALID_VALUE, "the size is 0");
+  // OpenCL 1.2 refuses a size of 0, but NVIDIA's driver and the later versions take it.
   return inBuffer({nullptr, offset, extent[0], extent[0] * extent[1]}, buffer, extent);
 }
 
@@ -98,6 +98,12 @@ ImagePart imagePart(const std::shared_ptr<MemoryObject>& object, const size_t* o
   return {box, extent};
 }
 
+Size3 withinHostBuffer(const Box& box, Size3 extent, HostUse use) {
+  if (box.object) return extent;
+  return boxWithin(checkHostBuffer(box.start, spanOf(box, extent), use, callName(), callSite), extent, box.rowPitch,
+                   box.slicePitch);
+}
+
 bool overlap(const Box& a, const Box& b, Size3 extent) {
   if (a.object->allocation != b.object->allocation) return false;
   // The rows of each are in rising order, so one merge finds any two that meet.
@@ -133,6 +139,7 @@ double chargeCopy(size_t device, double start, CopyDirection direction, size_t b
 
 void copyAtCreation(const Box& to, const Box& from, Size3 extent) {
   const size_t device = indexOf(to.object->context->devices.front());
+  extent = withinHostBuffer(from, extent, HostUse::Read);
   timeline().waitUntil(chargeCopy(device, 0, copyBox(to, from, extent), bytesIn(extent), false));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/opencl/objects.hpp"
+#include "frontend/session/host_buffers.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpscope::opencl {
@@ -31,6 +32,9 @@ Box rectangleBox(const std::shared_ptr<MemoryObject>& buffer, const size_t* orig
 Box hostImageBox(cl_mem_object_type type, Size3 extent, size_t rowPitch, size_t slicePitch, cl_int codeForBadPitch);
 Box onHost(const void* pointer, Box box = {});
 ImagePart imagePart(const std::shared_ptr<MemoryObject>& object, const size_t* origin, const size_t* region);
+
+/// Reports an overrun of the program's own buffer, and gives as much of `extent` as can be used all the same.
+Size3 withinHostBuffer(const Box& box, Size3 extent, HostUse use);
 
 /// Both are in memory objects.
 bool overlap(const Box& a, const Box& b, Size3 extent);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "frontend/opencl/boxes.hpp"
+#include "frontend/opencl/host_pointers.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpscope::opencl {
@@ -25,6 +26,10 @@ MemoryObject::~MemoryObject() {
   if (proxy) memory().release(proxy->base, releasedAt);
   if (allocation && !parent) {
     stopWatching(allocation);
+    if (hostPointer) {
+      hostPointer->reportUnreadResults();
+      scheduler().unguard(hostPointer->at(0), size);
+    }
     scheduler().unguard(allocation->bytes, allocation->size);
     memory().release(allocation->base, releasedAt);
   }
@@ -74,13 +79,9 @@ std::shared_ptr<MemoryObject> makeMemoryObject(cl_context context, cl_mem_flags 
 
   object->flags = flags;
   object->size = size;
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    object->hostPointer = hostPointer;
-    object->allocation = memory().alias(hostPointer, size, callSite());
-    require(object->allocation != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device has run out of addresses");
-  } else {
-    object->allocation = allocate(size, MemoryKind::Device, callSite());
-  }
+  object->allocation = allocate(size, MemoryKind::Device, callSite());
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0)
+    object->hostPointer = std::make_shared<HostPointer>(hostPointer, object->allocation);
   watchForLeak(object->allocation);
   return object;
 }
@@ -104,7 +105,7 @@ std::shared_ptr<MemoryObject> makeView(const std::shared_ptr<MemoryObject>& pare
   view->parent = parent;
   view->offset = parent->offset + offset;
   view->allocation = parent->allocation;
-  if (parent->hostPointer != nullptr) view->hostPointer = view->bytes();
+  view->hostPointer = parent->hostPointer;
   return view;
 }
 
@@ -172,7 +173,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info query, size_t room, void* v
       case CL_MEM_TYPE: return answer(object->type);
       case CL_MEM_FLAGS: return answer(object->flags);
       case CL_MEM_SIZE: return answer(object->size);
-      case CL_MEM_HOST_PTR: return answer(object->hostPointer);
+      case CL_MEM_HOST_PTR: return answer(object->hostPointer ? object->hostPointer->at(object->offset) : nullptr);
       case CL_MEM_MAP_COUNT: return answer(static_cast<cl_uint>(object->mappings.size()));
       case CL_MEM_REFERENCE_COUNT: return answer(object->references());
       case CL_MEM_CONTEXT: return answer(object->context->handle());

@@ -15,6 +15,8 @@ namespace {
 
 std::vector<std::function<void()>> dueCallbacks;
 
+thread_local const char* currentName = "";
+
 std::string_view nameOfError(cl_int code) {
 #define NAMED(name) {CL_##name, "CL_" #name}
 #define INVALID(name) {CL_INVALID_##name, "CL_INVALID_" #name}
@@ -107,6 +109,7 @@ cl_int runCall(const char* name, void (*run)(const void*), const void* body) {
   Session& session = Session::instance();
   std::unique_lock lock(session.callMutex());
   session.scheduler().enterCall();
+  currentName = name;
   ApiError error{CL_SUCCESS};
   try {
     run(body);
@@ -128,6 +131,16 @@ cl_int runCall(const char* name, void (*run)(const void*), const void* body) {
 void afterCall(std::function<void()> callback) {
   dueCallbacks.push_back(std::move(callback));
   scheduler().betweenCommands = runCallbacksMeanwhile;
+}
+
+const char* callName() { return currentName; }
+
+void warnOfCall(std::string message, std::string fix) {
+  Session::instance().addHostFinding({.kind = FindingKind::ApiError,
+                                      .severity = Severity::Warning,
+                                      .message = std::move(message),
+                                      .fix = std::move(fix)},
+                                     callSite(), "called here");
 }
 
 HostSite callSite() {

@@ -76,6 +76,11 @@ auto create(cl_int* status, const Body& body, const char* name = __builtin_FUNCT
 /// The program's callbacks may call the API, so they run once this call has let go of the lock.
 void afterCall(std::function<void()> callback);
 
+const char* callName();
+
+/// Warns about the current call, which goes on all the same.
+void warnOfCall(std::string message, std::string fix);
+
 /// Where the program made this call.
 HostSite callSite();
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "frontend/opencl/mappings.hpp"
+
 namespace warpscope::opencl {
 namespace {
 
@@ -27,6 +29,7 @@ cl_int perform(Event& event, const Events& waitList, const Enqueue::Work& work, 
   }
   try {
     if (work) event.endedAt = work(event.startedAt, command);
+    reportUseOfMappings(command);
     // Its engine may have been busy with another queue's work.
     event.startedAt = std::clamp(timeline().lastStart(), event.startedAt, event.endedAt);
     return CL_COMPLETE;
@@ -85,7 +88,7 @@ void Enqueue::submit(cl_command_type type, Work work, bool blocking, Command com
   command.kind = kindOf(type);
   command.stream = queue.label;
   command.site = callSite();
-  command.mayOverlap = queuesMade > 1 || !isInOrder(queue);
+  command.mayOverlap = queuesMade > 1 || !isInOrder(queue) || isAnythingMapped();
   command.mayBeHeld |= command.kind == Command::Kind::Marker;
   command.after = {queue.lastBarrier};
   for (const auto& awaited : waitList_) command.after.push_back(awaited->command);

@@ -22,13 +22,13 @@ std::optional<cl_uint> smallNumber(const DeviceProfile& card, cl_device_info que
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return 3;
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return static_cast<cl_uint>(card.clockHz / 1e6);
     case CL_DEVICE_ADDRESS_BITS: return 64;
-    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return 128;
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return card.computeMajor >= 3 ? 256 : 128;
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_SAMPLERS: return 32;
     case CL_DEVICE_MAX_CONSTANT_ARGS: return 9;
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return 8 * kBaseAlignment;
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
-    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return kBaseAlignment;
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return sizeof(cl_long16);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return card.l2CacheBytes != 0 ? CL_READ_WRITE_CACHE : CL_NONE;
     case CL_DEVICE_LOCAL_MEM_TYPE: return CL_LOCAL;
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return card.computeMajor;
@@ -70,12 +70,12 @@ std::optional<cl_ulong> largeNumber(const DeviceProfile& card, cl_device_info qu
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return card.constantMemoryBytes;
     case CL_DEVICE_LOCAL_MEM_SIZE: return card.maxSharedBytesPerBlock;
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return kMaxImageSide;
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return imageLimitsOf(card).side;
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return kMaxVolumeSide;
-    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return kMaxImageBufferTexels;
-    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return kMaxImageLayers;
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return imageLimitsOf(card).volumeSide;
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return imageLimitsOf(card).bufferTexels;
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return imageLimitsOf(card).layers;
     case CL_DEVICE_SINGLE_FP_CONFIG: return kIeeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     case CL_DEVICE_DOUBLE_FP_CONFIG: return kIeeeArithmetic;
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return 1;
@@ -112,6 +112,15 @@ void describeDevice(cl_device_id device, cl_device_info query, const Answer& ans
 }
 
 }  // namespace
+
+ImageLimits imageLimitsOf(const DeviceProfile& card) {
+  // A profile need not give these, and then has the least that the standard allows.
+  const auto limit = [&](const char* attribute, int64_t least) {
+    return static_cast<size_t>(std::max(card.attribute(attribute), least));
+  };
+  return {limit("MaxTexture2DLayeredWidth", 8192), limit("MaxTexture3DWidth", 2048),
+          limit("MaxTexture2DLayeredLayers", 2048), limit("MaxTexture1DLinearWidth", 65536)};
+}
 
 uint64_t maxAllocationBytes(cl_device_id device) { return profileOf(device).globalMemoryBytes / 4; }
 

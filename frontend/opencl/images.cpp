@@ -9,17 +9,17 @@
 namespace warpscope::opencl {
 namespace {
 
-Size3 sizeOf(const cl_image_desc& shape) {
+Size3 sizeOf(const cl_image_desc& shape, const ImageLimits& limits) {
   const size_t width = shape.image_width, height = shape.image_height, layers = shape.image_array_size;
-  Size3 size{width, 1, 1}, limit{kMaxImageSide, kMaxImageSide, kMaxImageLayers};
+  Size3 size{width, 1, 1}, limit{limits.side, limits.side, limits.layers};
   switch (shape.image_type) {
-    case CL_MEM_OBJECT_IMAGE1D_BUFFER: limit[0] = kMaxImageBufferTexels; break;
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER: limit[0] = limits.bufferTexels; break;
     case CL_MEM_OBJECT_IMAGE1D_ARRAY: size = {width, 1, layers}; break;
     case CL_MEM_OBJECT_IMAGE2D: size = {width, height, 1}; break;
     case CL_MEM_OBJECT_IMAGE2D_ARRAY: size = {width, height, layers}; break;
     case CL_MEM_OBJECT_IMAGE3D:
       size = {width, height, shape.image_depth};
-      limit.fill(kMaxVolumeSide);
+      limit.fill(limits.volumeSide);
       break;
     default: break;
   }
@@ -60,7 +60,7 @@ std::shared_ptr<MemoryObject> viewOfBuffer(const cl_image_desc& shape, cl_mem_fl
 
 cl_mem makeImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* shape,
                  void* hostPointer) {
-  Context::from(context);
+  const DeviceProfile& card = profileOf(Context::from(context)->devices.front());
   requireValidFlags(flags);
   const auto [order, channel] = describeFormat(format);
   require(shape != nullptr && isImageType(shape->image_type), CL_INVALID_IMAGE_DESCRIPTOR,
@@ -71,7 +71,7 @@ cl_mem makeImage(cl_context context, cl_mem_flags flags, const cl_image_format* 
   require(hostPointer != nullptr || (shape->image_row_pitch == 0 && shape->image_slice_pitch == 0),
           CL_INVALID_IMAGE_DESCRIPTOR, "the pitches must be 0 when `host_ptr` is null");
 
-  ImageShape image{*format, static_cast<size_t>(order.count * channel.bits / 8), sizeOf(*shape)};
+  ImageShape image{*format, static_cast<size_t>(order.count * channel.bits / 8), sizeOf(*shape, imageLimitsOf(card))};
   const Size3 extent{image.size[0] * image.texelBytes, image.size[1], image.size[2]};
   const Box host = hostImageBox(shape->image_type, extent, shape->image_row_pitch, shape->image_slice_pitch,
                                 CL_INVALID_IMAGE_DESCRIPTOR);

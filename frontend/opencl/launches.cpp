@@ -1,9 +1,9 @@
 #include <image_layout.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "frontend/opencl/commands.hpp"
+#include "frontend/opencl/host_pointers.hpp"
 #include "frontend/opencl/ranges.hpp"
 #include "sim/base/text.hpp"
 #include "sim/streams/recorder.hpp"
@@ -19,11 +19,22 @@ void requireArguments(const KernelObject& kernel, cl_device_id device) {
     const Parameter& parameter = kernel.signature.parameters[i];
     require(kernel.arguments[i].isSet, CL_INVALID_KERNEL_ARGS, "argument {} of `{}`, `{}`, has not been set", i,
             kernel.signature.name, parameter.name);
+    const auto object = parameter.kind == Parameter::Kind::Constant ? kernel.arguments[i].memory.lock() : nullptr;
+    if (object && object->size > card.constantMemoryBytes) {
+      warnOfCall(
+          fmt::format("`{}` is `__constant` and has {} bytes, where the {} promises {}. NVIDIA's driver runs it all "
+                      "the same; others fail with CL_OUT_OF_RESOURCES",
+                      parameter.name, grouped(object->size), card.name, grouped(card.constantMemoryBytes)),
+          "Declare the argument `__global const`.");
+    }
   }
-  const size_t localBytes = kernel.localBytes(device);
-  require(localBytes <= card.maxSharedBytesPerBlock, CL_OUT_OF_RESOURCES,
+  // A card's driver takes a byte or more for itself from a kernel that has `__local` arguments.
+  const bool hasLocalArguments =
+      std::ranges::any_of(kernel.arguments, [](const auto& given) { return given.localBytes != 0; });
+  const size_t localBytes = kernel.localBytes(device), room = card.maxSharedBytesPerBlock - (hasLocalArguments ? 1 : 0);
+  require(localBytes <= room, CL_OUT_OF_RESOURCES,
           "`{}` needs {} bytes of local memory, and the {} gives a work-group {}", kernel.signature.name,
-          grouped(localBytes), card.name, grouped(card.maxSharedBytesPerBlock));
+          grouped(localBytes), card.name, grouped(room));
 }
 
 void reportOutsideImage(SystemCall& call) {
@@ -51,6 +62,7 @@ class BoundKernel {
     MemoryObjects objects;
     for (const KernelObject::Argument& argument : kernel.arguments) {
       const auto& object = objects.emplace_back(argument.memory.lock());
+      if (object && object->hostPointer) object->hostPointer->upload(device_);
       if (object && std::ranges::count(objects_, object) == 0) objects_.push_back(object);
     }
     std::ranges::copy_if(objects_, std::back_inserter(staged_), [&](const auto& object) { return isStaged(*object); });
@@ -66,26 +78,22 @@ class BoundKernel {
 
   /// What the scheduler needs to know beforehand.
   Command describe() const {
-    const auto isOnHost = [](const auto& object) { return isHostVisible(*object->allocation); };
-    return {.kernel = kernel_.name,
-            .mayStall = streams::mayWaitForOthers(kernel_),
-            .mayBeHeld = std::ranges::none_of(objects_, isOnHost)};
+    return {.kernel = kernel_.name, .mayStall = streams::mayWaitForOthers(kernel_), .mayBeHeld = true};
   }
 
   double operator()(double start, Command& command) const {
     Session& session = Session::instance();
     session.gpu(device_).addSystemCall("__warpscope_outside_image", reportOutsideImage);
+    for (const auto& object : objects_) {
+      if (object->hostPointer) object->hostPointer->noteKernel();
+    }
     bool copied = true;
     for (const auto& part : staged_) copied &= session.memory().copy(part->proxy->base, part->address(), part->size);
     const LaunchOutcome outcome = session.launch(
         device_, kernel_,
         {.grid = grid_, .block = block_, .parameters = parameters_, .hooks = scheduler().hooksFor(command)});
     if (!staged_.empty()) moveUsesToParents(command.footprint);
-    for (const auto& part : staged_) {
-      // The program's own memory may be constant.
-      if (part->hostPointer != nullptr && std::memcmp(part->bytes(), part->proxy->bytes, part->size) == 0) continue;
-      copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
-    }
+    for (const auto& part : staged_) copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
     if (outcome.fault != LaunchFault::None || !copied) throw Enqueue::Fault{};
     return session.timeline().runKernel(device_, start, outcome.estimatedSeconds, grid_.count());
   }
@@ -104,7 +112,6 @@ class BoundKernel {
       if (part != staged_.end()) {
         use.bytes = use.bytes.movedBy((*part)->address() - use.allocation->base);
         use.allocation = (*part)->allocation;
-        use.hostMayTouch = isHostVisible(*use.allocation);
       }
       footprint.add(use);
     }
@@ -131,6 +138,12 @@ void enqueueKernel(Enqueue command, cl_command_type type, cl_kernel handle, Rang
   cl_device_id device = command.queue().device;
   command.queue().context->requireOwns(*kernel);
   requireArguments(*kernel, device);
+  // OpenCL 1.2 refuses a global size of 0, but NVIDIA's driver and the later versions run nothing.
+  if (std::ranges::count(range.global, 0) != 0) {
+    warnOfCall(fmt::format("`{}` does not run, since its global size is 0", kernel->signature.name),
+               "Skip the launch when there is no work: other platforms of OpenCL 1.2 refuse it.");
+    return command.submit(type, [](double start, Command& /*nothing*/) { return start; });
+  }
   setLocalSize(range, local, *kernel, device);
   BoundKernel bound(*kernel, device, range);
   Command described = bound.describe();

@@ -31,11 +31,12 @@ const DeviceProfile& profileOf(cl_device_id device);
 std::string versionText();
 std::string extensionsText();
 
-/// The longest side of a 1D or 2D image and of a 3D one, and so on.
-inline constexpr size_t kMaxImageSide = 16384, kMaxVolumeSide = 4096, kMaxImageLayers = 2048,
-                        kMaxImageBufferTexels = size_t{1} << 27;
-/// Of a sub-buffer's origin: the size of a long16.
-inline constexpr size_t kBaseAlignment = 128;
+struct ImageLimits {
+  size_t side, volumeSide, layers, bufferTexels;
+};
+ImageLimits imageLimitsOf(const DeviceProfile& card);
+/// Of a sub-buffer's origin, in bytes.
+inline constexpr size_t kBaseAlignment = 512;
 uint64_t maxAllocationBytes(cl_device_id device);
 
 /// Lives while the program holds a reference to it, or while another object or a command needs it.
@@ -125,6 +126,9 @@ struct ImageShape {
   size_t rowPitch = 0, slicePitch = 0;
 };
 
+class HostPointer;
+struct Mapping;
+
 struct MemoryObject : ObjectOf<MemoryObject, cl_mem, CL_INVALID_MEM_OBJECT> {
   static constexpr std::string_view kNoun = "memory object";
   ~MemoryObject() override;
@@ -133,7 +137,7 @@ struct MemoryObject : ObjectOf<MemoryObject, cl_mem, CL_INVALID_MEM_OBJECT> {
   cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
   cl_mem_flags flags = 0;
   size_t size = 0;
-  void* hostPointer = nullptr;  ///< With CL_MEM_USE_HOST_PTR.
+  std::shared_ptr<HostPointer> hostPointer;  ///< With CL_MEM_USE_HOST_PTR.
 
   /// A sub-buffer, or an image of a buffer, lies in its parent's allocation.
   std::shared_ptr<MemoryObject> parent;
@@ -143,11 +147,7 @@ struct MemoryObject : ObjectOf<MemoryObject, cl_mem, CL_INVALID_MEM_OBJECT> {
   Memory::Handle proxy;
 
   std::optional<ImageShape> image;
-  struct Mapping {
-    void* pointer;
-    size_t writableBytes;
-  };
-  std::vector<Mapping> mappings;
+  std::vector<std::shared_ptr<Mapping>> mappings;  ///< Those that the program has yet to unmap.
   HostSite releasedAt = nullptr;
 
   DeviceAddress address() const { return allocation->base + offset; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/opencl/objects.hpp"
+#include "frontend/session/options/visible_devices.hpp"
 #include "frontend/system/installation.hpp"
 
 namespace warpscope::opencl {
@@ -73,8 +74,13 @@ std::vector<cl_device_id> devicesOfType(cl_device_type type) {
   constexpr cl_device_type kKnown = 2 * CL_DEVICE_TYPE_CUSTOM - 1;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && type <= kKnown), CL_INVALID_DEVICE_TYPE,
           "{:#x} is not a type of device", type);
-  if ((type & CL_DEVICE_TYPE_GPU) != 0) return allDevices();
-  if ((type & CL_DEVICE_TYPE_DEFAULT) != 0) return {allDevices().front()};
+  // NVIDIA's platform heeds CUDA's variable too.
+  Devices shown;
+  for (const size_t index : visibleDevices(allDevices().size()).value_or(std::vector<size_t>()))
+    shown.push_back(allDevices()[index]);
+  require(!shown.empty(), CL_DEVICE_NOT_FOUND, "CUDA_VISIBLE_DEVICES hides every device");
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return shown;
+  if ((type & CL_DEVICE_TYPE_DEFAULT) != 0) return {shown.front()};
   throw ApiError{CL_DEVICE_NOT_FOUND};
 }
 

@@ -44,7 +44,6 @@ Range rangeFrom(cl_uint dimensions, const size_t* offset, const size_t* global) 
   require(global != nullptr, CL_INVALID_GLOBAL_WORK_SIZE, "`global_work_size` is null");
   Range range{dimensions};
   for (size_t axis = 0; axis < dimensions; ++axis) {
-    require(global[axis] != 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is 0 in dimension {}", axis);
     range.global[axis] = global[axis];
     if (offset != nullptr) range.offset[axis] = offset[axis];
     require(range.offset[axis] <= SIZE_MAX - global[axis], CL_INVALID_GLOBAL_OFFSET,

@@ -5,7 +5,9 @@
 
 #include "frontend/opencl/boxes.hpp"
 #include "frontend/opencl/commands.hpp"
+#include "frontend/opencl/host_pointers.hpp"
 #include "frontend/opencl/image_formats.hpp"
+#include "frontend/opencl/mappings.hpp"
 
 namespace warpscope::opencl {
 namespace {
@@ -26,11 +28,13 @@ void addToFootprint(Command& command, const Box& box, Size3 extent, streams::Man
   }
 }
 
-/// A map command reads the object, and fills what the host is given. Two of them may fill the same bytes at once.
-void addMapToFootprint(Command& command, const Box& box, Size3 extent) {
-  addToFootprint(command, box, extent, streams::kReads);
-  const Box given{nullptr, reinterpret_cast<uintptr_t>(box.object->bytes() + box.start), box.rowPitch, box.slicePitch};
-  addToFootprint(command, given, extent, {.writes = true, .ordered = true});
+/// What the host is given.
+Box givenBy(const Mapping& mapping) {
+  return onHost(mapping.pointer, {nullptr, 0, mapping.box.rowPitch, mapping.box.slicePitch});
+}
+
+void noteWriteTo(const Box& box) {
+  if (box.object && box.object->hostPointer) box.object->hostPointer->noteWrite();
 }
 
 class Transfer : public Enqueue {
@@ -41,6 +45,7 @@ class Transfer : public Enqueue {
   std::shared_ptr<MemoryObject> image(cl_mem handle) const { return own(imageFrom(handle)); }
   std::shared_ptr<MemoryObject> own(std::shared_ptr<MemoryObject> object) const {
     queue().context->requireOwns(*object);
+    if (object->hostPointer) object->hostPointer->upload(device());
     return object;
   }
 
@@ -49,37 +54,53 @@ class Transfer : public Enqueue {
     if (!from.object) requireHostAccess(*to.object, false, true);
     require(!to.object || !from.object || !overlap(to, from, extent), CL_MEM_COPY_OVERLAP,
             "the source and the destination overlap");
+    extent = withinHostBuffer(from, withinHostBuffer(to, extent, HostUse::Write), HostUse::Read);
     const auto work = [=, device = device()](double start, Command& command) {
+      noteWriteTo(to);
+      if (from.object && from.object->hostPointer) from.object->hostPointer->noteRead();
       addToFootprint(command, to, extent, streams::kWrites);
       addToFootprint(command, from, extent, streams::kReads);
       return chargeCopy(device, start, copyBox(to, from, extent), bytesIn(extent), false);
     };
-    submit(type, work, blocking != CL_FALSE,
-           {.mayBeHeld = to.object && from.object && !to.object->hostPointer && !from.object->hostPointer});
+    submit(type, work, blocking != CL_FALSE, {.mayBeHeld = to.object && from.object});
   }
 
   void fill(cl_command_type type, const Box& box, Size3 extent, std::vector<std::byte> pattern) {
     submit(type, [=, pattern = std::move(pattern), device = device()](double start, Command& command) {
       addToFootprint(command, box, extent, streams::kWrites);
+      noteWriteTo(box);
       fillBox(box, extent, pattern);
       return timeline().fill(device, start, bytesIn(extent));
     });
   }
 
-  /// The host gets the object's own bytes.
   void* map(cl_command_type type, const Box& box, Size3 extent, cl_map_flags flags, cl_bool blocking) {
     require(flags <= CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE,
             "the flags must be CL_MAP_READ, CL_MAP_WRITE, both of them, or CL_MAP_WRITE_INVALIDATE_REGION alone");
     requireHostAccess(*box.object, (flags & CL_MAP_READ) != 0, flags > CL_MAP_READ);
+    const std::shared_ptr<Mapping> mapping = addMapping(box, extent, flags != CL_MAP_READ);
     const auto work = [=, device = device()](double start, Command& command) {
-      addMapToFootprint(command, box, extent);
-      if (flags != CL_MAP_READ) markWritten(box, extent);
-      const size_t fetched = flags == CL_MAP_WRITE_INVALIDATE_REGION ? 0 : bytesIn(extent);
-      return chargeCopy(device, start, CopyDirection::DeviceToHost, fetched, true);
+      // It reads the object, and fills what the host is given. Two map commands may fill the same bytes at once.
+      addToFootprint(command, box, extent, streams::kReads);
+      addToFootprint(command, givenBy(*mapping), extent, {.writes = true, .ordered = true});
+      const bool fetches = flags != CL_MAP_WRITE_INVALIDATE_REGION;
+      beginMapping(*mapping, *box.object, fetches);
+      if (mapping->isForWriting) markWritten(box, extent);
+      return chargeCopy(device, start, CopyDirection::DeviceToHost, fetches ? bytesIn(extent) : 0, true);
     };
     submit(type, work, blocking != CL_FALSE);
-    box.object->mappings.push_back({box.object->bytes() + box.start, flags == CL_MAP_READ ? 0 : bytesIn(extent)});
-    return box.object->mappings.back().pointer;
+    return mapping->pointer;
+  }
+
+  void unmap(const std::shared_ptr<MemoryObject>& object, const void* pointer) {
+    submit(CL_COMMAND_UNMAP_MEM_OBJECT,
+           [object, mapping = takeMapping(*object, pointer), device = device()](double start, Command& command) {
+             if (mapping->isForWriting && scheduler().checks())
+               command.footprint.of(object->allocation, streams::kWrites).add(mapping->bytes);
+             endMapping(*mapping, *object);
+             return chargeCopy(device, start, CopyDirection::HostToDevice,
+                               mapping->isForWriting ? bytesIn(mapping->extent) : 0, true);
+           });
   }
 };
 
@@ -172,6 +193,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
             "the pattern has {} bytes, which is not a power of two up to 128", patternSize);
     require(offset % patternSize == 0 && size % patternSize == 0, CL_INVALID_VALUE,
             "the offset and the size must be multiples of the pattern's {} bytes", patternSize);
+    withinHostBuffer(onHost(pattern), {patternSize, 1, 1}, warpscope::HostUse::Read);
     const auto* bytes = static_cast<const std::byte*>(pattern);
     command.fill(CL_COMMAND_FILL_BUFFER, box, {size, 1, 1}, {bytes, bytes + patternSize});
   });
@@ -273,16 +295,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
                                const cl_event* waits, cl_event* event) {
   return call([&] {
     Transfer command(queue, waitCount, waits, event);
-    const auto object = command.own(MemoryObject::from(handle));
-    const auto mapping = std::ranges::find(object->mappings, pointer, &MemoryObject::Mapping::pointer);
-    require(mapping != object->mappings.end(), CL_INVALID_VALUE, "the pointer is not a mapping of this memory object");
-    const Box box{object, static_cast<uintptr_t>(static_cast<std::byte*>(pointer) - object->bytes())};
-    const auto work = [box, bytes = mapping->writableBytes, device = command.device()](double start, Command& unmap) {
-      if (!box.object->image) addToFootprint(unmap, box, {bytes, 1, 1}, warpscope::streams::kWrites);
-      return chargeCopy(device, start, warpscope::CopyDirection::HostToDevice, bytes, true);
-    };
-    object->mappings.erase(mapping);
-    command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, work);
+    command.unmap(command.own(MemoryObject::from(handle)), pointer);
   });
 }
 

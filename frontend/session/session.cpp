@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "frontend/session/delivery.hpp"
+#include "frontend/session/host_clock.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "frontend/session/process_end.hpp"
 #include "frontend/session/register_counts.hpp"
@@ -54,8 +55,9 @@ Session::Session(RunOptions options)
     : options_(std::move(options)),
       memory_(options_.analysis == AnalysisLevel::All),
       timeline_(options_.devices, options_.keepsDetails() ? &report_ : nullptr),
-      scheduler_({options_.analysis == AnalysisLevel::All, options_.seed, locateHostSite, announceSystemCalls}, memory_,
-                 timeline_, report_),
+      scheduler_({options_.analysis == AnalysisLevel::All, options_.seed, locateHostSite, announceSystemCalls,
+                  hostClockHooks(timeline_, options_.simulatesHostClock)},
+                 memory_, timeline_, report_),
       gpus_(options_.devices.size()) {
   report_.describeRun(program_invocation_short_name, options_.devices.front().summary(), options_.analysis);
   for (const Suppression& suppression : options_.suppressions) report_.suppress(suppression);
@@ -66,6 +68,7 @@ Session::Session(RunOptions options)
 GpuOptions Session::gpuOptions(const DeviceProfile& device) {
   GpuOptions options;
   options.analysis = options_.analysis;
+  options.executor = options_.runsWholeWarps ? Executor::Warps : Executor::Threads;
   options.jobs = options_.jobs;
   options.seed = options_.seed;
   options.timeout = std::chrono::duration<double>(options_.timeoutSeconds);
@@ -92,12 +95,13 @@ Gpu& Session::gpu(size_t device) {
 }
 
 /// A launch that is set aside is not the running one, but a signal must still stop it.
-std::function<bool(Stall)> Session::whileStalled(std::function<bool(Stall)> stalled) {
-  return [this, stalled = std::move(stalled)](Stall stall) {
+std::function<bool(Stall)> Session::whileStalled(size_t device, std::function<bool(Stall)> stalled) {
+  return [this, device, stalled = std::move(stalled)](Stall stall) {
     ++setAside_;
     Gpu* const gpu = running_.exchange(nullptr);
     runsAgain_ = false;
     const bool goesOn = stopping_ || stalled(stall);
+    memory_.viewFrom(device);
     runsAgain_ = true;
     running_ = gpu;
     --setAside_;
@@ -106,8 +110,9 @@ std::function<bool(Stall)> Session::whileStalled(std::function<bool(Stall)> stal
 }
 
 LaunchOutcome Session::launch(size_t device, const Kernel& kernel, LaunchRequest request) {
-  if (request.hooks.stalled) request.hooks.stalled = whileStalled(std::move(request.hooks.stalled));
+  if (request.hooks.stalled) request.hooks.stalled = whileStalled(device, std::move(request.hooks.stalled));
   Gpu& target = gpu(device);
+  memory_.viewFrom(device);
   // A report names one device: the one that the program turns out to use.
   static std::once_flag once;
   std::call_once(once, [&] {

@@ -25,7 +25,7 @@ class Session {
   ReportBuilder& report() { return report_; }
 
   // An API holds this lock during each of its calls. It guards the GPUs, the scheduler and the timeline.
-  std::mutex& callMutex() { return scheduler_.callMutex(); }
+  streams::CallLock& callMutex() { return scheduler_.callMutex(); }
   size_t deviceCount() const { return options_.devices.size(); }
   Gpu& gpu(size_t device);
   streams::Scheduler& scheduler() { return scheduler_; }
@@ -57,7 +57,7 @@ class Session {
  private:
   explicit Session(RunOptions options);
   GpuOptions gpuOptions(const DeviceProfile& device);
-  std::function<bool(Stall)> whileStalled(std::function<bool(Stall)> stalled);
+  std::function<bool(Stall)> whileStalled(size_t device, std::function<bool(Stall)> stalled);
   Report completeReport(bool programEnded);
 
   RunOptions options_;

@@ -58,7 +58,7 @@ class InvalidAccess {
         array_(findItsArray()) {}
 
   FindingKind kind() const {
-    if (!array_) return FindingKind::InvalidAddress;
+    if (!array_ || confinement()) return FindingKind::InvalidAddress;
     if (array_->allocation && array_->allocation->freed) return FindingKind::UseAfterFree;
     return holds(*array_, address_, site_.bytes) ? FindingKind::Misaligned : FindingKind::OutOfBounds;
   }
@@ -93,6 +93,10 @@ class InvalidAccess {
                      .size = launch_.plan.parameterBytes,
                      .elementBytes = site_.bytes,
                      .say = launch_.say};
+  }
+
+  std::optional<Confinement> confinement() const {
+    return array_ && array_->allocation ? launch_.memory.confinementAt(address_) : std::nullopt;
   }
 
   bool landsNearby() const {
@@ -149,6 +153,11 @@ class InvalidAccess {
   }
 
   void describeInvalidAddress(Finding& finding) const {
+    if (const std::optional<Confinement> closed = confinement()) {
+      finding.message = fmt::format("{} of {}, which {}", verb(), array_->elementAt(address_), closed->problem);
+      finding.fix = closed->fix;
+      return;
+    }
     const std::optional<DeviceAddress> origin =
         site_.origin.pointerOffset ? originAddress(launch_, site_) : std::nullopt;
     std::string source;

@@ -166,11 +166,7 @@ Region Block::regionAt(const jit::Thread& thread, ptx::Space space, DeviceAddres
     case ptx::Space::Local: return {window + kFirstAddress, thread.localBytesInUse, thread.local};
     case ptx::Space::Parameter:
       return {window + kFirstAddress, worker_.launch().plan.parameterBytes, const_cast<std::byte*>(parameters)};
-    default: {
-      const Allocation* allocation = worker_.launch().memory.locate(address);
-      return allocation == nullptr ? Region{}
-                                   : Region{allocation->base, allocation->size, allocation->bytes, allocation};
-    }
+    default: return worker_.launch().memory.regionAt(address);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "sim/base/error.hpp"
 #include "sim/memory/arena.hpp"
@@ -28,6 +29,7 @@ struct Entry : Allocation {
 
   uint64_t serial = 0;
   bool inArena = false, isOpen = false, isOwned = false;
+  std::optional<Confinement> confinement;
   Mapping mapping;
   std::unique_ptr<void, decltype(&std::free)> heapBlock{nullptr, &std::free};
 };
@@ -44,6 +46,19 @@ bool back(Entry& entry) {
     entry.bytes = static_cast<std::byte*>(std::memset(block, 0, entry.size));
   }
   return entry.bytes != nullptr;
+}
+
+/// The first stretch of `entry` that ends after `address` and that some of `gpus` may use throughout.
+Region openStretchFrom(const Entry& entry, DeviceAddress address, uint32_t gpus) {
+  if (!entry.confinement) return {entry.base, entry.size, entry.bytes, &entry};
+  DeviceAddress start = 0, end = 0;
+  for (const Confinement::Opening& opening : entry.confinement->openings) {
+    if ((opening.gpus & gpus) == 0) continue;
+    if (opening.start != end && end > address) break;
+    if (opening.start != end) start = opening.start;
+    end = opening.end;
+  }
+  return end > address ? Region{start, end - start, entry.bytesAt(start), &entry} : Region{};
 }
 
 uint64_t distance(const Allocation& allocation, DeviceAddress address) {
@@ -67,10 +82,21 @@ struct Memory::State {
   std::deque<DeviceAddress> freedInOrder;
   uint64_t serial = 0, ownedBytes = 0, capacity = hostCapacity();
   size_t openRanges = 0, hostVisible = 0;
+  Entries confined;
+  uint32_t viewer = 1;  ///< The bit of a GPU.
 
   std::span<Region> regionsOf(const Entry& entry) const {
     const uint64_t first = granuleOf(entry.base), last = granuleOf(entry.end() - (entry.size == 0 ? 0 : 1));
     return {reinterpret_cast<Region*>(regions.data()) + first, last < first ? 0 : last - first + 1};
+  }
+
+  /// Kernels reach the other stretches of a granule by the slow path.
+  void showToViewer(const Entry& entry) const {
+    DeviceAddress granule = entry.base;
+    for (Region& region : regionsOf(entry)) {
+      region = openStretchFrom(entry, granule, viewer);
+      granule += DeviceAddress{1} << kGranuleBits;
+    }
   }
 
   Handle add(const std::shared_ptr<Entry>& entry, bool written) {
@@ -135,6 +161,12 @@ Memory::Handle Memory::allocate(size_t size, MemoryKind kind, HostSite site, std
   return state_->add(entry, kind != MemoryKind::Device && kind != MemoryKind::Heap);
 }
 
+Memory::Handle Memory::reserve(size_t size, HostSite site) {
+  const std::lock_guard lock(state_->mutex);
+  const auto entry = std::make_shared<Entry>(Allocation{0, size, nullptr, MemoryKind::Device, {}, site});
+  return state_->placeAndBack(*entry, false) ? state_->add(entry, false) : nullptr;
+}
+
 Memory::Handle Memory::adopt(void* bytes, size_t size, MemoryKind kind, HostSite site, std::string name) {
   const std::lock_guard lock(state_->mutex);
   const auto base = reinterpret_cast<DeviceAddress>(bytes);
@@ -145,13 +177,6 @@ Memory::Handle Memory::adopt(void* bytes, size_t size, MemoryKind kind, HostSite
       true);
 }
 
-Memory::Handle Memory::alias(void* bytes, size_t size, HostSite site, std::string name) {
-  const std::lock_guard lock(state_->mutex);
-  const auto entry = std::make_shared<Entry>(
-      Allocation{0, size, static_cast<std::byte*>(bytes), MemoryKind::Registered, std::move(name), site});
-  return state_->place(*entry) ? state_->add(entry, true) : nullptr;
-}
-
 bool Memory::moveToFile(DeviceAddress base, int file) {
   const std::lock_guard lock(state_->mutex);
   Entry& entry = *state_->live.at(base);
@@ -160,6 +185,7 @@ bool Memory::moveToFile(DeviceAddress base, int file) {
   entry.mapping = std::move(shared);
   entry.bytes = entry.mapping.data();
   for (Region& region : state_->regionsOf(entry)) region.bytes = entry.bytes;
+  if (entry.confinement) state_->showToViewer(entry);
   if (entry.shadow) entry.shadow = std::make_shared<Shadow>(entry.size, true);
   return true;
 }
@@ -181,6 +207,7 @@ bool Memory::release(DeviceAddress base, HostSite site) {
     if (region.allocation == &entry) region = {};
   }
   if (isHostVisible(entry)) --state_->hostVisible;
+  state_->confined.erase(base);
   if (entry.isOwned) state_->ownedBytes -= entry.size;
   if (entry.isOpen) {
     Arena::close(base, entry.size + 1);
@@ -203,6 +230,40 @@ Memory::Handle Memory::find(DeviceAddress address) const {
   const std::lock_guard lock(state_->mutex);
   const Handle below = atOrBelow(state_->live, address);
   return below && below->holds(address) ? below : nullptr;
+}
+
+void Memory::confine(DeviceAddress base, Confinement confinement) {
+  const std::lock_guard lock(state_->mutex);
+  Entry& entry = *(state_->confined[base] = state_->live.at(base));
+  entry.confinement = std::move(confinement);
+  state_->showToViewer(entry);
+}
+
+void Memory::viewFrom(size_t gpu) {
+  const std::lock_guard lock(state_->mutex);
+  if (std::exchange(state_->viewer, 1U << gpu) == 1U << gpu) return;
+  for (const auto& [base, entry] : state_->confined) state_->showToViewer(*entry);
+}
+
+Region Memory::regionAround(DeviceAddress address) const {
+  const std::lock_guard lock(state_->mutex);
+  const auto below = atOrBelow(state_->live, address);
+  const Region region = below ? openStretchFrom(*below, address, state_->viewer) : Region{};
+  return address - region.base < region.size ? region : Region{};
+}
+
+std::optional<Confinement> Memory::confinementAt(DeviceAddress address) const {
+  if (regionAround(address).allocation != nullptr) return std::nullopt;
+  const std::lock_guard lock(state_->mutex);
+  const auto below = atOrBelow(state_->confined, address);
+  return below && below->holds(address) ? below->confinement : std::nullopt;
+}
+
+bool Memory::isOpen(DeviceAddress address, size_t size) const {
+  const std::lock_guard lock(state_->mutex);
+  const auto below = atOrBelow(state_->live, address);
+  const Region region = below ? openStretchFrom(*below, address, UINT32_MAX) : Region{};
+  return address >= region.base && address + size <= region.base + region.size;
 }
 
 Memory::Handle Memory::nearest(DeviceAddress address) const {

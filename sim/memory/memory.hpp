@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,18 @@ inline bool isHostVisible(const Allocation& allocation) {
   return allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Pinned ||
          allocation.kind == MemoryKind::Registered;
 }
+
+/// Keeps kernels out of an allocation, but for some ranges and some GPUs.
+struct Confinement {
+  struct Opening {
+    DeviceAddress start = 0, end = 0;
+    uint32_t gpus = 0;  ///< A bit for each that may use it.
+  };
+
+  std::vector<Opening> openings;  ///< In order, and apart.
+  /// For the finding about any other access. The first completes "read of `a[0]`, which ...".
+  const char *problem = "", *fix = "";
+};
 
 /// The global address space, shared by all simulated GPUs of a process. Any thread may call it.
 ///
@@ -30,11 +43,11 @@ class Memory {
   /// Aligned to 512 bytes and filled with zeros. Null if the host cannot give that much.
   Handle allocate(size_t size, MemoryKind kind, HostSite site = nullptr, std::string name = {});
 
+  /// Device memory of which little will be used, so that it may be larger than the host's.
+  Handle reserve(size_t size, HostSite site = nullptr);
+
   /// Lets kernels use memory that the caller owns, at its own address. Null if it overlaps a live allocation.
   Handle adopt(void* bytes, size_t size, MemoryKind kind, HostSite site = nullptr, std::string name = {});
-
-  /// Gives memory that the caller owns a device address of its own, with exact bounds.
-  Handle alias(void* bytes, size_t size, HostSite site = nullptr, std::string name = {});
 
   // Processes share device memory through a file. It counts as written, since the others write to it unseen.
   /// Makes a file that has the same contents the allocation's memory. False if it cannot be mapped.
@@ -47,11 +60,23 @@ class Memory {
   /// The live allocation that holds `address`, or null.
   Handle find(DeviceAddress address) const;
 
-  /// The same without a lock in most cases, for use while a kernel runs.
-  const Allocation* locate(DeviceAddress address) const {
+  /// The same for a kernel that runs, so null where it is kept out. It takes no lock in most cases.
+  const Allocation* locate(DeviceAddress address) const { return regionAt(address).allocation; }
+  /// A part of that allocation, usually the whole, which holds `address` and which a kernel may use. Empty if none
+  /// does.
+  Region regionAt(DeviceAddress address) const {
     const Region& region = regions_[granuleOf(address)];
-    return address - region.base < region.size ? region.allocation : find(address).get();
+    return address - region.base < region.size ? region : regionAround(address);
   }
+
+  void confine(DeviceAddress base, Confinement confinement);
+  /// Says which GPU's kernel runs next. The table of regions, `locate`, `regionAt` and `confinementAt` then answer for
+  /// it.
+  void viewFrom(size_t gpu);
+  /// What keeps a kernel from `address`, which lies in a live allocation. Empty if nothing does.
+  std::optional<Confinement> confinementAt(DeviceAddress address) const;
+  /// Whether some GPU may use each byte of a range that lies in one live allocation.
+  bool isOpen(DeviceAddress address, size_t size) const;
 
   /// The allocation, live or recently freed, that `address` lies in or strayed from. Null for a host address.
   Handle nearest(DeviceAddress address) const;
@@ -76,6 +101,9 @@ class Memory {
   const Region* regions() const { return regions_; }
 
  private:
+  /// As much of the allocation at `address` as a kernel may use without a gap. Empty if it may not use `address`.
+  Region regionAround(DeviceAddress address) const;
+
   struct State;
   std::unique_ptr<State> state_;
   const Region* regions_;

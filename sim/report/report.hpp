@@ -159,6 +159,24 @@ struct TimelineSpan {
   bool operator==(const TimelineSpan&) const = default;
 };
 
+/// Numbers the spans of a whole run, whichever of its reports holds them.
+using SpanId = size_t;
+
+/// A stream, a queue or a graph, and the indices of its spans in `Report::timeline`.
+struct TimelineStream {
+  std::string name;
+  std::vector<uint32_t> spans;
+
+  bool operator==(const TimelineStream&) const = default;
+};
+
+/// Two spans of different streams, of which the later needs the earlier. One span twice stands for it and the host.
+struct TimelineWait {
+  uint32_t earlier = 0, later = 0;
+
+  auto operator<=>(const TimelineWait&) const = default;
+};
+
 /// Everything that warpscope has to say about one run, and the only input of every view.
 struct Report {
   /// Launches past this many count only in `kernels`.
@@ -178,7 +196,9 @@ struct Report {
   std::map<std::string, std::vector<std::string>, std::less<>> sources;  ///< Each file's lines, in UTF-8.
   std::vector<TimelineSpan> timeline;  ///< In the order of issue. It ends where `launches` does, or when it is full.
   uint64_t timelineOmitted = 0;
-  std::vector<Listing> listings;  ///< A kernel that was compiled in several ways has several.
+  std::vector<TimelineStream> streams;
+  std::vector<TimelineWait> waits, missingWaits;  ///< Each has at most `kMaxTimelineSpans`.
+  std::vector<Listing> listings;                  ///< A kernel that was compiled in several ways has several.
   /// That of the run as a whole. What is said about one kernel is in the kernel's own.
   KernelLanguage language = KernelLanguage::Cuda;
   std::vector<std::string> libraryFiles;  ///< Sorted. The sources of a runtime, a library or a stand-in.

@@ -37,6 +37,7 @@ struct ReportBuilder::State {
   std::vector<Suppression> suppressions;
   std::map<FindingKey, size_t> findingIndex;
   std::function<void(const Report&)> onNewError;
+  SpanId spans = 0;
   WorkLog wholeRun;
   std::optional<WorkLog> sinceTaken;  ///< Until the first `take`, that is the whole run.
 
@@ -149,9 +150,15 @@ void ReportBuilder::addCopy(CopyDirection direction, uint64_t bytes, double esti
   state_->inEachLog([&](WorkLog& log) { log.addCopy(direction, bytes, estimatedSeconds); });
 }
 
-void ReportBuilder::addSpan(TimelineSpan span) {
+SpanId ReportBuilder::addSpan(TimelineSpan span, const std::string& stream) {
   const std::scoped_lock lock(state_->mutex);
-  state_->inEachLog([&](WorkLog& log) { log.addSpan(span); });
+  state_->inEachLog([&](WorkLog& log) { log.addSpan(span, stream, state_->spans); });
+  return state_->spans++;
+}
+
+void ReportBuilder::addWait(SpanId earlier, SpanId later, bool isMissing) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->inEachLog([&](WorkLog& log) { log.addWait(earlier, later, isMissing); });
 }
 
 size_t ReportBuilder::addListing(Listing listing) {

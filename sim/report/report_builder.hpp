@@ -45,7 +45,9 @@ class ReportBuilder {
   void addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds = 0);
 
   /// A launch's span stands for the launch that was added last.
-  void addSpan(TimelineSpan span);
+  SpanId addSpan(TimelineSpan span, const std::string& stream);
+  /// As `TimelineWait`.
+  void addWait(SpanId earlier, SpanId later, bool isMissing);
 
   /// Gives the listing's index, which stays valid. One that is there already is not added again.
   size_t addListing(Listing listing);

@@ -1,5 +1,6 @@
 #include "sim/report/work_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpscope {
@@ -36,7 +37,7 @@ void WorkLog::addCopy(CopyDirection direction, uint64_t bytes, double estimatedS
   total.estimatedSeconds += estimatedSeconds;
 }
 
-void WorkLog::addSpan(TimelineSpan span) {
+void WorkLog::addSpan(TimelineSpan span, const std::string& stream, SpanId id) {
   if (launchesOmitted_ > 0 || timeline_.size() == Report::kMaxTimelineSpans) {
     ++timelineOmitted_;
     return;
@@ -45,7 +46,23 @@ void WorkLog::addSpan(TimelineSpan span) {
     if (launches_.empty()) return;
     span.subject = launches_.size() - 1;
   }
+  if (!stream.empty()) {
+    const auto [entry, isNew] = streamIndex_.try_emplace(stream, streams_.size());
+    if (isNew) streams_.push_back({stream});
+    streams_[entry->second].spans.push_back(static_cast<uint32_t>(timeline_.size()));
+  }
   timeline_.push_back(span);
+  spanIds_.push_back(id);
+}
+
+void WorkLog::addWait(SpanId earlier, SpanId later, bool isMissing) {
+  std::set<TimelineWait>& waits = isMissing ? missingWaits_ : waits_;
+  const auto isKept = [&](SpanId id) { return std::ranges::binary_search(spanIds_, id); };
+  const auto indexOf = [&](SpanId id) {
+    return static_cast<uint32_t>(std::ranges::lower_bound(spanIds_, id) - spanIds_.begin());
+  };
+  if (isKept(earlier) && isKept(later) && waits.size() < Report::kMaxTimelineSpans)
+    waits.insert({indexOf(earlier), indexOf(later)});
 }
 
 uint64_t WorkLog::launchesOf(const KernelKey& kernel) const {
@@ -62,6 +79,9 @@ void WorkLog::writeTo(Report& report) const {
   report.transfers = transfers_;
   report.timeline = timeline_;
   report.timelineOmitted = timelineOmitted_;
+  report.streams = streams_;
+  report.waits.assign(waits_.begin(), waits_.end());
+  report.missingWaits.assign(missingWaits_.begin(), missingWaits_.end());
   report.findingsSuppressed = findingsSuppressed_;
 }
 

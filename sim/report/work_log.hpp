@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sim/report/launch_measures.hpp"
@@ -15,7 +16,8 @@ class WorkLog {
   void addLaunch(const LaunchReport& launch, const IsExempt& isExempt);
   void addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds);
   /// A launch's span stands for the launch that was added last.
-  void addSpan(TimelineSpan span);
+  void addSpan(TimelineSpan span, const std::string& stream, SpanId id);
+  void addWait(SpanId earlier, SpanId later, bool isMissing);
   void countSuppressed(uint64_t findings) { findingsSuppressed_ += findings; }
 
   uint64_t launchesOf(const KernelKey& kernel) const;
@@ -34,6 +36,10 @@ class WorkLog {
   std::map<KernelKey, size_t> kernelIndex_;
   std::vector<std::shared_ptr<const LaunchReport>> launches_;
   std::vector<TimelineSpan> timeline_;
+  std::vector<SpanId> spanIds_;  ///< Of `timeline_`, and so in rising order.
+  std::vector<TimelineStream> streams_;
+  std::map<std::string, size_t> streamIndex_;
+  std::set<TimelineWait> waits_, missingWaits_;
   Transfers transfers_;
   uint64_t launchesOmitted_ = 0, timelineOmitted_ = 0, findingsSuppressed_ = 0;
 };

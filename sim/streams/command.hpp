@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -100,6 +101,8 @@ struct Command {
   Clock clock;
   Seconds issuedAt = 0, followsUntil = 0, end = 0;  ///< `followsUntil` is when the last of `after` ends.
   std::optional<size_t> span;                       ///< In the report's timeline.
+  std::map<const Stream*, size_t>
+      spansBefore;    ///< For a command without a span, the last that it follows in each stream.
   uint64_t grid = 0;  ///< Not 0 for a part of a grid. Races among its parts are for the race check to find.
   bool finished = false;
   bool wasSetAside = false;

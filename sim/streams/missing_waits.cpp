@@ -131,6 +131,7 @@ void MissingWaits::between(const CommandPtr& command, const Conflict& conflict) 
                                       ? waiting.advice->withinStream
                                       : waiting.advice->betweenStreams;
   finding.fix = fmt::format(fmt::runtime(advice), fmt::arg("earlier", awaited.name), fmt::arg("later", waiting.name));
+  if (first.span && second.span) report_.addWait(*first.span, *second.span, true);
   report_.addFinding(std::move(finding));
 }
 
@@ -149,6 +150,7 @@ void MissingWaits::byHost(const Record& unawaited, const HostAccess& access) con
   addBytes(finding, unawaited, use.bytes & ByteSet(access.begin - use.hostOffset, access.end - use.hostOffset),
            "the first such access is at");
   addStream(finding, *command.stream);
+  if (command.span) report_.addWait(*command.span, *command.span, true);
   report_.addFinding(std::move(finding));
 }
 

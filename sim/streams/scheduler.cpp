@@ -55,23 +55,25 @@ class CommandAnalysis final : public Analysis {
 Scheduler::Scheduler(Options options, const Memory& memory, Timeline& timeline, ReportBuilder& report)
     : options_(std::move(options)),
       timeline_(timeline),
+      report_(report),
       findings_(report, options_.locateHostSite),
+      callMutex_(options_.aroundWork),
       guard_(HostGuard::instance()),
       shuffler_(options_.seed, 0) {
   guard_.setUp(memory, options_.prepareSystemCalls);
 }
 
 void Scheduler::enterCall() {
-  guard_.enterCall();
   timeline_.enterCall();
+  guard_.enterCall();
   if (!guard_.hasNews()) return;
   for (const CommandPtr& signaller : guard_.collect(findings_)) noteAwaited(signaller->clock);
 }
 
 void Scheduler::leaveCall() {
   if (std::exchange(guardIsStale_, false)) guard_.watch(ledger_.exposedToHost(host_));
-  Timeline::leaveCall();
   guard_.leaveCall(unfinished_ == 0);
+  Timeline::leaveCall();
 }
 
 CommandPtr Scheduler::submit(Command issued) {
@@ -175,6 +177,7 @@ void Scheduler::callHost(const CommandPtr& command) {
 }
 
 void Scheduler::finish(const CommandPtr& command) {
+  reportWaits(*command);
   if (options_.checks) judge(command);
   command->finished = true;
   command->after.clear();
@@ -189,6 +192,20 @@ void Scheduler::finish(const CommandPtr& command) {
   if (command->isSeenByHost) noteAwaited(command->clock);
   if (unfinished_ != 0) lastMoved_ = WallClock::now();
   if (waitingThreads_ != 0 || command->kind == Command::Kind::Marker) changed_.notify_all();
+}
+
+/// Tells the report's timeline which work of other streams a command has waited for.
+void Scheduler::reportWaits(Command& command) {
+  std::map<const Stream*, SpanId> awaited;
+  const auto note = [&](const Stream* stream, SpanId span) { awaited[stream] = std::max(awaited[stream], span); };
+  for (const CommandPtr& earlier : command.after) {
+    if (earlier->span) note(earlier->stream.get(), *earlier->span);
+    for (const auto& [stream, span] : earlier->spansBefore) note(stream, span);
+  }
+  if (!command.span) return command.spansBefore.swap(awaited);
+  for (const auto& [stream, span] : awaited) {
+    if (stream != command.stream.get()) report_.addWait(span, *command.span, false);
+  }
 }
 
 void Scheduler::judge(const CommandPtr& command) {

@@ -7,6 +7,7 @@
 
 #include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/shuffler.hpp"
+#include "sim/streams/call_lock.hpp"
 #include "sim/streams/host_guard.hpp"
 #include "sim/streams/kernel_output.hpp"
 #include "sim/streams/side_threads.hpp"
@@ -30,12 +31,13 @@ class alignas(kOwnPages) Scheduler {
     std::function<SourceLocation(HostSite)> locateHostSite;
     /// Makes system calls work on guarded memory. It is called before any is guarded, and none is if it gives false.
     bool (*prepareSystemCalls)() = nullptr;
+    CallLock::Hooks aroundWork;
   };
 
   /// It must never be destroyed, since threads of its own may be using it.
   Scheduler(Options options, const Memory& memory, Timeline& timeline, ReportBuilder& report);
 
-  std::mutex& callMutex() { return callMutex_; }
+  CallLock& callMutex() { return callMutex_; }
   bool checks() const { return options_.checks; }
   const MissingWaits& findings() const { return findings_; }
 
@@ -97,6 +99,7 @@ class alignas(kOwnPages) Scheduler {
   void doWork(Command& command);
   void callHost(const CommandPtr& command);
   void finish(const CommandPtr& command);
+  void reportWaits(Command& command);
   void judge(const CommandPtr& command);
   void noteAwaited(const Clock& clock);
   void rethrowFailure();
@@ -115,9 +118,10 @@ class alignas(kOwnPages) Scheduler {
 
   const Options options_;
   Timeline& timeline_;
+  ReportBuilder& report_;
   const MissingWaits findings_;
 
-  std::mutex callMutex_;
+  CallLock callMutex_;
   std::condition_variable_any changed_, pumpNeeded_;
   SideThreads sideThreads_;
 

@@ -63,8 +63,9 @@ void Timeline::record(Work work, Seconds start, Seconds duration) {
   idle_ += std::max(0.0, start - busyUntil_);
   busyUntil_ = std::max(busyUntil_, start + duration);
   const auto nanoseconds = [](Seconds time) { return static_cast<uint64_t>(std::llround(std::max(0.0, time) * 1e9)); };
-  report_->addSpan(
-      {work.kind, static_cast<uint32_t>(work.device), nanoseconds(start - idle_), nanoseconds(duration), work.bytes});
+  issue_.span = report_->addSpan(
+      {work.kind, static_cast<uint32_t>(work.device), nanoseconds(start - idle_), nanoseconds(duration), work.bytes},
+      issue_.stream != nullptr ? *issue_.stream : "");
 }
 
 Timeline::Seconds Timeline::runKernel(size_t device, Seconds after, Seconds duration, uint64_t blocks) {

@@ -57,6 +57,18 @@ TEST_CASE("each bug is found on its line of the .cl file, with and without optim
   }
 }
 
+TEST_CASE("host buffers that are too small, and mappings that are misused, are found") {
+  const std::string source = readFile(programFile("host_memory.cpp"));
+  const Outcome outcome = runFile(programFile("host_memory.cpp"));
+  INFO(outcome.err);
+  CHECK(outcome.out == "done\n");
+  for (const char* comment : {"// copied at creation", "// read back", "// written"})
+    CHECK_MESSAGE(outcome.find(FindingKind::OutOfBounds, lineOf(source, comment)) != nullptr, comment);
+  for (const char* comment : {"// mapped", "// never mapped"})
+    CHECK_MESSAGE(outcome.find(FindingKind::ApiError, lineOf(source, comment)) != nullptr, comment);
+  CHECK(contains(outcome.err, "is `__constant` and has 131,072 bytes"));
+}
+
 TEST_CASE("`explain --opencl` teaches in OpenCL's words each kind that OpenCL has") {
   std::string others;
   for (const AdviceKind& kind : allKinds()) {

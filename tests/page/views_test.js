@@ -185,3 +185,18 @@ test('an OpenCL program’s page has OpenCL’s words', () => {
     assert.match(all, /Work-items per work-group.*local memory/);
   });
 });
+
+test('the timeline names the streams, and tells a wait from a missing one', async () => {
+  warpscope('run', join(ROOT, 'tests/page/programs/waits.cu'), '--html', 'waits.html');
+  await withPage(browser, 'waits.html', async (tab) => {
+    await tab.focus('.timeline');
+    let told = '';
+    for (let bar = 0; bar < 12; ++bar) {
+      await tab.keyboard.press('ArrowRight');
+      told += `${await textOf(tab, '.timeline + .readout')}\n`;
+    }
+    assert.match(told, /patient .* in stream 2 .* waits for produce in stream 1\n/);
+    assert.match(told, /hasty .* in stream 3 .* a wait is missing between it and produce in stream 1\n/);
+    assert.equal(new Set(told.match(/beside .* in stream \d+/g)).size, 8);
+  });
+});

@@ -21,6 +21,28 @@ std::vector<TimelineSpan> launchesEndToEnd(const Report& report) {
   return spans;
 }
 
+/// A report that was read from a file may name spans that it lacks, and the page may have left some out.
+void writeStreams(json::Writer& out, const Report& report, size_t spanCount, Allowance& allowance) {
+  constexpr size_t kBytesPerIndex = 6, kLongestName = 60;
+  std::vector<std::string> names;
+  std::vector<std::vector<uint32_t>> members;
+  for (TimelineStream stream : report.streams) {
+    std::erase_if(stream.spans, [&](uint32_t span) { return span >= spanCount; });
+    if (stream.spans.empty() || !allowance.take(kLongestName + kBytesPerIndex * stream.spans.size())) continue;
+    names.push_back(stream.name.substr(0, kLongestName));
+    members.push_back(std::move(stream.spans));
+  }
+  out.field("stream_names", names);
+  out.field("stream_spans", members);
+  for (const auto& [name, waits] : {std::pair("missing_waits", &report.missingWaits), {"waits", &report.waits}}) {
+    std::vector<std::vector<uint32_t>> pairs;
+    for (const auto [earlier, later] : *waits) {
+      if (std::max(earlier, later) < spanCount && allowance.take(3 * kBytesPerIndex)) pairs.push_back({earlier, later});
+    }
+    out.field(name, pairs);
+  }
+}
+
 }  // namespace
 
 /// Each span is a row of numbers: kind, device, start, duration, subject, and for a launch its kernel, grid and block.
@@ -44,6 +66,7 @@ void writeTimeline(json::Writer& out, const Report& report, const PageKernels& k
   }
   out.field("timeline", rows);
   out.field("timeline_omitted", report.timelineOmitted + spans.size() - rows.size());
+  writeStreams(out, report, rows.size(), allowance);
 }
 
 }  // namespace warpscope

@@ -225,10 +225,10 @@ class StandIn {
 void printNotes(const NvccCommandLine& line) {
   const auto isCuda = [&](const std::string& input) { return line.languageOfInput(input) == Language::Cuda; };
   if (std::ranges::none_of(line.inputs, isCuda) || line.goal == Goal::Dependencies) return;
-  if (line.oldestArchitecture != 0 && line.oldestArchitecture < kOldestToolkitArchitecture &&
+  if (line.options.oldestArchitecture != 0 && line.options.oldestArchitecture < kOldestToolkitArchitecture &&
       !line.quietAboutArchitecture) {
     fmt::print(stderr, "warpscope: note: sm_{} works here, but CUDA {} refuses anything older than sm_{}\n",
-               line.oldestArchitecture, kCudaMajorVersion, kOldestToolkitArchitecture);
+               line.options.oldestArchitecture, kCudaMajorVersion, kOldestToolkitArchitecture);
   }
   if (line.wantsResourceUsage) {
     fmt::print(stderr, "warpscope: note: each kernel's registers and shared memory are in the report of its run\n");

@@ -9,6 +9,15 @@
 #include "sim/base/error.hpp"
 
 namespace warpscope {
+namespace {
+
+/// LD_PRELOAD cannot hold a path with a space, but it finds a name in LD_LIBRARY_PATH, unless a script changes that.
+std::string hooksLibrary() {
+  const std::string name = "libwarpscope-hooks.so", folder = installation::libraryFolder();
+  return folder.find(' ') == std::string::npos ? folder + '/' + name : name;
+}
+
+}  // namespace
 
 std::map<std::string, std::string> simulatorEnvironment(const std::string& program) {
   std::map<std::string, std::string> variables;
@@ -30,6 +39,8 @@ std::map<std::string, std::string> simulatorEnvironment(const std::string& progr
   prepend("LD_LIBRARY_PATH", installation::libraryFolder());
   variables["OCL_ICD_VENDORS"] = installation::libraryFolder() + "/vendors/";
   if (traits.hasStaticRuntime) prepend("LD_PRELOAD", "libwarpscope.so");
+  // The others open the simulator too late for its hooks to come before the C library.
+  if (!traits.isOurs && !traits.hasStaticRuntime && !traits.hasSanitizer) prepend("LD_PRELOAD", hooksLibrary());
   // An auditing library leaves a sanitizer too little thread-local storage.
   if (!traits.isOurs && !traits.hasSanitizer) prepend("LD_AUDIT", installation::libraryFolder() + "/redirect.so");
 

@@ -42,10 +42,10 @@ void pop() {
 
 /// The runtime starts the driver, and makes its device's primary context current unless one of that device already is.
 void catchUpWithRuntime() {
-  if (!takeRuntimeUse()) return;
+  if (!takeRuntimeUse() || runtime().visible.error != cudaSuccess) return;
   driver().initialized = true;
   if (isLive(stack.top()) && driver().contexts[stack.top()].device == &currentDevice()) return;
-  Context& primary = primaryContext(currentDevice().index);
+  Context& primary = primaryContext(currentDevice().ordinal);
   primary.heldByRuntime = true;
   pop();
   push(primary);
@@ -67,7 +67,7 @@ void destroyContents(Context& context) {
 }
 
 unsigned checkedFlags(unsigned flags) {
-  require((flags & ~CU_CTX_FLAGS_MASK) == 0, "the flags hold an unknown bit");
+  requireDeviceFlags(flags);
   return flags;
 }
 
@@ -91,7 +91,7 @@ void destroy(CUcontext handle) {
 Context& givenOrCurrent(CUcontext handle) { return handle != nullptr ? driver().contexts[handle] : currentContext(); }
 
 Driver& startDriver() {
-  runtime().beforeReset = [](Device& device) { destroyContents(primaryContext(device.index)); };
+  runtime().beforeReset = [](Device& device) { destroyContents(primaryContext(device.ordinal)); };
   return *new Driver;
 }
 
@@ -158,11 +158,27 @@ Context* ownerOf(const void* handle) {
   return nullptr;
 }
 
+Context& contextOf(CUstream stream) {
+  if (addressOf(stream) <= addressOf(CU_STREAM_PER_THREAD)) return currentContext();
+  Context* owner = ownerOf(stream);
+  return owner ? *owner : primaryContext(streamFor(stream)->device->ordinal);
+}
+
+Context& contextOf(CUevent event) {
+  Context* owner = ownerOf(event);
+  return owner ? *owner : primaryContext(runtime().events[event].device->ordinal);
+}
+
+void requireSameContext(const Context& one, const Context& other, const char* both) {
+  if (&one != &other) fail(cudaErrorInvalidResourceHandle, "{} belong to different contexts", both);
+}
+
 extern "C" {
 
 CUresult cuInit(unsigned flags) {
   return atAnyTime([&] {
     require(flags == 0, "the flags must be 0");
+    devicesInView();
     driver().initialized = true;
   });
 }
@@ -187,7 +203,7 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   return afterInit([&] {
     destroyContents(primaryContext(device));
     const auto isExplicit = [&](const auto& entry) {
-      return !entry.second->isPrimary && entry.second->device->index == device;
+      return !entry.second->isPrimary && entry.second->device->ordinal == device;
     };
     // Resetting the device would take the other contexts' memory too.
     if (std::ranges::none_of(driver().contexts.all(), isExplicit)) resetDevice(deviceAt(device));
@@ -195,7 +211,10 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
 }
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
-  return afterInit([&] { primaryContext(device).flags = checkedFlags(flags); });
+  return afterInit([&] {
+    require((flags & CU_CTX_MAP_HOST) == 0, "a primary context does not take CU_CTX_MAP_HOST");
+    primaryContext(device).flags = checkedFlags(flags);
+  });
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
@@ -237,7 +256,10 @@ CUresult cuCtxDetach(CUcontext context) {
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
-  return afterInit([&] { push(driver().contexts[context]); });
+  return afterInit([&] {
+    require(context != nullptr, "the context is null");
+    push(driver().contexts[context]);
+  });
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
@@ -264,12 +286,12 @@ CUresult cuCtxGetDevice(CUdevice* device) {
   return afterInit([&] {
     // Libraries ask in order to learn whether there is a context, so this is no failure to report.
     if (stack.depth == 0) throw ApiError{cudaErrorDeviceUninitialized};
-    out(device) = currentContext().device->index;
+    out(device) = currentContext().device->ordinal;
   });
 }
 
 CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {
-  return afterInit([&] { out(device) = givenOrCurrent(context).device->index; });
+  return afterInit([&] { out(device) = givenOrCurrent(context).device->ordinal; });
 }
 
 CUresult cuCtxGetFlags(unsigned* flags) {
@@ -304,11 +326,11 @@ CUresult cuCtxSynchronize_v2(CUcontext context) {
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-  return inContext([&] { cudaDeviceEnablePeerAccess(driver().contexts[peer].device->index, flags); });
+  return inContext([&] { cudaDeviceEnablePeerAccess(driver().contexts[peer].device->ordinal, flags); });
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peer) {
-  return inContext([&] { cudaDeviceDisablePeerAccess(driver().contexts[peer].device->index); });
+  return inContext([&] { cudaDeviceDisablePeerAccess(driver().contexts[peer].device->ordinal); });
 }
 
 }  // extern "C"

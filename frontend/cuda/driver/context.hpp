@@ -43,6 +43,13 @@ void disown(const void* handle);
 /// Null for what the runtime made.
 Context* ownerOf(const void* handle);
 
+/// A default stream is the current context's, and what the runtime made is its primary context's.
+Context& contextOf(CUstream stream);
+Context& contextOf(CUevent event);
+
+/// `both` names two things, as in "the event and the stream".
+void requireSameContext(const Context& one, const Context& other, const char* both);
+
 CUresult resultFor(cudaError_t error);
 
 /// The name of `resultFor(error)`.

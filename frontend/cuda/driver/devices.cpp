@@ -43,7 +43,7 @@ CUresult cuDeviceGetCount(int* count) {
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
-  return afterInit([&] { out(device) = deviceAt(ordinal).index; });
+  return afterInit([&] { out(device) = deviceAt(ordinal).ordinal; });
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {

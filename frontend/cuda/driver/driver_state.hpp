@@ -23,6 +23,7 @@ struct Driver {
 
   Handles<void*, Code> codes{"module or library"};
   Handles<CUlinkState, Link> links{"link"};
+  std::map<CUfunction, void*> codeOfFunction;
   std::map<CUfunction, std::shared_ptr<PendingLaunch>> pendingLaunches;
   std::map<std::string, std::string> sourceNames;  ///< In the report, by the hash of a source that has no file.
 
@@ -32,5 +33,8 @@ struct Driver {
 };
 
 Driver& driver();
+
+/// The start and size of the allocation at `address`, or in a reservation of the mapping. Empty where there is none.
+std::optional<std::pair<CUdeviceptr, size_t>> extentAt(CUdeviceptr address);
 
 }  // namespace warpscope::cuda

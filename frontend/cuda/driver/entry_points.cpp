@@ -32,6 +32,10 @@ constexpr Revision kRevisions[] = {
     {"cuMemPrefetchAsync", 12020, "_v2"},
 };
 
+// A driver serves the later minor versions of its own major one.
+constexpr int kMinorVersions = 999;
+constexpr cuuint64_t kLastStreamFlag = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+
 void* findEntryPoint(std::string name, int version, bool perThread) {
   if (!name.starts_with("cu") || std::isupper(static_cast<unsigned char>(name[2])) == 0) return nullptr;
   for (const Revision& revision : kRevisions) {
@@ -72,13 +76,17 @@ CUresult cuGetErrorName(CUresult result, const char** name) {
 
 CUresult cuGetErrorString(CUresult result, const char** text) {
   if (cuGetErrorName(result, text) != CUDA_SUCCESS) return CUDA_ERROR_INVALID_VALUE;
-  if (const char* description = describeError(same<cudaError_t>(result))) *text = description;
+  // The runtime lacks these two.
+  *text = result == CUDA_ERROR_CONTEXT_ALREADY_CURRENT ? "the context is current already"
+          : result == CUDA_ERROR_KEY_ROTATION          ? "the keys of confidential computing could not be changed"
+                                                       : describeError(same<cudaError_t>(result));
   return CUDA_SUCCESS;
 }
 
 CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t flags,
                              CUdriverProcAddressQueryResult* status) {
-  if (name == nullptr || function == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  if (name == nullptr || function == nullptr || version > CUDA_VERSION + kMinorVersions || flags > kLastStreamFlag)
+    return CUDA_ERROR_INVALID_VALUE;
   *function = findEntryPoint(name, version, (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
   if (status) *status = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   return CUDA_SUCCESS;

@@ -49,11 +49,29 @@ std::span<std::byte> bufferIn(void** extra) {
   return {bytes, bytes ? size : 0};
 }
 
+/// A library's kernels belong to no context.
+void requireLaunchable(CUfunction function, CUstream stream) {
+  const auto code = driver().codeOfFunction.find(function);
+  if (const Context* owner = code == driver().codeOfFunction.end() ? nullptr : ownerOf(code->second))
+    requireSameContext(*owner, contextOf(stream), "the function and the stream");
+}
+
+std::vector<void*> argumentsInExtra(void** extra, CUfunction function) {
+  const std::span<std::byte> buffer = bufferIn(extra);
+  if (const uint32_t wanted = functionFor(function).kernel->parameterBytes; buffer.size() > wanted) {
+    throw ApiError{cudaErrorLaunchOutOfResources,
+                   fmt::format("the kernel's arguments take {} bytes, and the buffer has {}", wanted, buffer.size()),
+                   "give the offset at which the last argument ends, without the padding after it"};
+  }
+  return argumentsIn(buffer, function);
+}
+
 void launch(const cudaLaunchConfig_t& configuration, CUfunction function, void** arguments, void** extra) {
   require(arguments == nullptr || extra == nullptr || extra[0] == CU_LAUNCH_PARAM_END,
           "the arguments are given both as a list and in `extra`");
+  requireLaunchable(function, configuration.stream);
   std::vector<void*> unpacked;
-  if (arguments == nullptr && extra != nullptr) unpacked = argumentsIn(bufferIn(extra), function);
+  if (arguments == nullptr && extra != nullptr) unpacked = argumentsInExtra(extra, function);
   cudaLaunchKernelExC(&configuration, function, arguments ? arguments : unpacked.data());
 }
 
@@ -87,6 +105,7 @@ void onDevice(CUdevice device, Body body) {
 
 void findBestBlock(int* blocks, int* threads, CUfunction function, CUoccupancyB2DSize perBlock, size_t fixed,
                    int limit) {
+  require(limit >= 0, "the limit of the block's size is negative");
   auto sharedBytes = [&](int size) { return perBlock ? perBlock(size) : fixed; };
   __warpscopeBestBlockSize(
       blocks, threads, function,
@@ -142,6 +161,7 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned
                                    unsigned blockY, unsigned blockZ, unsigned sharedBytes, CUstream stream,
                                    void** arguments) {
   return inContext([&] {
+    requireLaunchable(function, stream);
     cudaLaunchCooperativeKernel(function, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, sharedBytes,
                                 stream);
   });
@@ -173,7 +193,10 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig banks) {
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) {
-  return inContext([&] { cudaFuncGetName(name, function); });
+  return inContext([&] {
+    require(function != nullptr, "the function is null");
+    cudaFuncGetName(name, function);
+  });
 }
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
@@ -186,8 +209,9 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function, int threads,
-                                                              size_t sharedBytes, unsigned /*flags*/) {
-  return inContext([&] { cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, sharedBytes); });
+                                                              size_t sharedBytes, unsigned flags) {
+  return inContext(
+      [&] { cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, sharedBytes, flags); });
 }
 
 CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction function, CUoccupancyB2DSize perBlock,
@@ -197,8 +221,11 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction 
 
 CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads, CUfunction function,
                                                    CUoccupancyB2DSize perBlock, size_t sharedBytes, int limit,
-                                                   unsigned /*flags*/) {
-  return inContext([&] { findBestBlock(blocks, threads, function, perBlock, sharedBytes, limit); });
+                                                   unsigned flags) {
+  return inContext([&] {
+    require(flags <= cudaOccupancyDisableCachingOverride, "the flags hold an unknown bit");
+    findBestBlock(blocks, threads, function, perBlock, sharedBytes, limit);
+  });
 }
 
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunction function, int blocks, int threads) {

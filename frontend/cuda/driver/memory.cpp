@@ -38,12 +38,20 @@ void put(void* to, T value) {
   std::memcpy(&out(static_cast<char*>(to)), &value, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
 }
 
-/// A pointer that CUDA does not know has 0 for everything but its device.
+cudaMemPool_t handleOfPool(const std::shared_ptr<MemoryPool>& pool) {
+  for (const auto& [handle, known] : runtime().pools.all()) {
+    if (known == pool) return handle;
+  }
+  return nullptr;
+}
+
+/// A pointer that CUDA does not know has 0 for everything but its device and its host pointer.
 void describePointer(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
   cudaPointerAttributes known{};
   cudaPointerGetAttributes(&known, pointerTo(address));
   const Memory::Handle allocation = session().memory().find(address);
   const DeviceAddress base = allocation ? allocation->base : 0;
+  const Block* block = findBlock(pointerTo(address));
   const bool managed = known.type == cudaMemoryTypeManaged;
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: {
@@ -58,10 +66,17 @@ void describePointer(void* value, CUpointer_attribute attribute, CUdeviceptr add
     case CU_POINTER_ATTRIBUTE_BUFFER_ID:
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return put(value, base);
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return put<size_t>(value, allocation ? allocation->size : 0);
-    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
     case CU_POINTER_ATTRIBUTE_MAPPED: return put<unsigned>(value, allocation != nullptr);
-    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: return put<unsigned>(value, 0);
-    default: failUnsupported(fmt::format("pointer attribute {} is not supported", static_cast<int>(attribute)));
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return put<unsigned>(value, managed);
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+      return put<unsigned>(value, block != nullptr && !block->pool && known.type == cudaMemoryTypeDevice);
+    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+      return put<unsigned>(value, allocation ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : 0);
+    case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return put(value, block ? handleOfPool(block->pool) : nullptr);
+    default:
+      require(attribute >= CU_POINTER_ATTRIBUTE_CONTEXT && attribute <= CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE,
+              "the attribute is not a CUpointer_attribute");
+      failUnsupported(fmt::format("pointer attribute {} is not supported", static_cast<int>(attribute)));
   }
 }
 
@@ -108,10 +123,10 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
 
 CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* size, CUdeviceptr address) {
   return inContext([&] {
-    const Memory::Handle allocation = session().memory().find(address);
-    if (!allocation) fail(cudaErrorSymbolNotFound, "the address lies in no allocation");
-    if (base) *base = allocation->base;
-    if (size) *size = allocation->size;
+    const auto extent = extentAt(address);
+    if (!extent) fail(cudaErrorSymbolNotFound, "the address lies in no allocation");
+    if (base) *base = extent->first;
+    if (size) *size = extent->second;
   });
 }
 
@@ -161,14 +176,16 @@ CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
   return afterInit([&] {
     // This is how programs tell host pointers from others, so it is no failure to report.
-    if (!session().memory().find(address)) throw ApiError{cudaErrorInvalidValue};
+    const Memory::Handle allocation = session().memory().find(address);
+    if (!extentAt(address) || (attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER && !isHostVisible(*allocation)))
+      throw ApiError{cudaErrorInvalidValue};
     describePointer(value, attribute, address);
   });
 }
 
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values, CUdeviceptr address) {
   return afterInit([&] {
-    require(attributes != nullptr && values != nullptr, "a list is null");
+    require(count > 0 && attributes != nullptr && values != nullptr, "a list is null or empty");
     for (unsigned i = 0; i < count; ++i) describePointer(values[i], attributes[i], address);
   });
 }

@@ -7,6 +7,7 @@
 #include "frontend/cuda/driver/context.hpp"
 #include "frontend/cuda/driver/source_strings.hpp"
 #include "frontend/cuda/fatbin/fat_binary.hpp"
+#include "frontend/cuda/runtime/architectures.hpp"
 #include "frontend/cuda/runtime/binaries.hpp"
 #include "frontend/system/files.hpp"
 #include "sim/base/error.hpp"
@@ -34,6 +35,9 @@ class Logs {
       work();
     } catch (const InputError& error) {
       errors_.write(error.what());
+      throw;
+    } catch (const ApiError& error) {
+      errors_.write(error.why.c_str());
       throw;
     }
     errors_.write("");
@@ -99,6 +103,7 @@ Units unitsOf(std::string_view image) {
   for (size_t start = 0, end = 0; end != std::string::npos; start = end + kUnitSeparator.size()) {
     end = ptx->find(kUnitSeparator, start);
     units.push_back(withSourceInPlace(ptx->substr(start, end - start)));
+    requireRunnableModule(units.back(), *currentDevice().profile);
   }
   return units;
 }
@@ -124,7 +129,10 @@ void* load(Units units) {
 
 void unload(void* handle) {
   for (Device& device : runtime().devices) drain(device);
-  for (const auto& [name, function] : driver().codes[handle].functions) driver().pendingLaunches.erase(function);
+  for (const auto& [name, function] : driver().codes[handle].functions) {
+    driver().codeOfFunction.erase(function);
+    driver().pendingLaunches.erase(function);
+  }
   removeBinary(*driver().codes[handle].binary);
   driver().codes.remove(handle);
   disown(handle);
@@ -139,7 +147,8 @@ CUmodule loadModule(Units units) {
 Module& moduleOf(void* handle) { return loadBinary(*driver().codes[handle].binary); }
 
 CUfunction functionIn(void* handle, const char* name) {
-  if (moduleOf(handle).findKernel(&in(name)) == nullptr) {
+  require(in(name) != '\0', "the name is empty");
+  if (moduleOf(handle).findKernel(name) == nullptr) {
     throw ApiError{cudaErrorSymbolNotFound, fmt::format("the module has no kernel `{}`", name),
                    "declare the kernel extern \"C\", or give its mangled name"};
   }
@@ -148,12 +157,15 @@ CUfunction functionIn(void* handle, const char* name) {
   if (function == nullptr) {
     function = reinterpret_cast<CUfunction>(newHandleNumber());
     addSymbol(*code.binary, function, name);
+    driver().codeOfFunction[function] = handle;
   }
   return function;
 }
 
 void findVariable(CUdeviceptr* address, size_t* size, void* handle, const char* name) {
   const Memory::Handle variable = moduleOf(handle).findVariable(&in(name));
+  require(address != nullptr || size != nullptr, "both pointers for its results are null");
+  require(variable || moduleOf(handle).findKernel(name) == nullptr, "the name is a kernel's, not a variable's");
   // Loaders look for variables that are optional. Only a name that is not reserved is worth a warning.
   if (!variable && std::string_view(name).starts_with("__")) throw ApiError{cudaErrorSymbolNotFound};
   if (!variable) fail(cudaErrorSymbolNotFound, "the module has no variable `{}`", name);
@@ -162,6 +174,7 @@ void findVariable(CUdeviceptr* address, size_t* size, void* handle, const char* 
 }
 
 void addInput(CUlinkState handle, CUjitInputType type, const std::function<Units()>& read) {
+  require(static_cast<unsigned>(type) < CU_JIT_NUM_INPUT_TYPES, "the type is not a CUjitInputType");
   if (type != CU_JIT_INPUT_PTX && type != CU_JIT_INPUT_FATBINARY && type != CU_JIT_INPUT_CUBIN)
     failUnsupported("only PTX and fat binaries can be linked", "compile the input with `nvcc -ptx -rdc=true`");
   Link& link = driver().links[handle];
@@ -189,7 +202,12 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-  return afterInit([&] { unload(module); });
+  return afterInit([&] {
+    moduleOf(module);
+    if (ownerOf(module) == nullptr)
+      fail(cudaErrorNotPermitted, "the module is a library's, and goes with cuLibraryUnload");
+    unload(module);
+  });
 }
 
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {

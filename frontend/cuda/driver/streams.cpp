@@ -11,6 +11,11 @@ void createStream(CUstream* stream, unsigned flags, int priority) {
   own(*stream, [handle = *stream] { runtime().streams.remove(handle); });
 }
 
+void recordInOwnContext(CUevent event, CUstream stream, unsigned flags) {
+  requireSameContext(contextOf(event), contextOf(stream), "the event and the stream");
+  cudaEventRecordWithFlags(event, stream, flags);
+}
+
 }  // namespace
 
 extern "C" {
@@ -59,11 +64,7 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
-  return inContext([&] {
-    const Device& device = *streamFor(stream)->device;
-    const Context* owner = addressOf(stream) <= addressOf(CU_STREAM_PER_THREAD) ? &currentContext() : ownerOf(stream);
-    out(context) = (owner ? *owner : primaryContext(device.index)).handle;
-  });
+  return inContext([&] { out(context) = contextOf(stream).handle; });
 }
 
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* part) {
@@ -99,11 +100,11 @@ CUresult cuEventDestroy(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return inContext([&] { cudaEventRecord(event, stream); });
+  return inContext([&] { recordInOwnContext(event, stream, cudaEventRecordDefault); });
 }
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
-  return inContext([&] { cudaEventRecordWithFlags(event, stream, flags); });
+  return inContext([&] { recordInOwnContext(event, stream, flags); });
 }
 
 CUresult cuEventQuery(CUevent event) {
@@ -115,7 +116,10 @@ CUresult cuEventSynchronize(CUevent event) {
 }
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-  return afterInit([&] { cudaEventElapsedTime(milliseconds, start, end); });
+  return afterInit([&] {
+    requireSameContext(contextOf(start), contextOf(end), "the two events");
+    cudaEventElapsedTime(milliseconds, start, end);
+  });
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {

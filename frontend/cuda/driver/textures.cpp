@@ -25,6 +25,8 @@ constexpr Format kFormats[] = {
 
 cudaChannelFormatDesc channelsOf(CUarray_format name, unsigned count) {
   const Format* format = std::ranges::find(kFormats, name, &Format::name);
+  // The numbers of the formats that warpscope lacks start at 0x50.
+  require(format != std::end(kFormats) || static_cast<int>(name) >= 0x50, "the format is not a CUarray_format");
   if (format == std::end(kFormats))
     failUnsupported("texels must be signed, unsigned or float: packed and compressed formats are not supported");
   require(count == 1 || count == 2 || count == 4, "a texel has 1, 2 or 4 channels");
@@ -86,7 +88,10 @@ Resource resourceOf(const CUDA_RESOURCE_DESC& resource) {
 
 /// Unless told otherwise, the driver reads 8- and 16-bit integers as normalized floats.
 cudaTextureDesc samplingOf(const CUDA_TEXTURE_DESC& wanted, const cudaChannelFormatDesc& channels) {
-  const bool promotes = (wanted.flags & CU_TRSF_READ_AS_INTEGER) == 0 && channels.x < 32;
+  constexpr unsigned kKnownFlags = 0x7F;
+  require((wanted.flags & ~kKnownFlags) == 0, "the flags hold an unknown bit");
+  const bool promotes =
+      (wanted.flags & CU_TRSF_READ_AS_INTEGER) == 0 && channels.x < 32 && channels.f != cudaChannelFormatKindFloat;
   cudaTextureDesc sampling{.filterMode = same<cudaTextureFilterMode>(wanted.filterMode),
                            .readMode = promotes ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
                            .sRGB = (wanted.flags & CU_TRSF_SRGB) != 0,
@@ -128,6 +133,7 @@ CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* shape, CUarray array) {
 
 CUresult cuArrayDestroy(CUarray array) {
   return afterInit([&] {
+    arrayFor(runtimeArray(array));
     cudaFreeArray(runtimeArray(array));
     disown(array);
   });
@@ -155,6 +161,7 @@ CUresult cuMipmappedArrayGetLevel(CUarray* handle, CUmipmappedArray mipmap, unsi
 
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
   return afterInit([&] {
+    levelsOf(runtimeMipmap(mipmap));
     cudaFreeMipmappedArray(runtimeMipmap(mipmap));
     disown(mipmap);
   });

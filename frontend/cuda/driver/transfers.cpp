@@ -2,7 +2,7 @@
 
 #include "frontend/cuda/driver/context.hpp"
 #include "frontend/cuda/runtime/arrays.hpp"
-#include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/cuda/runtime/copy_checks.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -19,8 +19,8 @@ struct End {
   CUmemorytype type;
   const void* pointer = nullptr;
   CUarray array = nullptr;
-  cudaPos at{};  ///< With x in bytes.
-  size_t pitch = 0, height = 1;
+  cudaPos at{};                  ///< With x in bytes.
+  size_t pitch = 0, height = 0;  ///< 0 is as small as the copy allows.
 
   bool isArray() const { return type == CU_MEMORYTYPE_ARRAY; }
 };
@@ -42,17 +42,19 @@ cudaMemcpyKind directionOf(const End& to, const End& from) {
 
 /// The runtime counts in texels where an array takes part.
 size_t inUnitsOf(const End& end, size_t bytes) {
+  require(!end.isArray() || end.array != nullptr, "the array is null");
   return end.isArray() ? texelsIn(runtimeArray(end.array), bytes) : bytes;
 }
 
 void copy(const End& to, const End& from, cudaExtent extent, Queue queue) {
+  if (isEmpty(extent)) return;
   const auto place = [&](const End& end, cudaArray_t& handle, cudaPos& at, cudaPitchedPtr& pointer) {
     at = {inUnitsOf(end, end.at.x), end.at.y, end.at.z};
     if (end.isArray()) {
       handle = runtimeArray(end.array);
     } else {
-      pointer = {const_cast<void*>(end.pointer), end.pitch != 0 ? end.pitch : extent.width, extent.width,
-                 end.height != 0 ? end.height : extent.height};
+      pointer = {const_cast<void*>(end.pointer), end.pitch != 0 ? end.pitch : at.x + extent.width, extent.width,
+                 end.height != 0 ? end.height : at.y + extent.height};
     }
   };
   cudaMemcpy3DParms parameters{.extent = extent, .kind = directionOf(to, from)};
@@ -98,7 +100,8 @@ void copy(const CUDA_MEMCPY3D& shape, Queue queue = {}) {
 
 template <typename Element>
 void fill(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t height, Queue queue = {}) {
-  require(to % sizeof value == 0 && pitch % sizeof value == 0, "the address or pitch is not aligned for the elements");
+  require(width == 0 || (to % sizeof value == 0 && (height == 1 || pitch % sizeof value == 0)),
+          "the address or pitch is not aligned for the elements");
   issue(makeFill({pointerTo(to), pitch, value, sizeof value, width, height}), queue);
 }
 

@@ -25,6 +25,7 @@ struct PhysicalMemory {
 struct MappedRange {
   size_t size;
   std::shared_ptr<PhysicalMemory> memory;
+  uint32_t devices = 0;  ///< A bit for each that has been given access, by its index.
 };
 
 struct Reservation {
@@ -42,16 +43,26 @@ void requireGranular(size_t size) {
 }
 
 Device& deviceOf(const CUmemAllocationProp& properties) {
+  require(properties.location.type != CU_MEM_LOCATION_TYPE_INVALID, "the location has no type");
   if (properties.location.type != CU_MEM_LOCATION_TYPE_DEVICE)
     failUnsupported("virtual memory that is not on a device is not supported");
   return deviceAt(properties.location.id);
 }
 
+void confineToMappings(const Reservation& reservation) {
+  Confinement confinement{
+      .problem = "lies in reserved addresses that have no memory mapped, or none that this device may use",
+      .fix = "Map memory there with `cuMemMap`, and then allow its use with `cuMemSetAccess`."};
+  for (const auto& [start, range] : reservation.mapped)
+    confinement.openings.push_back({start, start + range.size, range.devices});
+  session().memory().confine(reservation.allocation->base, std::move(confinement));
+}
+
 CUdeviceptr reserve(size_t size, size_t alignment) {
   Memory& memory = session().memory();
   const auto take = [&](size_t bytes) {
-    Memory::Handle allocation = bytes < size ? nullptr : memory.allocate(bytes, MemoryKind::Device, currentCall().site);
-    if (!allocation) fail(cudaErrorMemoryAllocation, "a reservation cannot be larger than the host's memory");
+    Memory::Handle allocation = bytes < size ? nullptr : memory.reserve(bytes, currentCall().site);
+    if (!allocation) fail(cudaErrorMemoryAllocation, "this host has no range of addresses that large");
     return allocation;
   };
   Memory::Handle allocation = take(size);
@@ -61,6 +72,7 @@ CUdeviceptr reserve(size_t size, size_t alignment) {
   }
   const CUdeviceptr address = (allocation->base + alignment - 1) / alignment * alignment;
   driver().reservations[address] = std::make_shared<Reservation>(Reservation{allocation, size});
+  confineToMappings(*driver().reservations[address]);
   return address;
 }
 
@@ -71,38 +83,72 @@ Reservation& reservationHolding(CUdeviceptr address, size_t size) {
   fail(cudaErrorInvalidValue, "the range does not lie in one from cuMemAddressReserve");
 }
 
-/// The starts of the mappings that make up a range. Fails unless they fill it exactly.
+/// The starts of the mappings in a range. Fails if one lies there only in part.
 std::vector<CUdeviceptr> mappingsOf(const Reservation& reservation, CUdeviceptr address, size_t size) {
   std::vector<CUdeviceptr> starts;
-  CUdeviceptr next = address;
-  for (; next < address + size && reservation.mapped.contains(next); next += reservation.mapped.at(next).size)
-    starts.push_back(next);
-  require(next == address + size, "the range is not made of whole mappings");
+  for (const auto& [start, range] : reservation.mapped) {
+    if (start >= address + size || start + range.size <= address) continue;
+    require(start >= address && start + range.size <= address + size, "the range holds only a part of a mapping");
+    starts.push_back(start);
+  }
   return starts;
 }
 
-void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>& memory) {
+void setAccess(CUdeviceptr address, size_t size, std::span<const CUmemAccessDesc> rights) {
   Reservation& reservation = reservationHolding(address, size);
+  const std::vector<CUdeviceptr> starts = mappingsOf(reservation, address, size);
+  size_t mapped = 0;
+  for (const CUdeviceptr start : starts) mapped += reservation.mapped.at(start).size;
+  require(mapped == size, "part of the range has no memory mapped");
+  for (const auto& [location, access] : rights) {
+    require(access == CU_MEM_ACCESS_FLAGS_PROT_NONE || access == CU_MEM_ACCESS_FLAGS_PROT_READ ||
+                access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            "the flags are not a CUmemAccess_flags");
+    require(location.type != CU_MEM_LOCATION_TYPE_DEVICE || static_cast<size_t>(location.id) < devicesInView().size(),
+            "the location names no device");
+    const uint32_t bit = 1U << deviceOf({.location = location}).index;
+    for (const CUdeviceptr start : starts) {
+      uint32_t& devices = reservation.mapped.at(start).devices;
+      devices = access == CU_MEM_ACCESS_FLAGS_PROT_NONE ? devices & ~bit : devices | bit;
+    }
+    confineToMappings(reservation);
+  }
+}
+
+void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>& memory) {
   require(address % kGranularity == 0, "the address is not a multiple of 2 MiB");
-  require(size <= memory->size, "the range is larger than the memory");
+  if (size != memory->size) fail(cudaErrorNotSupported, "memory is mapped whole, and this has {} bytes", memory->size);
+  Reservation& reservation = reservationHolding(address, size);
   for (const auto& [start, other] : reservation.mapped)
     require(start >= address + size || start + other.size <= address, "part of the range is mapped already");
   if (memory->mapped) failUnsupported("mapping the same memory at two addresses at once is not supported");
-  const auto contents = std::span(memory->saved).first(std::min(size, memory->saved.size()));
-  require(session().memory().write(address, contents), "the reservation was freed");
+  require(session().memory().write(address, memory->saved), "the reservation was freed");
   memory->mapped = true;
   reservation.mapped[address] = {size, memory};
 }
 
 void unmap(Reservation& reservation, CUdeviceptr address) {
-  const auto [size, memory] = std::move(reservation.mapped.extract(address).mapped());
+  const auto [size, memory, devices] = std::move(reservation.mapped.extract(address).mapped());
   memory->mapped = false;
   if (memory.use_count() == 1) return;
-  memory->saved.resize(std::max(size, memory->saved.size()));
-  require(session().memory().read(std::span(memory->saved).first(size), address), "the reservation was freed");
+  memory->saved.resize(size);
+  require(session().memory().read(memory->saved, address), "the reservation was freed");
 }
 
 }  // namespace
+
+std::optional<std::pair<CUdeviceptr, size_t>> extentAt(CUdeviceptr address) {
+  const Memory::Handle allocation = session().memory().find(address);
+  if (!allocation) return std::nullopt;
+  for (const auto& [base, reservation] : driver().reservations) {
+    if (reservation->allocation != allocation) continue;
+    for (const auto& [start, range] : reservation->mapped) {
+      if (address - start < range.size) return std::pair(start, range.size);
+    }
+    return std::nullopt;
+  }
+  return std::pair(allocation->base, allocation->size);
+}
 
 extern "C" {
 
@@ -114,12 +160,13 @@ CUresult cuMemGetAllocationGranularity(size_t* granularity, const CUmemAllocatio
   });
 }
 
-CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr /*hint*/,
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr hint,
                              unsigned long long flags) {
   return afterInit([&] {
     out(address) = 0;
     requireGranular(size);
     require(flags == 0, "the flags must be 0");
+    require(hint % kGranularity == 0, "the address that is asked for is not a multiple of 2 MiB");
     require(alignment == 0 || std::has_single_bit(alignment), "the alignment is not a power of two");
     *address = reserve(size, std::max(alignment, kGranularity));
   });
@@ -141,6 +188,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     out(handle) = 0;
     requireGranular(size);
     require(flags == 0, "the flags must be 0");
+    require(in(properties).type != CU_MEM_ALLOCATION_TYPE_INVALID, "the allocation's type is not set");
     *handle = addressOf(driver().physicalMemory.add(std::make_shared<PhysicalMemory>(deviceOf(in(properties)), size)));
   });
 }
@@ -153,7 +201,8 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericA
                   unsigned long long flags) {
   return afterInit([&] {
     requireGranular(size);
-    require(offset == 0 && flags == 0, "the offset and the flags must be 0");
+    require(flags == 0, "the flags must be 0");
+    if (offset != 0) fail(cudaErrorNotSupported, "the offset must be 0");
     map(address, size, driver().physicalMemory.share(pointerTo(handle)));
   });
 }
@@ -162,14 +211,12 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
   return afterInit([&] {
     Reservation& reservation = reservationHolding(address, size);
     for (const CUdeviceptr start : mappingsOf(reservation, address, size)) unmap(reservation, start);
+    confineToMappings(reservation);
   });
 }
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc* rights, size_t count) {
-  return afterInit([&] {
-    mappingsOf(reservationHolding(address, size), address, size);
-    for (const CUmemAccessDesc& right : std::span(&in(rights), count)) deviceOf({.location = right.location});
-  });
+  return afterInit([&] { setAccess(address, size, {&in(rights), count}); });
 }
 
 }  // extern "C"

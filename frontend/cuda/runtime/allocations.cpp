@@ -41,14 +41,6 @@ GraphMemory::~GraphMemory() {
   if (!live && block != runtime().blocks.end() && block->second->allocation == allocation) releaseBlock(*block->second);
 }
 
-cudaMemPool_t makePool(Device& device, uint64_t maxBytes) {
-  auto pool = std::make_shared<MemoryPool>(MemoryPool{&device, maxBytes});
-  for (const auto reuse : {cudaMemPoolReuseFollowEventDependencies, cudaMemPoolReuseAllowOpportunistic,
-                           cudaMemPoolReuseAllowInternalDependencies})
-    pool->attributes[reuse] = 1;
-  return runtime().pools.add(pool);
-}
-
 void reserveDeviceBytes(Device& device, uint64_t size) {
   const uint64_t total = device.profile->globalMemoryBytes;
   if (size > total - device.bytesInUse) {
@@ -67,14 +59,39 @@ uint64_t sizeProduct(uint64_t a, uint64_t b) {
 Block& allocateBlock(Device& device, size_t size, MemoryKind kind) {
   const uint64_t onCard = kind == MemoryKind::Device ? size : 0;
   reserveDeviceBytes(device, onCard);
-  const Memory::Handle allocation = session().memory().allocate(size, kind, currentCall().site);
+  const Memory::Handle allocation = session().memory().allocate(size, kind, withCallers(currentCall().site));
   if (!allocation) {
     device.bytesInUse -= onCard;
     throw ApiError{cudaErrorMemoryAllocation,
                    fmt::format("this host cannot give {}; a simulated GPU's memory is the host's", byteSize(size)),
                    "run a smaller problem"};
   }
-  return addBlock(device, allocation);
+  Block& block = addBlock(device, allocation);
+  confineToPeers(block);
+  return block;
+}
+
+void confineToPeers(const Block& block) {
+  const Allocation& allocation = *block.allocation;
+  if (runtime().devices.size() == 1 || allocation.kind != MemoryKind::Device || block.imported) return;
+  uint32_t gpus = 0;
+  for (const Device& device : runtime().devices) {
+    const bool isLetIn = block.pool ? block.pool->accessOfPeers[device.index] != cudaMemAccessFlagsProtNone
+                                    : device.peers.contains(block.device->index);
+    // A graph's allocation names the devices that may use it, which are not kept.
+    if (&device == block.device || isLetIn || !block.graphMemory.expired()) gpus |= 1U << device.index;
+  }
+  session().memory().confine(
+      allocation.base,
+      {{{allocation.base, allocation.end(), gpus}},
+       "is another device's memory, to which this one has no peer access",
+       block.pool ? "Give this device access with `cudaMemPoolSetAccess`, or copy the data over with `cudaMemcpyPeer`."
+                  : "Check that `cudaSetDevice` named the same device for the allocation and the launch. To share the "
+                    "memory, call `cudaDeviceEnablePeerAccess` on the kernel's device first."});
+}
+
+void confineToPeers() {
+  for (const auto& [base, block] : runtime().blocks) confineToPeers(*block);
 }
 
 Block& registerBlock(Device& device, void* bytes, size_t size) {
@@ -96,6 +113,7 @@ std::shared_ptr<GraphMemory> allocateGraphMemory(Device& device, size_t size) {
   Block& block = allocateBlock(device, size, MemoryKind::Device);
   auto memory = std::make_shared<GraphMemory>(block.allocation);
   block.graphMemory = memory;
+  confineToPeers(block);
   scheduler().setAllocated(block.allocation, false);
   return memory;
 }
@@ -122,8 +140,9 @@ void releaseBlock(Block& block) {
   const uint64_t owned = block.imported ? 0 : allocation->size;
   if (allocation->kind == MemoryKind::Device) block.device->bytesInUse -= owned;
   if (block.pool) block.pool->bytesInUse -= owned;
+  if (allocation->kind == MemoryKind::Managed) runtime().hints.forget(allocation->base, allocation->size);
   unbindTexturesOf(allocation.get());
-  session().memory().release(allocation->base, currentCall().site);
+  session().memory().release(allocation->base, withCallers(currentCall().site));
   runtime().blocks.erase(allocation->base);
 }
 
@@ -142,12 +161,17 @@ Memory::Handle requireDeviceRange(DeviceAddress address, uint64_t size, const ch
     fail(cudaErrorInvalidValue, "the {} needs {} from byte {} of {}", role, counted(size, "byte"),
          grouped(address - allocation->base), describe(*allocation));
   }
+  if (!session().memory().isOpen(address, size))
+    fail(cudaErrorInvalidValue, "the {} lies in reserved addresses that have no memory mapped, or no access set", role);
   return allocation;
 }
 
-bool isMapped(uint64_t address, uint64_t size) {
+bool isWritable(uint64_t address, uint64_t size) {
+  // Like a card's driver, this makes the pages exist.
   const uint64_t inPage = address % static_cast<uint64_t>(getpagesize());
-  return address + size >= address && msync(reinterpret_cast<void*>(address - inPage), size + inPage, MS_ASYNC) == 0;
+  if (madvise(reinterpret_cast<void*>(address - inPage), size + inPage, MADV_POPULATE_WRITE) == 0) return true;
+  // A kernel that does not know this advice refuses it for no pages too.
+  return madvise(nullptr, 0, MADV_POPULATE_WRITE) != 0;
 }
 
 void reportLeak(const char* what, uint64_t bytes, uint64_t count, HostSite site, const char* freedBy) {

@@ -11,10 +11,13 @@ struct MemoryPool {
   uint64_t bytesInUse = 0;
   std::map<cudaMemPoolAttr, uint64_t> attributes;
   bool shareable = false;
-  std::map<int, cudaMemAccessFlags> accessOfPeers;
+  std::map<int, cudaMemAccessFlags> accessOfPeers;  ///< By index.
 };
 
 cudaMemPool_t makePool(Device& device, uint64_t maxBytes);
+/// The pool that cudaMallocAsync takes from.
+cudaMemPool_t currentPoolOf(Device& device);
+Block& allocateFromPool(const std::shared_ptr<MemoryPool>& pool, size_t size);
 
 struct GraphMemory;
 
@@ -28,11 +31,6 @@ struct Block {
   std::weak_ptr<GraphMemory> graphMemory;
   Descriptor exportedFile{-1};  ///< Holds the contents once other processes may open them.
   bool imported = false;        ///< From another process.
-
-  /// Hints given for managed memory, which apply to the whole allocation here.
-  bool readMostly = false;
-  int preferredLocation = cudaInvalidDeviceId, lastPrefetch = cudaInvalidDeviceId;
-  std::set<int> accessedBy;
 
   void* pointer() const { return reinterpret_cast<void*>(allocation->base); }
 };
@@ -71,8 +69,12 @@ void releaseAllocations(const Device& device);
 /// The live allocation that holds `size` bytes at `address`. Fails, saying what the `role` ("source") is instead.
 Memory::Handle requireDeviceRange(DeviceAddress address, uint64_t size, const char* role);
 
-/// Whether every page of a range of host addresses exists.
-bool isMapped(uint64_t address, uint64_t size);
+/// Keeps other devices' kernels out of a block, or of every block, unless they have been given access.
+void confineToPeers(const Block& block);
+void confineToPeers();
+
+/// Whether the host may write to every page of a range of its addresses.
+bool isWritable(uint64_t address, uint64_t size);
 
 void reportLeak(const char* what, uint64_t bytes, uint64_t count, HostSite site, const char* freedBy);
 void reportLeakedAllocations();

@@ -1,14 +1,15 @@
 #include "frontend/cuda/runtime/binaries.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 #include "frontend/cuda/fatbin/fat_binary.hpp"
 #include "frontend/cuda/fatbin/linkage.hpp"
 #include "frontend/cuda/runtime/allocations.hpp"
+#include "frontend/cuda/runtime/architectures.hpp"
 #include "frontend/cuda/runtime/device_runtime.hpp"
 #include "frontend/cuda/runtime/module_traits.hpp"
+#include "frontend/session/host_buffers.hpp"
 
 namespace warpscope::cuda {
 
@@ -103,15 +104,6 @@ SavedValues placeManagedVariables(const std::vector<Binary*>& group, ModuleSourc
   return saved;
 }
 
-int architectureOf(std::string_view ptx) {
-  constexpr std::string_view kDirective = ".target sm_";
-  int architecture = 0;
-  if (const size_t at = ptx.find(kDirective); at != std::string_view::npos) {
-    std::from_chars(ptx.data() + at + kDirective.size(), ptx.data() + ptx.size(), architecture);
-  }
-  return architecture;
-}
-
 const Binary::Loaded& load(Binary& binary, Device& device) {
   if (const auto loaded = binary.loaded.find(device.index); loaded != binary.loaded.end()) return loaded->second;
 
@@ -130,6 +122,7 @@ const Binary::Loaded& load(Binary& binary, Device& device) {
   }
   source.traits = traitsOf(source.ptx);
   source.traits.standIn = binary.standIn;
+  for (const std::string& unit : source.ptx) requireRunnableProgram(unit, *device.profile);
   provideDeviceRuntime(device);
   const std::shared_ptr<Module> module = device.gpu().loadModule(source);
   for (const auto& [storage, value] : saved) std::ranges::copy(value, storage->bytes);
@@ -204,15 +197,17 @@ void unloadModules(const Device& device) {
 
 Function& functionFor(const void* hostAddress) {
   Symbol* symbol = findSymbol(hostAddress);
-  if (symbol == nullptr)
-    fail(cudaErrorInvalidDeviceFunction, "the function is not a __global__ function of this program");
+  if (symbol == nullptr) {
+    fail(hostAddress == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle,
+         "the function is not a __global__ function of this program");
+  }
   Device& device = currentDevice();
   const auto& [module, firstUnit, architecture] = load(*symbol->binary, device);
   Function& function = symbol->functions[device.index];
   if (function.module != module)
     function = {&device, module, module->findKernel(symbol->name, firstUnit), architecture};
   if (function.kernel == nullptr)
-    fail(cudaErrorInvalidDeviceFunction, "the program's PTX has no kernel `{}`", symbol->name);
+    fail(cudaErrorInvalidResourceHandle, "the program's PTX has no kernel `{}`", symbol->name);
   return function;
 }
 

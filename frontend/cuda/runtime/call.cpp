@@ -128,7 +128,8 @@ void runCallback(Body callback) {
 
 cudaError_t retrieveLastError(bool clear) {
   const std::lock_guard lock(session().callMutex());
-  const Device& device = currentDevice();
+  if (const cudaError_t absence = runtime().visible.error) return absence;
+  const Device& device = runtime().visible.devices.empty() ? runtime().devices.front() : currentDevice();
   const cudaError_t code = device.faultSeen ? device.fault : lastError;
   if (code != cudaSuccess) runtime().notes.reportRetrievedLaunches();
   if (clear) lastError = cudaSuccess;
@@ -141,6 +142,10 @@ void warn(std::string message, std::string fix) {
                             .message = std::move(message),
                             .fix = std::move(fix)},
                            activeCall.site);
+}
+
+void tolerate(bool holds, const char* why, const char* fix) {
+  if (!holds) warn(fmt::format("`{}` succeeds, as on a card, but {}", activeCall.name, why), fix);
 }
 
 void noteLegacy(const std::string& name, const std::string& replacement, HostSite site) {

@@ -96,7 +96,7 @@ const Call& currentCall();
 /// Whether this thread has called the runtime since it last asked.
 bool takeRuntimeUse();
 
-/// The text that a card gives for an error; null if only its name is known.
+/// What an error means; null for a number that is none of the runtime's.
 const char* describeError(cudaError_t error);
 
 /// Runs a stream's callback or host function, which may make no calls.
@@ -107,6 +107,9 @@ cudaError_t retrieveLastError(bool clear);
 
 /// Warns about the current call, which goes on all the same.
 void warn(std::string message, std::string fix);
+
+/// Warns of a mistake that a card lets pass, unless `holds`.
+void tolerate(bool holds, const char* why, const char* fix);
 
 /// Notes once for each name that today's toolkit would refuse it.
 void noteLegacy(const std::string& name, const std::string& replacement, HostSite site = currentCall().site);

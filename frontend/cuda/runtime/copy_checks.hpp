@@ -27,6 +27,9 @@ inline bool isEmpty(cudaExtent extent) { return extent.width == 0 || extent.heig
 Transfer resolve(const cudaMemcpy3DParms& copy);
 Side filledSide(const Fill& fill);
 
+/// Unlike the host's copies, a kernel's may use the device heap.
+Copy makeKernelsCopy(void* to, const void* from, size_t size);
+
 /// A copy that knows which calls wait for it.
 Copy classify(const cudaMemcpy3DParms& parameters, const Transfer& transfer);
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "frontend/cuda/runtime/copy_checks.hpp"
 #include "sim/exec/device_heap.hpp"
 #include "sim/streams/child_grids.hpp"
 
@@ -287,8 +288,8 @@ constexpr DeviceCall kDeviceCalls[] = {
      false},
     {"GetErrorString", [](SystemCall& call) { returnText(call, cudaGetErrorString(call.argument<cudaError_t>(0))); },
      false},
-    {"GetDevice", [](SystemCall& call) { store(call, parent->device().index); }},
-    {"GetDeviceCount", [](SystemCall& call) { store(call, static_cast<int>(session().deviceCount())); }},
+    {"GetDevice", [](SystemCall& call) { store(call, parent->device().ordinal); }},
+    {"GetDeviceCount", [](SystemCall& call) { store(call, static_cast<int>(devicesInView().size())); }},
     {"DeviceGetAttribute", getAttribute},
     {"DeviceGetLimit",
      [](SystemCall& call) { store(call, deviceLimit(parent->device(), call.argument<cudaLimit>(1))); }},
@@ -297,9 +298,7 @@ constexpr DeviceCall kDeviceCalls[] = {
     {"Free", freeOnDevice},
     {"MemcpyAsync",
      [](SystemCall& call) {
-       enqueue(call,
-               makeCopy(call.argument<void*>(0), call.argument<void*>(1), call.argument<size_t>(2),
-                        cudaMemcpyDeviceToDevice),
+       enqueue(call, makeKernelsCopy(call.argument<void*>(0), call.argument<void*>(1), call.argument<size_t>(2)),
                call.argument<uint64_t>(4));
      }},
     {"MemsetAsync",

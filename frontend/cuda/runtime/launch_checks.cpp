@@ -90,6 +90,12 @@ void requireValidShape(const Function& function, const LaunchShape& shape) {
                        profile.name, grouped(profile.maxParameterBytes)),
            "pass large data by a pointer to device memory");
   }
+  if (function.kernel->ownLocalBytes > profile.maxLocalBytesPerThread) {
+    refuse(function, cudaErrorInvalidValue,
+           fmt::format("each thread needs {} bytes of local memory, and the {} allows {}",
+                       grouped(function.kernel->ownLocalBytes), profile.name, grouped(profile.maxLocalBytesPerThread)),
+           "keep large arrays in global memory, with a part for each thread");
+  }
 }
 
 void requireResources(const Function& function, const LaunchShape& shape) {
@@ -121,6 +127,10 @@ Launch makeLaunch(const void* hostAddress, const LaunchShape& shape, void** argu
   requireResources(launch.function, shape);
   const Kernel& kernel = *launch.function.kernel;
   if (kernel.isOfLibrary) launch.site = withCallers(launch.site);
+  std::set<cudaLimit>& inUse = launch.function.device->limitsInUse;
+  if (kernel.systemCalls.contains("malloc") || kernel.systemCalls.contains("free"))
+    inUse.insert(cudaLimitMallocHeapSize);
+  if (kernel.systemCalls.contains("vprintf")) inUse.insert(cudaLimitPrintfFifoSize);
   launch.parameters.resize(kernel.parameterBytes);
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     require(arguments != nullptr && arguments[i] != nullptr, "the pointer to one of the kernel's arguments is null");

@@ -4,6 +4,7 @@
 #include "frontend/cuda/runtime/arrays.hpp"
 #include "frontend/cuda/runtime/binaries.hpp"
 #include "frontend/cuda/runtime/capture.hpp"
+#include "frontend/session/options/visible_devices.hpp"
 #include "frontend/session/python_frames.hpp"
 
 namespace warpscope::cuda {
@@ -52,6 +53,11 @@ void Device::requireNoKnownFault() const {
   if (faultSeen) throw ApiError{fault};
 }
 
+void Device::requireFeature(std::string_view attribute, const char* feature, cudaError_t code) const {
+  if (profile->attribute(attribute) == 0)
+    throw ApiError{code, fmt::format("the {} has no {}", profile->name, feature), "choose a newer --device"};
+}
+
 Runtime& runtime() {
   static Runtime& state = start();
   return state;
@@ -62,18 +68,37 @@ HostThread& hostThread() {
   return thread;
 }
 
-Device& currentDevice() { return runtime().devices[hostThread().device]; }
+Device& currentDevice() { return deviceAt(hostThread().device); }
 
-void setCurrentDevice(const Device& device) { hostThread().device = device.index; }
+void setCurrentDevice(const Device& device) { hostThread().device = device.ordinal; }
 
-Device& deviceAt(int index) {
-  std::deque<Device>& devices = runtime().devices;
-  if (index < 0 || index >= std::ssize(devices)) {
-    throw ApiError{cudaErrorInvalidDevice,
-                   fmt::format("there is no device {}; the last is {}", index, devices.size() - 1),
-                   "to simulate several GPUs, give --device once for each"};
+const std::vector<Device*>& devicesInView() {
+  auto& [devices, error] = runtime().visible;
+  if (error != cudaSuccess) throw ApiError{error};
+  if (!devices.empty()) return devices;
+  const auto shown = visibleDevices(runtime().devices.size());
+  if (!shown || shown->empty()) {
+    error = shown ? cudaErrorNoDevice : cudaErrorInvalidDevice;
+    throw ApiError{error,
+                   shown ? "CUDA_VISIBLE_DEVICES hides every device" : "CUDA_VISIBLE_DEVICES names a device twice",
+                   "unset that variable, or give --device once for each GPU that it counts"};
   }
-  return devices[index];
+  for (const size_t index : *shown) {
+    runtime().devices[index].ordinal = static_cast<int>(devices.size());
+    devices.push_back(&runtime().devices[index]);
+  }
+  return devices;
+}
+
+Device& deviceAt(int ordinal) {
+  const std::vector<Device*>& devices = devicesInView();
+  if (ordinal < 0 || ordinal >= std::ssize(devices)) {
+    throw ApiError{cudaErrorInvalidDevice,
+                   fmt::format("there is no device {}; the last is {}", ordinal, devices.size() - 1),
+                   devices.size() < runtime().devices.size() ? "CUDA_VISIBLE_DEVICES hides the others"
+                                                             : "to simulate several GPUs, give --device once for each"};
+  }
+  return *devices[ordinal];
 }
 
 std::shared_ptr<Stream> streamFor(cudaStream_t handle) {
@@ -107,6 +132,7 @@ void resetDevice(Device& device) {
   // A device that has loaded no code and has no limits may have no simulator yet, which need not start for this.
   if (device.hasDeviceRuntime || !device.limits.empty()) device.gpu().reset();
   startAfresh(device);
+  confineToPeers();
 }
 
 }  // namespace warpscope::cuda

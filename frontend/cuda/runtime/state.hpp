@@ -15,6 +15,7 @@
 
 #include "frontend/cuda/runtime/call_notes.hpp"
 #include "frontend/cuda/runtime/handles.hpp"
+#include "frontend/cuda/runtime/managed_hints.hpp"
 #include "frontend/session/session.hpp"
 
 namespace warpscope::cuda {
@@ -78,7 +79,8 @@ struct DeviceState {
   unsigned flags = 0;
   cudaFuncCache cachePreference = cudaFuncCachePreferNone;
   std::map<cudaLimit, size_t> limits;
-  std::set<int> peers;
+  std::set<cudaLimit> limitsInUse;                  ///< A kernel that needs one has been launched, so it cannot change.
+  std::set<int> peers;                              ///< By index: the devices whose memory its kernels may use.
   bool hasDeviceRuntime = false;                    ///< Its kernels can make calls of their own.
   std::map<const char*, DeviceAddress> errorTexts;  ///< The copies that such calls have returned.
 };
@@ -89,7 +91,8 @@ struct Device : DeviceState {
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  int index;
+  int index;         ///< Among the session's devices.
+  int ordinal = -1;  ///< The number that the program knows it by.
   const DeviceProfile* profile;
   uint64_t bytesInUse = 0;
   cudaMemPool_t defaultPool = nullptr, currentPool = nullptr;
@@ -97,6 +100,8 @@ struct Device : DeviceState {
   Gpu& gpu() const;
   /// For a call that has waited for the device, and so learns of a fault.
   void requireNoFault();
+  /// Fails with `code` if the card lacks the feature that this attribute of its profile stands for.
+  void requireFeature(std::string_view attribute, const char* feature, cudaError_t code = cudaErrorNotSupported) const;
   void requireNoKnownFault() const;
 };
 
@@ -106,9 +111,16 @@ struct NodeOwners {
   size_t sweepAt = 0;  ///< The size at which to drop the nodes of destroyed graphs.
 };
 
+/// The devices that CUDA_VISIBLE_DEVICES shows. A program may set that until it first needs a device.
+struct VisibleDevices {
+  std::vector<Device*> devices;     ///< By ordinal.
+  cudaError_t error = cudaSuccess;  ///< Why there are none.
+};
+
 /// A handle is good on every device, so the tables are the process's. Each object names the device that it dies with.
 struct Runtime {
   std::deque<Device> devices;
+  VisibleDevices visible;
 
   Handles<cudaStream_t, Stream> streams{"stream"};
   Handles<cudaEvent_t, Event> events{"event"};
@@ -120,6 +132,7 @@ struct Runtime {
   size_t activeCaptures = 0;  ///< Spares ordinary programs a search through their streams at every call.
 
   std::map<DeviceAddress, std::shared_ptr<Block>> blocks;
+  ManagedHints hints;
   Handles<cudaMemPool_t, MemoryPool> pools{"memory pool", cudaErrorInvalidValue};
   Handles<cudaArray_t, Array> arrays{"array"};
   Handles<cudaMipmappedArray_t, std::vector<cudaArray_t>> mipmaps{"mipmapped array"};
@@ -137,7 +150,7 @@ struct Runtime {
 
 /// It has no destructor, so that a static destructor can still make calls.
 struct HostThread {
-  int device = 0;
+  int device = 0;  ///< An ordinal.
   cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
   std::array<cudaStream_t, RunOptions::kMaxDevices> perThreadStreams{};
 };
@@ -150,7 +163,9 @@ HostThread& hostThread();
 /// The calling thread's.
 Device& currentDevice();
 void setCurrentDevice(const Device& device);
-Device& deviceAt(int index);
+Device& deviceAt(int ordinal);
+/// Fails if there are none.
+const std::vector<Device*>& devicesInView();
 
 /// Takes the handles of the default streams too.
 std::shared_ptr<Stream> streamFor(cudaStream_t handle);
@@ -161,7 +176,11 @@ void resetDevice(Device& device);
 /// The answer of cudaDeviceGetAttribute; empty for a number that is no attribute.
 std::optional<int> deviceAttribute(const Device& device, cudaDeviceAttr attribute);
 
-/// The answer of cudaDeviceGetLimit.
+// As cudaDeviceGetLimit and cudaDeviceSetLimit.
 size_t deviceLimit(const Device& device, cudaLimit limit);
+void setDeviceLimit(Device& device, cudaLimit limit, size_t value);
+
+/// For the flags of a device and of a context, which are the same.
+void requireDeviceFlags(unsigned flags);
 
 }  // namespace warpscope::cuda

@@ -70,7 +70,7 @@ void stageIfLate(Operation& operation, std::span<const CommandPtr> after) {
 std::shared_ptr<const streams::Stream> labelOf(Stream& stream) {
   if (stream.label) return stream.label;
   std::string name = stream.name.empty() ? "the default stream" : stream.name;
-  if (session().deviceCount() > 1) name += fmt::format(" of device {}", stream.device->index);
+  if (session().deviceCount() > 1) name += fmt::format(" of device {}", stream.device->ordinal);
   return stream.label = std::make_shared<streams::Stream>(streams::Stream{std::move(name), &kAdvice, stream.createdAt});
 }
 

@@ -43,6 +43,16 @@ AnalysisLevel parseAnalysis(const std::string& text) {
   throw InputError(fmt::format("'{}' is not one of all, counters and off", text));
 }
 
+bool parseExecutor(const std::string& text) {
+  if (text != "warps" && text != "threads") throw InputError(fmt::format("'{}' is neither warps nor threads", text));
+  return text == "warps";
+}
+
+bool parseHostClock(const std::string& text) {
+  if (text != "simulated" && text != "real") throw InputError(fmt::format("'{}' is neither simulated nor real", text));
+  return text == "simulated";
+}
+
 bool parseSwitch(const std::string& text) {
   if (text == "1" || text == "true") return true;
   if (text == "0" || text == "false") return false;
@@ -91,6 +101,11 @@ std::vector<RunOption> makeTable() {
        [](RunOptions& options, Text text) { options.seed = parseNumber(text, UINT64_MAX); }},
       {"timeout", "SECONDS", "Stop a launch that runs longer, and say where its warps were", Form::Single,
        [](RunOptions& options, Text text) { options.timeoutSeconds = parseNumber(text, kMaxTimeoutSeconds); }},
+      {"host-clock", "WHICH",
+       "simulated: the program's clocks show what they would with the card (default); real: the time that passes",
+       Form::Single, [](RunOptions& options, Text text) { options.simulatesHostClock = parseHostClock(text); }},
+      {"executor", "NAME", "warps: a warp at a time in vector registers (default); threads: a fiber for each thread",
+       Form::Single, [](RunOptions& options, Text text) { options.runsWholeWarps = parseExecutor(text); }},
       {"suppress", "WHAT", "Leave out the findings that match KIND, FILE:LINE or KIND@FILE[:LINE]; may be repeated",
        Form::List, [](RunOptions& options, Text text) { options.suppressions.push_back(parseSuppression(text)); }},
       {"quiet", "", "Print only errors: no summary, advice, warnings or progress", Form::Switch,

@@ -28,7 +28,9 @@ struct RunOptions {
   double timeoutSeconds = 0;  ///< For each launch; 0 means none.
   std::vector<Suppression> suppressions;
   Budget budget;
+  bool runsWholeWarps = true;  ///< Which executor.
   bool quiet = false;
+  bool simulatesHostClock = true;  ///< The program's clocks show the card's time in place of the simulator's.
   std::optional<MpiRank> mpi;
   std::optional<std::vector<TracePick>> traces;  ///< If any are kept: the warps to trace besides the usual ones.
 

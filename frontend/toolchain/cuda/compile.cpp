@@ -140,6 +140,7 @@ Words compilerWords(const Source& source, const CompileOptions& options) {
   Words words = clangDeviceCommand(options);
   append(words, clangHostCommand(options));
   words.push_back(fmt::format("-maxrregcount={}", options.maxRegisters));
+  words.push_back(std::to_string(options.oldestArchitecture));
   return words;
 }
 

@@ -44,8 +44,9 @@ struct CompileOptions {
   std::string hostCompiler;                     ///< For C and C++ sources and for linking; empty for the default.
   Words hostFlags;                              ///< In GCC's spelling.
   unsigned architecture = kNewestArchitecture;  ///< Gives __CUDA_ARCH__.
+  unsigned oldestArchitecture = 0;              ///< Of those named; 0 if none was. An older card cannot run the code.
   unsigned maxRegisters = 0;                    ///< 0 for no limit.
-  bool hostDebug = false, deviceDebug = false;
+  bool deviceDebug = false;
   bool fastMath = false, flushDenormals = false, preciseDivision = true, preciseSquareRoot = true,
        fuseMultiplyAdd = true;
   bool relocatable = false;

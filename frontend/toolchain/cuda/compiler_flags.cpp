@@ -130,10 +130,8 @@ Words clangCudaCommand(const CompileOptions& options) {
   return command;
 }
 
-/// The return address of a call to the runtime must lead to the user's line.
-Words hostLineFlags(const CompileOptions& options) {
-  return {options.hostDebug ? "-g" : "-g1", "-fno-optimize-sibling-calls"};
-}
+/// The return address of a call to the runtime must lead to the user's line, and a copy's address to its variable.
+Words hostLineFlags() { return {"-g", "-fno-optimize-sibling-calls"}; }
 
 Words deviceArithmeticFlags(const CompileOptions& options) {
   Words flags{options.fuseMultiplyAdd ? "-ffp-contract=fast" : "-ffp-contract=off"};
@@ -221,7 +219,7 @@ Words clangHostCommand(const CompileOptions& options) {
   // Host code was tried with GCC, where a signed overflow mostly wraps.
   append(command, {"--cuda-host-only", "-ffp-contract=off", "-fwrapv"});
   if (options.relocatable) append(command, {"-fplugin=" + passPlugin(), "-mllvm", "-warpscope-relocatable"});
-  append(command, hostLineFlags(options));
+  append(command, hostLineFlags());
   append(command, clangHostFlags(options));
   return command;
 }
@@ -244,7 +242,7 @@ Words nvccCommand(const CompileOptions& options) {
   if (!options.standard.empty()) command.push_back("-std=" + options.standard);
   if (!options.hostCompiler.empty()) append(command, {"-ccbin", options.hostCompiler});
   append(command, preprocessorFlags(options));
-  for (const Words& flags : {hostLineFlags(options), options.hostFlags}) {
+  for (const Words& flags : {hostLineFlags(), options.hostFlags}) {
     for (const std::string& hostFlag : flags) append(command, {"-Xcompiler", '"' + hostFlag + '"'});
   }
   return command;
@@ -263,7 +261,7 @@ Words hostCommand(Language language, const CompileOptions& options) {
   append(command, nvccMacros());
   append(command, preprocessorFlags(options));
   append(command, cudaHeaderFlags(options));
-  append(command, hostLineFlags(options));
+  append(command, hostLineFlags());
   append(command, options.hostFlags);
   return command;
 }

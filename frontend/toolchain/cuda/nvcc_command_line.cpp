@@ -60,7 +60,8 @@ void addArchitecture(Line line, Text name) {
     throw InputError(fmt::format("'{}' is not an architecture such as sm_70", name));
   }
   const unsigned number = parseNumber(name.substr(digits, end - digits));
-  line.oldestArchitecture = line.oldestArchitecture == 0 ? number : std::min(line.oldestArchitecture, number);
+  line.options.oldestArchitecture =
+      line.options.oldestArchitecture == 0 ? number : std::min(line.options.oldestArchitecture, number);
   line.newestArchitecture = std::max(line.newestArchitecture, number);
   // A card takes the newest code that it can run.
   line.options.architecture = std::min(line.newestArchitecture, kNewestArchitecture);
@@ -214,7 +215,6 @@ constexpr Flag kFlags[] = {
 
     // Host code
     {"O optimize", Value::Required, [](Line line, Text level) { addHostFlag(line, "-O" + level); }},
-    {"g debug", Value::None, [](Line line, Text) { line.options.hostDebug = true; }},
     {"pg profile", Value::None, [](Line line, Text) { addHostFlag(line, "-pg"); }},
     {"w disable-warnings", Value::None,
      [](Line line, Text) { addHostFlag(line, "-w"), line.quietAboutArchitecture = true; }},
@@ -248,7 +248,7 @@ constexpr Flag kFlags[] = {
     {"Xlinker linker-options", Value::Required, addLinkerOptions},
 
     // What warpscope always does, and what matters only to NVIDIA's tools
-    {"lineinfo generate-line-info extended-lambda expt-extended-lambda expt-relaxed-constexpr keep save-temps "
+    {"g debug lineinfo generate-line-info extended-lambda expt-extended-lambda expt-relaxed-constexpr keep save-temps "
      "src-in-ptx source-in-ptx restrict dlto lto allow-unsupported-compiler extra-device-vectorization Wreorder "
      "Wdefault-stream-launch Wmissing-launch-bounds Wext-lambda-captures-this no-device-link nodlink ewp "
      "extensible-whole-program no-compress display-error-number err-no no-display-error-number no-err-no "

@@ -36,7 +36,7 @@ struct NvccCommandLine {
   std::string output, outputFolder;
   std::string ptxExtension = "ptx";
   DependencyRule dependencies;
-  unsigned oldestArchitecture = 0, newestArchitecture = 0;  ///< Of those named; 0 if none was.
+  unsigned newestArchitecture = 0;  ///< Of those named; 0 if none was.
   bool verbose = false, wantsResourceUsage = false, quietAboutArchitecture = false;
   bool forwardsUnknownFlags = false;
   bool runs = false;

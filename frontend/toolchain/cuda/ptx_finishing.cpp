@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "frontend/toolchain/cuda/inlined_calls.hpp"
@@ -27,6 +28,7 @@ std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
     result += line;
   }
   result = withInlinedCalls(std::move(result));
+  result += fmt::format("//@warpscope architecture {}\n", std::min(options.oldestArchitecture, kNewestArchitecture));
   if (options.relocatable) result += "//@warpscope relocatable\n";
   return result;
 }

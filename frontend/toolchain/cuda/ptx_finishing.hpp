@@ -7,7 +7,8 @@
 
 namespace warpscope {
 
-/// Adds to clang's PTX what clang has no flag for: the register limit, inlined calls, and the mark of relocatable code.
+/// Adds to clang's PTX what clang has no flag for: the register limit, inlined calls, the oldest card that may run it,
+/// and the mark of relocatable code.
 std::string finishPtx(std::string_view ptx, const CompileOptions& options);
 
 }  // namespace warpscope

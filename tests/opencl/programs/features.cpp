@@ -33,15 +33,15 @@ static void rangesAndArguments() {
 }
 
 static void buffers() {
-  int data[64];
-  for (int i = 0; i < 64; ++i) data[i] = i;
+  int data[160];
+  for (int i = 0; i < 160; ++i) data[i] = i;
   cl_mem whole = newBuffer(sizeof data, data);
-  const cl_buffer_region upper = {128, 128};
+  const cl_buffer_region upper = {512, 128};
   cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &upper, &status);
   OK(run(bind(program, "reverse", part, Local{128}), 32, 32));
   OK(run(bind(program, "reverse", whole, Local{16}), 4, 4));
   download(whole, data);
-  EXPECT(data[0] == 3 && data[4] == 4 && data[32] == 63 && data[63] == 32);
+  EXPECT(data[0] == 3 && data[4] == 4 && data[128] == 159 && data[159] == 128);
 
   static const int kConstant[32] = {1};
   cl_mem constant = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, 128, (void*)kConstant, &status);
@@ -81,8 +81,9 @@ static void events() {
   OK(clEnqueueTask(queue, bind(program, "increment", inPlace), 1, &gate, &done));
   OK(clSetEventCallback(done, CL_COMPLETE, [](cl_event, cl_int, void* count) { ++*static_cast<int*>(count); }, &calls));
   OK(run(bind(program, "increment", inPlace), 1, 1));
+  OK(clEnqueueReadBuffer(queue, inPlace, CL_FALSE, 0, sizeof value, &value, 0, nullptr, nullptr));
   OK(clReleaseMemObject(inPlace));
-  EXPECT(value == 0 && calls == 0);
+  EXPECT(calls == 0);
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
   OK(clFinish(queue));
   EXPECT(value == 2 && calls == 1);

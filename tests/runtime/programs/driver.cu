@@ -148,6 +148,7 @@ static void textures(CUdeviceptr result) {
 
 static void virtualMemory() {
   const CUmemAllocationProp place = {CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+  const CUmemAccessDesc access = {place.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   size_t page;
   CUdeviceptr base;
   CUmemGenericAllocationHandle memory;
@@ -155,10 +156,11 @@ static void virtualMemory() {
   DONE(cuMemAddressReserve(&base, 2 * page, 0, 0, 0));
   DONE(cuMemCreate(&memory, page, &place, 0));
   DONE(cuMemMap(base, page, 0, memory, 0));
+  DONE(cuMemSetAccess(base, page, &access, 1));
   DONE(cuMemsetD32(base, 7, 1));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemUnmap(base, 2 * page));
   DONE(cuMemUnmap(base, page));
   DONE(cuMemMap(base + page, page, 0, memory, 0));
+  DONE(cuMemSetAccess(base + page, page, &access, 1));
   DONE(cuMemRelease(memory));
   EXPECT(valueAt(base + page) == 7);
   DONE(cuMemUnmap(base + page, page));

@@ -1,76 +1,44 @@
-// Copies and launches over time, on a row for each of a card's engines.
+// Copies and launches over time.
 
 import {canvasOf, ticksBetween} from './canvas.js';
 import {HUES} from './code_table.js';
 import {button, fill, h, panel} from './dom.js';
-import {byteSize, clamp, clipped, counted, duration, grouped, largest, launchText} from './format.js';
+import {clamp, clipped, counted, duration, grouped, largest, launchText} from './format.js';
 import {go, link} from './route.js';
+import {KINDS, LAUNCH, layOut} from './timeline_layout.js';
+import {drawWaits} from './timeline_waits.js';
 
-/** In the order of `TimelineSpan::Kind`. */
-const KINDS = [
-  {name: 'Copy to the device', engine: 0},
-  {name: 'Copy to the host', engine: 2},
-  {name: 'Copy within the device', engine: 1},
-  {name: 'Fill', engine: 1},
-  {name: 'Launch', engine: 1},
-];
-const LAUNCH = 4;
-const ENGINES = ['To device', 'Kernels', 'To host'];
-const MOST_TRACKS = 4;
-const ROW = 28;
-const LEFT = 112;
+const TALLEST_ROW = 28;
+/** Rows shrink to keep the picture within this height, down to one pixel each. */
+const MOST_HEIGHT = 1200;
 const AXIS = 22;
+const LETTER = 7;
 
-/** @typedef {{start: number, end: number, row: number, label: string, kernel: Kernel | undefined, data: number[]}} Span */
+/** @typedef {import('./timeline_layout.js').Span} Span */
 
-/** Work that overlaps on one engine gets further tracks. @param {Run} run */
-function layOut(run) {
-  /** @type {Map<number, number[]>} When each track of an engine is free. */
-  const engines = new Map();
-  const placed = [...run.timeline]
-    .sort((a, b) => a[2] - b[2])
-    .map((data) => {
-      const [kind, device, start, length] = data;
-      const engine = device * ENGINES.length + KINDS[kind].engine;
-      const tracks = engines.get(engine) ?? [];
-      engines.set(engine, tracks);
-      const free = tracks.findIndex((end) => end <= start + 1);
-      const track = free >= 0 ? free : Math.min(tracks.length, MOST_TRACKS - 1);
-      tracks[track] = start + length;
-      return {data, engine, track};
-    });
-  const severalDevices = largest([...engines.keys()]) >= ENGINES.length;
-  /** @type {string[]} */
-  const rows = [];
-  const firstRows = new Map(
-    [...engines]
-      .sort(([a], [b]) => a - b)
-      .map(([engine, tracks]) => {
-        const name =
-          (severalDevices ? `${Math.floor(engine / ENGINES.length)}: ` : '') + ENGINES[engine % ENGINES.length];
-        return [engine, rows.push(...tracks.map((_, track) => (track === 0 ? name : ''))) - tracks.length];
-      }),
-  );
-  /** @type {Span[]} */
-  const spans = placed.map(({data, engine, track}) => {
-    const [kind, , start, length, subject, kernelIndex] = data;
-    const kernel = kind === LAUNCH ? run.kernels[kernelIndex] : undefined;
-    const label = kind === LAUNCH ? clipped(kernel?.name ?? 'a kernel', 60) : byteSize(subject);
-    return {start, end: start + length, row: (firstRows.get(engine) ?? 0) + track, label, kernel, data};
-  });
-  return {rows, spans};
+/** Names other work, as in "scale in stream 2". @param {Span} span @param {Run} run */
+function mention({label, data, stream}, run) {
+  const what = data[0] === LAUNCH ? label : `the ${KINDS[data[0]].name.toLowerCase()}`;
+  return stream < 0 ? what : `${what} in ${run.stream_names[stream]}`;
 }
 
-/** @param {Span} span */
-function describe({start, end, label, kernel, data}) {
+/** @param {Span} span @param {Run} run */
+function describe(span, run) {
+  const {start, end, label, kernel, data, stream, waitsFor, unorderedWith} = span;
   const [kind, , , , subject, , ...shape] = data;
-  const when = ` · ${duration((end - start) / 1e9)}, from ${duration(start / 1e9)}`;
-  if (kind !== LAUNCH) return `${KINDS[kind].name}: ${label}${when}`;
+  const list = (/** @type {Span[]} */ others) =>
+    clipped([...new Set(others.map((other) => (other === span ? 'the host' : mention(other, run))))].join(', '), 160);
+  const what =
+    kind === LAUNCH
+      ? [`Launch ${grouped(subject + 1)}: `, kernel ? link({view: 'source', kernel: kernel.index}, label) : label]
+      : [`${KINDS[kind].name}: ${label}`];
   return [
-    `Launch ${grouped(subject + 1)}: `,
-    kernel ? link({view: 'source', kernel: kernel.index}, label) : label,
+    ...what,
     shape.length > 0 && ` · ${launchText(shape.slice(0, 3), shape.slice(3))}`,
-    when,
+    stream >= 0 && ` · in ${run.stream_names[stream]}`,
+    ` · ${duration((end - start) / 1e9)}, from ${duration(start / 1e9)}`,
+    waitsFor.length > 0 && ` · waits for ${list(waitsFor)}`,
+    unorderedWith.length > 0 && h('strong', {}, ` · a wait is missing between it and ${list(unorderedWith)}`),
   ];
 }
 
@@ -78,7 +46,10 @@ class Timeline {
   /** @param {Run} run */
   constructor(run) {
     const {rows, spans} = layOut(run);
+    this.run = run;
     this.rows = rows;
+    this.rowHeight = clamp(MOST_HEIGHT / rows.length, 1, TALLEST_ROW);
+    this.left = clamp(LETTER * largest(rows.map((name) => name.length)) + 12, 112, 220);
     this.spans = spans;
     this.total = Math.max(1, largest(spans.map((span) => span.end)));
     this.from = 0;
@@ -87,10 +58,14 @@ class Timeline {
     this.detail = h(
       'p',
       {class: 'readout', 'aria-live': 'polite'},
-      'Tall bars are launches, and low ones copies and fills. Point at one, or click and step with ← and →. Drag to move.',
+      'Tall bars are launches, and low ones copies and fills. ',
+      run.waits.length > 0 && 'An arrow is a wait for another stream. ',
+      run.missing_waits.length > 0 &&
+        'Bars with a dashed outline lack a wait: nothing orders them with each other, or with the host. ',
+      'Point at a bar, or click and step with ← and →. Drag to move.',
     );
     this.canvas = canvasOf(
-      rows.length * ROW + AXIS,
+      rows.length * this.rowHeight + AXIS,
       {
         class: 'timeline',
         tabindex: 0,
@@ -111,12 +86,12 @@ class Timeline {
   }
 
   get scale() {
-    return (this.canvas.element.clientWidth - LEFT) / this.length;
+    return (this.canvas.element.clientWidth - this.left) / this.length;
   }
 
   /** @param {number} x */
   timeAt(x) {
-    return this.from + (x - LEFT) / this.scale;
+    return this.from + (x - this.left) / this.scale;
   }
 
   /** @param {number} from */
@@ -136,7 +111,7 @@ class Timeline {
   choose(index) {
     this.chosen = clamp(index, 0, this.spans.length - 1);
     const span = this.spans[this.chosen];
-    fill(this.detail, describe(span));
+    fill(this.detail, describe(span, this.run));
     const isInView = span.end > this.from && span.start < this.from + this.length;
     this.moveTo(isInView ? this.from : span.start - this.length / 2);
   }
@@ -166,7 +141,7 @@ class Timeline {
       return;
     }
     const time = this.timeAt(event.offsetX);
-    const row = Math.floor(event.offsetY / ROW);
+    const row = Math.floor(event.offsetY / this.rowHeight);
     /** @param {number} slack */
     const find = (slack) =>
       this.spans.findIndex((span) => span.row === row && span.start - slack <= time && time <= span.end + slack);
@@ -175,11 +150,12 @@ class Timeline {
   }
 
   /** @param {import('./canvas.js').Easel} easel */
-  draw({pen, width, color}) {
+  draw(easel) {
+    const {pen, width, color} = easel;
     const scale = this.scale;
-    const xOf = (/** @type {number} */ time) => clamp(LEFT + (time - this.from) * scale, LEFT, width);
-    const bottom = this.rows.length * ROW;
-    const ticks = ticksBetween(this.from, this.from + this.length, (width - LEFT) / 110);
+    const xOf = (/** @type {number} */ time) => clamp(this.left + (time - this.from) * scale, this.left, width);
+    const bottom = this.rows.length * this.rowHeight;
+    const ticks = ticksBetween(this.from, this.from + this.length, (width - this.left) / 110);
     // Far into a long run, three digits would not tell the ticks apart.
     const origin = this.from > 10 * this.length ? ticks[0] : 0;
     for (const tick of ticks) {
@@ -189,31 +165,47 @@ class Timeline {
       const text = origin > 0 && tick > origin ? `+${duration((tick - origin) / 1e9)}` : duration(tick / 1e9);
       if (xOf(tick) < width - 50) pen.fillText(text, xOf(tick), bottom + 14);
     }
-    this.rows.forEach((name, row) => pen.fillText(name, 0, (row + 0.5) * ROW));
+    this.rows.forEach((name, row) => pen.fillText(name, 0, Math.max(6, (row + 0.5) * this.rowHeight), this.left - 8));
 
-    const drawnUpTo = this.rows.map(() => 0);
-    for (const span of this.spans) {
+    /** @param {Span} span */
+    const boxOf = (span) => {
+      const inset = (this.rowHeight * (span.data[0] === LAUNCH ? 4 : 7)) / TALLEST_ROW;
       const left = xOf(span.start);
-      const right = Math.max(xOf(span.end), left + 1);
-      if (span.end < this.from || left >= width || right < drawnUpTo[span.row] + 0.5) continue;
+      return {
+        left,
+        right: Math.max(xOf(span.end), left + 1),
+        top: span.row * this.rowHeight + inset,
+        height: this.rowHeight - 2 * inset,
+      };
+    };
+    const inView = this.spans.filter((span) => span.end >= this.from && xOf(span.start) < width);
+    const drawnUpTo = this.rows.map(() => 0);
+    for (const span of inView) {
+      const {left, right, top, height} = boxOf(span);
+      if (right < drawnUpTo[span.row] + 0.5) continue;
       drawnUpTo[span.row] = right;
       pen.fillStyle = color(span.kernel ? `hue-${span.kernel.index % HUES}` : 'copy');
-      const inset = span.data[0] === LAUNCH ? 2 : 6;
-      pen.fillRect(left, span.row * ROW + inset, right - left - (right - left > 3 ? 1 : 0), ROW - 2 * inset);
-      if (right - left < 48) continue;
+      pen.fillRect(left, top, right - left - (right - left > 3 ? 1 : 0), height);
+      if (right - left < 48 || height < 12) continue;
       pen.fillStyle = color('surface');
       pen.fillText(
         clipped(span.label, Math.floor((right - left - 8) / 7.5)),
         left + 5,
-        (span.row + 0.5) * ROW,
+        (span.row + 0.5) * this.rowHeight,
         right - left - 8,
       );
     }
+    drawWaits(easel, inView, boxOf);
     const chosen = this.spans[this.chosen];
     if (!chosen) return;
     pen.strokeStyle = color('ink');
     pen.lineWidth = 2;
-    pen.strokeRect(xOf(chosen.start) - 1, chosen.row * ROW + 2, xOf(chosen.end) - xOf(chosen.start) + 1, ROW - 4);
+    pen.strokeRect(
+      xOf(chosen.start) - 1,
+      chosen.row * this.rowHeight + 1,
+      xOf(chosen.end) - xOf(chosen.start) + 1,
+      this.rowHeight - 2,
+    );
   }
 }
 

@@ -183,6 +183,11 @@ interface RunFacts {
   advice: Advice[];
   timeline: number[][];
   timeline_omitted: number;
+  stream_names: string[];
+  /** These three hold indices into `timeline`. */
+  stream_spans: number[][];
+  waits: number[][];
+  missing_waits: number[][];
   left_out: string[];
 }
 

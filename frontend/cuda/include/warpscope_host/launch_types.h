@@ -80,6 +80,11 @@ enum cudaClusterSchedulingPolicy {
   cudaClusterSchedulingPolicyLoadBalancing = 2,
 };
 
+typedef enum cudaLaunchMemSyncDomain {
+  cudaLaunchMemSyncDomainDefault = 0,
+  cudaLaunchMemSyncDomainRemote = 1,
+} cudaLaunchMemSyncDomain;
+
 typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeAccessPolicyWindow = 1,
@@ -120,6 +125,7 @@ typedef union cudaLaunchAttributeValue {
   struct cudaAccessPolicyWindow accessPolicyWindow;
   int cooperative, priority, programmaticStreamSerializationAllowed;
   unsigned sharedMemCarveout;
+  cudaLaunchMemSyncDomain memSyncDomain;
   enum cudaSynchronizationPolicy syncPolicy;
   enum cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
   struct {

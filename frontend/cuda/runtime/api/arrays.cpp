@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 
 #include "frontend/cuda/runtime/allocations.hpp"
 
@@ -12,10 +13,11 @@ namespace {
 
 constexpr size_t kCubeFaces = 6;
 
-void requireValidExtent(const DeviceProfile& profile, cudaExtent extent, unsigned flags) {
-  constexpr unsigned kKnownFlags =
-      cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | cudaArrayTextureGather;
-  if ((flags & ~kKnownFlags) != 0) failUnsupported("sparse, deferred and graphics arrays are not supported");
+void requireValidShape(cudaExtent extent, unsigned flags) {
+  constexpr unsigned kServed = cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | cudaArrayTextureGather;
+  constexpr unsigned kKnown = 0xFF;
+  require((flags & ~kKnown) == 0, "the flags hold an unknown bit");
+  if ((flags & ~kServed) != 0) failUnsupported("sparse, deferred and graphics arrays are not supported");
   const bool layered = (flags & cudaArrayLayered) != 0, cube = (flags & cudaArrayCubemap) != 0;
   require(extent.width > 0, "the array's width is 0");
   require(layered ? extent.depth > 0 : extent.height > 0 || extent.depth == 0,
@@ -23,30 +25,45 @@ void requireValidExtent(const DeviceProfile& profile, cudaExtent extent, unsigne
   require(!cube || (extent.width == extent.height && extent.depth > 0 &&
                     (layered ? extent.depth % kCubeFaces == 0 : extent.depth == kCubeFaces)),
           "a cubemap has six square faces");
-
-  const bool volume = !layered && !cube && extent.depth > 0;
-  const std::string kind = fmt::format("MaxTexture{}D{}",
-                                       volume              ? 3
-                                       : extent.height > 0 ? 2
-                                                           : 1,
-                                       layered ? "Layered" : "");
-  const auto fits = [&](const char* suffix) {
-    const auto within = [&](size_t size, const char* dimension) {
-      return size <= static_cast<size_t>(profile.attribute(kind + dimension + suffix));
-    };
-    return within(extent.width, "Width") && within(extent.height, "Height") &&
-           (volume ? within(extent.depth, "Depth") : !layered || within(extent.depth, "Layers"));
-  };
-  if (!fits("") && !fits("Alt"))
-    fail(cudaErrorInvalidValue, "an array of {}x{}x{} is larger than the {} allows", extent.width, extent.height,
-         extent.depth, profile.name);
+  require((flags & cudaArrayTextureGather) == 0 || (extent.height > 0 && extent.depth == 0),
+          "only a 2D array can have cudaArrayTextureGather");
 }
 
-cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, unsigned flags) {
+/// The card's limits have names such as MaxTexture2DLayeredWidth and MaxSurfaceCubemapWidth.
+void requireWithinLimits(const DeviceProfile& card, cudaExtent extent, unsigned flags, bool mipmapped) {
+  const bool layered = (flags & cudaArrayLayered) != 0, cube = (flags & cudaArrayCubemap) != 0;
+  const bool volume = !layered && !cube && extent.depth > 0;
+  const std::string shape = std::string(cube                ? "Cubemap"
+                                        : volume            ? "3D"
+                                        : extent.height > 0 ? "2D"
+                                                            : "1D") +
+                            (layered ? "Layered" : "");
+  const auto within = [&](const std::string& kind, const char* suffix = "") {
+    const auto allows = [&](size_t size, const char* dimension) {
+      return std::cmp_less_equal(size, card.attribute("Max" + kind + dimension + suffix));
+    };
+    return allows(extent.width, "Width") && (cube || allows(extent.height, "Height")) &&
+           (volume ? allows(extent.depth, "Depth") : !layered || allows(extent.depth, "Layers"));
+  };
+  const auto requireThat = [&](bool allowed, const char* use) {
+    if (!allowed)
+      fail(cudaErrorInvalidValue, "an array of {}x{}x{} is larger than the {} allows{}", extent.width, extent.height,
+           extent.depth, card.name, use);
+  };
+  requireThat(within("Texture" + shape) || within("Texture" + shape, "Alt"), "");
+  if ((flags & cudaArraySurfaceLoadStore) != 0) requireThat(within("Surface" + shape), " for a surface");
+  if ((flags & cudaArrayTextureGather) != 0) requireThat(within("Texture2DGather"), " for gathering");
+  // The profiles of older cards do not give this limit.
+  if (mipmapped && extent.depth == 0 && card.attribute("MaxTexture2DMipmappedWidth") != 0)
+    requireThat(within("Texture" + shape + "Mipmapped"), " for mipmaps");
+}
+
+cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, unsigned flags, bool isLevel = false) {
   requireNoStrictCapture();
   Device& device = currentDevice();
   auto array = std::make_shared<Array>(Array{&device, channels, texelFormatOf(channels), extent, flags});
-  requireValidExtent(*device.profile, extent, flags);
+  requireValidShape(extent, flags);
+  requireWithinLimits(*device.profile, extent, flags, isLevel);
   const auto atLeastOne = [](size_t size) { return static_cast<uint32_t>(std::max<size_t>(size, 1)); };
   array->image = {nullptr, atLeastOne(extent.width), atLeastOne(extent.height), atLeastOne(extent.depth),
                   extent.width * array->format.bytes()};
@@ -54,6 +71,7 @@ cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, 
   if (!array->storage) fail(cudaErrorMemoryAllocation, "this host cannot give {} bytes", array->bytes());
   reserveDeviceBytes(device, array->bytes());
   array->image.bytes = static_cast<std::byte*>(array->storage.get());
+  array->isMipmapLevel = isLevel;
   array->site = currentCall().site;
   return runtime().arrays.add(array);
 }
@@ -73,8 +91,7 @@ std::vector<cudaArray_t> makeLevels(const cudaChannelFormatDesc& channels, cudaE
   std::vector<cudaArray_t> levels;
   try {
     while (levels.size() < std::clamp<size_t>(wanted, 1, std::bit_width(longest))) {
-      levels.push_back(makeArray(channels, extent, flags));
-      runtime().arrays[levels.back()].isMipmapLevel = true;
+      levels.push_back(makeArray(channels, extent, flags, true));
       extent = {halved(extent.width), halved(extent.height), depthShrinks ? halved(extent.depth) : extent.depth};
     }
   } catch (const ApiError&) {
@@ -102,6 +119,9 @@ const std::vector<cudaArray_t>& levelsOf(cudaMipmappedArray_const_t handle) {
 
 TexelFormat texelFormatOf(const cudaChannelFormatDesc& channels) {
   const auto [x, y, z, w, kind] = channels;
+  constexpr int kLastKind = 32;
+  if (static_cast<unsigned>(kind) > kLastKind)
+    fail(cudaErrorInvalidChannelDescriptor, "`f` is not a cudaChannelFormatKind");
   if (kind > cudaChannelFormatKindNone)
     failUnsupported("texels must be signed, unsigned or float: packed and compressed formats are not supported");
   const uint32_t count = y == 0 && z == 0 && w == 0   ? 1
@@ -147,7 +167,10 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
                             unsigned flags) {
-  return serve([&] { out(array) = makeArray(in(format), {width, height, 0}, flags); });
+  return serve([&] {
+    out(array) = nullptr;
+    *array = makeArray(in(format), {width, height, 0}, flags);
+  });
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
@@ -173,9 +196,11 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_co
 cudaError_t cudaFreeArray(cudaArray_t array) {
   return serve([&] {
     if (array == nullptr) return;
-    require(!arrayFor(array).isMipmapLevel, "a level is freed with its mipmapped array");
+    const bool isLevel = arrayFor(array).isMipmapLevel;
+    tolerate(!isLevel, "it frees nothing, since the array is a level of a mipmapped one",
+             "call cudaFreeMipmappedArray");
     synchronize(*arrayFor(array).device);
-    destroyArray(array);
+    if (!isLevel) destroyArray(array);
   });
 }
 

@@ -1,13 +1,13 @@
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <cstring>
 
+#include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
 namespace {
-
-constexpr size_t kMaxStackBytes = size_t{512} << 10;
 
 cudaDeviceProp propertiesOf(const Device& device) {
   cudaDeviceProp properties{};
@@ -25,19 +25,23 @@ std::string busIdOf(const Device& device) {
   return fmt::format("0000:{:02X}:00.0", *deviceAttribute(device, cudaDevAttrPciBusId));
 }
 
-void setFlags(Device& device, unsigned flags) {
-  require((flags & ~cudaDeviceMask) == 0, "the flags hold an unknown bit");
-  device.flags = flags;
+Device& deviceWithBusId(const char* text) {
+  // The domain and the function may each be left out.
+  std::array<unsigned, 3> numbers{};
+  const int count =
+      std::sscanf(&in(text), "%x:%x:%x", numbers.data(), &numbers[1], &numbers[2]);  // NOLINT(cert-err34-c)
+  require(count >= 2, "the text is not a bus id, such as 0000:01:00.0");
+  if (count == 2) std::ranges::rotate(numbers, numbers.end() - 1);
+  for (Device* device : devicesInView()) {
+    if (numbers == std::array<unsigned, 3>{0, static_cast<unsigned>(*deviceAttribute(*device, cudaDevAttrPciBusId)), 0})
+      return *device;
+  }
+  fail(cudaErrorInvalidDevice, "no device has that bus id");
 }
 
-void setLimit(cudaLimit limit, size_t value) {
-  Device& device = currentDevice();
-  deviceLimit(device, limit);
-  require(limit != cudaLimitStackSize || value <= kMaxStackBytes, "a thread's stack cannot be over 512 KiB");
-  synchronize(device);
-  device.limits[limit] = value;
-  if (limit == cudaLimitStackSize) device.gpu().limits().stack = value;
-  if (limit == cudaLimitMallocHeapSize) device.gpu().limits().heap = value;
+void setFlags(Device& device, unsigned flags) {
+  requireDeviceFlags(flags);
+  device.flags = flags;
 }
 
 constexpr auto kWaitForDevice = [] {
@@ -50,7 +54,12 @@ void setCachePreference(cudaFuncCache preference) {
   currentDevice().cachePreference = preference;
 }
 
-bool canAccess(int device, int peer) { return &deviceAt(device) != &deviceAt(peer); }
+bool canAccess(int device, int peer) {
+  const auto sharesAddresses = [](int ordinal) {
+    return deviceAt(ordinal).profile->attribute("UnifiedAddressing") != 0;
+  };
+  return sharesAddresses(device) && sharesAddresses(peer) && device != peer;
+}
 
 /// Serves `cudaThreadX`, which became `cudaDeviceX`.
 cudaError_t serveRenamed(Body body, const char* replacement,
@@ -60,6 +69,11 @@ cudaError_t serveRenamed(Body body, const char* replacement,
 }
 
 }  // namespace
+
+void requireDeviceFlags(unsigned flags) {
+  require((flags & ~cudaDeviceMask) == 0, "the flags hold an unknown bit");
+  require(std::popcount(flags & cudaDeviceScheduleMask) <= 1, "the flags name more than one way to schedule");
+}
 
 std::optional<int> deviceAttribute(const Device& device, cudaDeviceAttr attribute) {
   if (attribute == cudaDevAttrPciBusId) return device.index + 1;
@@ -72,28 +86,14 @@ std::optional<int> deviceAttribute(const Device& device, cudaDeviceAttr attribut
   }
 }
 
-size_t deviceLimit(const Device& device, cudaLimit limit) {
-  if (const auto set = device.limits.find(limit); set != device.limits.end()) return set->second;
-  switch (limit) {
-    case cudaLimitStackSize: return Gpu::Limits().stack;
-    case cudaLimitMallocHeapSize: return Gpu::Limits().heap;
-    case cudaLimitPrintfFifoSize: return size_t{1} << 20;
-    case cudaLimitDevRuntimeSyncDepth: return 2;
-    case cudaLimitDevRuntimePendingLaunchCount: return 2048;
-    case cudaLimitMaxL2FetchGranularity: return 64;
-    case cudaLimitPersistingL2CacheSize: return 0;
-  }
-  fail(cudaErrorUnsupportedLimit, "{} is not a cudaLimit", static_cast<int>(limit));
-}
-
 extern "C" {
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return serveDespiteFault([&] { out(count) = static_cast<int>(runtime().devices.size()); });
+  return serveDespiteFault([&] { out(count) = static_cast<int>(devicesInView().size()); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return serveDespiteFault([&] { out(device) = currentDevice().index; });
+  return serveDespiteFault([&] { out(device) = currentDevice().ordinal; });
 }
 
 cudaError_t cudaSetDevice(int device) {
@@ -109,13 +109,13 @@ cudaError_t cudaInitDevice(int index, unsigned deviceFlags, unsigned flags) {
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
   return serveDespiteFault([&] {
-    const auto merit = [&need = in(wanted)](const Device& candidate) {
-      const DeviceProfile& has = *candidate.profile;
+    const auto merit = [&need = in(wanted)](const Device* candidate) {
+      const DeviceProfile& has = *candidate->profile;
       return (std::pair<int, int>(has.computeMajor, has.computeMinor) >= std::pair(need.major, need.minor)) +
              (has.globalMemoryBytes >= need.totalGlobalMem) +
              (static_cast<int>(has.smCount) >= need.multiProcessorCount);
     };
-    out(device) = std::ranges::max_element(runtime().devices, {}, merit)->index;
+    out(device) = std::ranges::max(devicesInView(), {}, merit)->ordinal;
   });
 }
 
@@ -133,19 +133,14 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
   return serveDespiteFault([&] {
-    require(size > 0, "the buffer is empty");
-    std::snprintf(&out(text), size, "%s", busIdOf(deviceAt(device)).c_str());
+    const std::string id = busIdOf(deviceAt(device));
+    require(size > std::ssize(id), "the buffer needs 13 bytes");
+    std::memcpy(&out(text), id.c_str(), id.size() + 1);
   });
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int* index, const char* text) {
-  return serveDespiteFault([&] {
-    const auto& devices = runtime().devices;
-    const auto found = std::ranges::find_if(
-        devices, [&](const Device& device) { return strcasecmp(busIdOf(device).c_str(), &in(text)) == 0; });
-    if (found == devices.end()) fail(cudaErrorInvalidDevice, "no device has that bus id");
-    out(index) = found->index;
-  });
+  return serveDespiteFault([&] { out(index) = deviceWithBusId(text).ordinal; });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
@@ -163,7 +158,7 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return serve([&] { setLimit(limit, value); });
+  return serve([&] { setDeviceLimit(currentDevice(), limit, value); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
@@ -204,9 +199,11 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
   return serve([&] {
     require(flags == 0, "the flags must be 0");
-    if (!canAccess(currentDevice().index, peer)) fail(cudaErrorInvalidDevice, "a device cannot be its own peer");
-    if (!currentDevice().peers.insert(peer).second)
+    if (!canAccess(currentDevice().ordinal, peer))
+      fail(cudaErrorPeerAccessUnsupported, "device {} cannot have device {} as a peer", currentDevice().ordinal, peer);
+    if (!currentDevice().peers.insert(deviceAt(peer).index).second)
       fail(cudaErrorPeerAccessAlreadyEnabled, "device {} is a peer already", peer);
+    confineToPeers();
   });
 }
 
@@ -214,14 +211,17 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer) {
   return serve([&] {
     if (currentDevice().peers.erase(deviceAt(peer).index) == 0)
       fail(cudaErrorPeerAccessNotEnabled, "device {} is not a peer", peer);
+    confineToPeers();
   });
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer) {
   return serve([&] {
-    if (!canAccess(device, peer)) fail(cudaErrorInvalidDevice, "a device cannot be its own peer");
-    out(value) =
-        attribute != cudaDevP2PAttrPerformanceRank && attribute != cudaDevP2PAttrOnlyPartialNativeAtomicSupported;
+    if (&deviceAt(device) == &deviceAt(peer)) fail(cudaErrorInvalidDevice, "a device cannot be its own peer");
+    require(attribute >= cudaDevP2PAttrPerformanceRank && attribute <= cudaDevP2PAttrOnlyPartialNativeAtomicSupported,
+            "the attribute is not a cudaDeviceP2PAttr");
+    out(value) = canAccess(device, peer) && attribute != cudaDevP2PAttrPerformanceRank &&
+                 attribute != cudaDevP2PAttrOnlyPartialNativeAtomicSupported;
   });
 }
 
@@ -254,7 +254,7 @@ cudaError_t cudaThreadExit() {
 }
 
 cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
-  return serveRenamed([&] { setLimit(limit, value); }, "cudaDeviceSetLimit");
+  return serveRenamed([&] { setDeviceLimit(currentDevice(), limit, value); }, "cudaDeviceSetLimit");
 }
 
 cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit) {

@@ -34,7 +34,7 @@ void warpscopeClearErrors() {
 /// Resets every device, and forgets the report so far.
 void warpscopeReset() {
   serveDespiteFault([] {
-    for (Device& device : runtime().devices) resetDevice(device);
+    for (Device* device : devicesInView()) resetDevice(*device);
   });
   retrieveLastError(true);
   session().takeReport();

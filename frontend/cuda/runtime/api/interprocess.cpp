@@ -87,7 +87,9 @@ extern "C" {
 
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* pointer) {
   return serve([&] {
-    Block& block = blockStartingAt(pointer);
+    // The handle stands for the whole allocation, wherever in it the pointer lies.
+    Block* holder = findBlock(pointer);
+    Block& block = holder ? *holder : blockStartingAt(pointer);
     require(!block.pool, "the pointer is from a pool; see cudaMemPoolExportPointer");
     out(handle) = packed<cudaIpcMemHandle_t>(exportBlock(block));
   });
@@ -112,8 +114,9 @@ cudaError_t cudaIpcCloseMemHandle(void* pointer) {
 cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event) {
   return serve([&] {
     constexpr unsigned kNeeded = cudaEventInterprocess | cudaEventDisableTiming;
-    require((runtime().events[event].flags & kNeeded) == kNeeded,
-            "the event was not made with cudaEventInterprocess and cudaEventDisableTiming");
+    if ((runtime().events[event].flags & kNeeded) != kNeeded)
+      fail(cudaErrorInvalidResourceHandle,
+           "the event was not made with cudaEventInterprocess and cudaEventDisableTiming");
     out(handle) = packed<cudaIpcEventHandle_t>({Exported::kEvent});
   });
 }
@@ -133,7 +136,7 @@ cudaError_t cudaMemPoolExportToShareableHandle(void* handle, cudaMemPool_t pool,
     requireFileDescriptorType(type);
     require(runtime().pools[pool].shareable, "the pool was not made with cudaMemHandleTypePosixFileDescriptor");
     const Descriptor file = makeSharedFile();
-    require(file.writeAll(std::string(1, static_cast<char>(runtime().pools[pool].device->index))),
+    require(file.writeAll(std::string(1, static_cast<char>(runtime().pools[pool].device->ordinal))),
             "the file cannot be written");
     out(static_cast<int*>(handle)) = dup(file.number());
   });

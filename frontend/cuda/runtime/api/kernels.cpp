@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/cuda/runtime/attribute_checks.hpp"
 #include "sim/device/occupancy.hpp"
 
 namespace warpscope::cuda {
@@ -61,27 +61,10 @@ cudaError_t launchFromStubOrProgram(const void* kernel, const LaunchShape& shape
                {"cudaLaunchKernel", site ? site : caller, site != nullptr});
 }
 
-LaunchShape shapeOf(const cudaLaunchConfig_t& configuration) {
-  LaunchShape shape{toDim3(configuration.gridDim), toDim3(configuration.blockDim), configuration.dynamicSmemBytes};
-  require(configuration.attrs != nullptr || configuration.numAttrs == 0, "the list of attributes is null");
-  for (const cudaLaunchAttribute& attribute : std::span(configuration.attrs, configuration.numAttrs)) {
-    const auto& cluster = attribute.val.clusterDim;
-    if (attribute.id == cudaLaunchAttributeCooperative) shape.cooperative = attribute.val.cooperative != 0;
-    if (attribute.id == cudaLaunchAttributeClusterDimension && Dim3{cluster.x, cluster.y, cluster.z}.count() > 1)
-      failUnsupported("thread block clusters are not supported");
-    if (attribute.id == cudaLaunchAttributeProgrammaticEvent ||
-        attribute.id == cudaLaunchAttributeLaunchCompletionEvent)
-      failUnsupported("a launch attribute that records an event is not supported",
-                      "call cudaEventRecord after the launch");
-  }
-  return shape;
-}
-
 int blocksPerSm(const Function& function, int threads, size_t sharedBytes) {
   require(threads > 0, "the block size is not positive");
   const Kernel& kernel = *function.kernel;
-  if (sharedBytes > dynamicSharedLimit(function) || std::cmp_greater(threads, kernel.maxThreads.value_or(UINT32_MAX)))
-    return 0;
+  if (sharedBytes > dynamicSharedLimit(function)) return 0;
   return static_cast<int>(
       computeOccupancy(*function.device->profile, function.device->gpu().resources(kernel, threads, sharedBytes), 1)
           .blocksPerSm);
@@ -225,11 +208,17 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 }
 
 // These two are preferences, which a card is free to pass over as well.
-cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*preference*/) {
-  return serve([&] { functionFor(kernel); });
+cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference) {
+  return serve([&] {
+    functionFor(kernel);
+    require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual, "the preference is not a cudaFuncCache");
+  });
 }
-cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*banks*/) {
-  return serve([&] { functionFor(kernel); });
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks) {
+  return serve([&] {
+    functionFor(kernel);
+    require(static_cast<unsigned>(banks) <= cudaSharedMemBankSizeEightByte, "the width is not a cudaSharedMemConfig");
+  });
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
@@ -251,8 +240,11 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int threads,
-                                                                   size_t sharedBytes, unsigned /*flags*/) {
-  return serve([&] { out(blocks) = blocksPerSm(functionFor(kernel), threads, sharedBytes); });
+                                                                   size_t sharedBytes, unsigned flags) {
+  return serve([&] {
+    require(flags <= cudaOccupancyDisableCachingOverride, "the flags hold an unknown bit");
+    out(blocks) = blocksPerSm(functionFor(kernel), threads, sharedBytes);
+  });
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* kernel, int blocks,

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "frontend/cuda/runtime/attribute_checks.hpp"
 #include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
@@ -153,17 +154,17 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return serve([&] { out(device) = streamFor(stream)->device->index; });
+  return serve([&] { out(device) = streamFor(stream)->device->ordinal; });
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
                                    const cudaLaunchAttributeValue* value) {
-  return serve([&] { streamFor(stream)->attributes[attribute] = in(value); });
+  return serve([&] { setStreamAttribute(*streamFor(stream), attribute, in(value)); });
 }
 
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
                                    cudaLaunchAttributeValue* value) {
-  return serve([&] { out(value) = streamFor(stream)->attributes[attribute]; });
+  return serve([&] { out(value) = streamAttribute(*streamFor(stream), attribute); });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* userData, unsigned flags) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/arrays.hpp"
@@ -24,17 +25,47 @@ void requireAligned(uint64_t value, const char* attribute, const char* what) {
     fail(cudaErrorInvalidValue, "the {} of a texture must be a multiple of {} bytes", what, alignment);
 }
 
+void requireAtMost(uint64_t value, const char* attribute, const char* what) {
+  const DeviceProfile& card = *currentDevice().profile;
+  if (std::cmp_greater(value, card.attribute(attribute)))
+    fail(cudaErrorInvalidValue, "the texture's {} is {}, and the {} allows {}", what, value, card.name,
+         card.attribute(attribute));
+}
+
 Texture linearTexture(TextureBinding& binding, const void* pointer, TexelFormat format, size_t width, size_t height,
                       size_t pitch) {
-  require(width > 0 && height > 0 && width <= INT32_MAX && height <= INT32_MAX, "the texture is empty or too large");
-  require(width * format.bytes() <= pitch, "a row is wider than the pitch");
-  const Memory::Handle allocation =
-      requireDeviceRange(addressOf(pointer), sizeProduct(pitch, height - 1) + width * format.bytes(), "texture");
+  const Memory::Handle allocation = requireDeviceRange(
+      addressOf(pointer), std::max<size_t>(pitch * (height - 1) + width * format.bytes(), 1), "texture");
   requireAligned(addressOf(pointer), "TextureAlignment", "address");
   binding.owner = allocation.get();
   return {format,
           {{allocation->bytesAt(addressOf(pointer)), static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1,
             pitch}}};
+}
+
+Texture bufferTexture(TextureBinding& binding) {
+  const auto& [pointer, channels, wanted] = binding.resource.res.linear;
+  const TexelFormat format = texelFormatOf(channels);
+  const size_t room = requireDeviceRange(addressOf(pointer), 1, "texture")->end() - addressOf(pointer);
+  tolerate(wanted <= room, "the texture reaches past the end of its allocation", "give the allocation's size in bytes");
+  const size_t size = std::min(wanted, room);
+  require(size / format.bytes() <= INT32_MAX, "the texture is too large");
+  Texture texture = linearTexture(binding, pointer, format, size / format.bytes(), 1, size);
+  texture.buffer = true;
+  return texture;
+}
+
+Texture pitchedTexture(TextureBinding& binding) {
+  const auto& [pointer, channels, width, height, pitch] = binding.resource.res.pitch2D;
+  const TexelFormat format = texelFormatOf(channels);
+  require(width > 0 && height > 0, "the texture is empty");
+  requireAtMost(width, "MaxTexture2DLinearWidth", "width");
+  requireAtMost(height, "MaxTexture2DLinearHeight", "height");
+  requireAtMost(pitch, "MaxTexture2DLinearPitch", "pitch");
+  requireAligned(pitch, "TexturePitchAlignment", "pitch");
+  tolerate(width * format.bytes() <= pitch, "a row is wider than the pitch",
+           "give the width in texels, and the pitch in bytes");
+  return linearTexture(binding, pointer, format, width, height, pitch);
 }
 
 Texture arrayTexture(TextureBinding& binding, const std::vector<cudaArray_t>& levels) {
@@ -49,18 +80,8 @@ Texture imageOf(TextureBinding& binding) {
   switch (binding.resource.resType) {
     case cudaResourceTypeArray: return arrayTexture(binding, {source.array.array});
     case cudaResourceTypeMipmappedArray: return arrayTexture(binding, levelsOf(source.mipmap.mipmap));
-    case cudaResourceTypeLinear: {
-      const auto& [pointer, channels, size] = source.linear;
-      const TexelFormat format = texelFormatOf(channels);
-      Texture texture = linearTexture(binding, pointer, format, size / format.bytes(), 1, size);
-      texture.buffer = true;
-      return texture;
-    }
-    case cudaResourceTypePitch2D: {
-      const auto& [pointer, channels, width, height, pitch] = source.pitch2D;
-      requireAligned(pitch, "TexturePitchAlignment", "pitch");
-      return linearTexture(binding, pointer, texelFormatOf(channels), width, height, pitch);
-    }
+    case cudaResourceTypeLinear: return bufferTexture(binding);
+    case cudaResourceTypePitch2D: return pitchedTexture(binding);
   }
   fail(cudaErrorInvalidValue, "resType is not a cudaResourceType");
 }
@@ -76,9 +97,11 @@ Sampler samplerOf(const cudaTextureDesc& wanted, const Texture& texture) {
                   .levelBias = wanted.mipmapLevelBias,
                   .minLevel = wanted.minMipmapLevelClamp,
                   .maxLevel = wanted.maxMipmapLevelClamp};
-  if (sampler.normalizedValues && texture.format.channelBytes == 4)
+  require(static_cast<unsigned>(wanted.filterMode) <= cudaFilterModeLinear,
+          "the filter mode is not a cudaTextureFilterMode");
+  if (wanted.readMode == cudaReadModeNormalizedFloat && (!integers || texture.format.channelBytes == 4))
     fail(cudaErrorInvalidNormSetting, "only 8- and 16-bit integers can be read as normalized floats");
-  if (sampler.linear && integers && !sampler.normalizedValues)
+  if (wanted.filterMode == cudaFilterModeLinear && integers && !sampler.normalizedValues)
     fail(cudaErrorInvalidFilterSetting, "linear filtering needs a texture that is read as floats");
   for (size_t axis = 0; axis < sampler.addressing.size(); ++axis) {
     require(static_cast<unsigned>(wanted.addressMode[axis]) <= cudaAddressModeBorder,
@@ -110,8 +133,10 @@ void unbind(uint64_t handle) {
 
 void destroyObject(uint64_t handle, bool isSurface) {
   if (handle == 0) return;
-  bindingOf(handle, isSurface);
-  unbind(handle);
+  const auto found = runtime().textures.find(handle);
+  const bool exists = found != runtime().textures.end() && found->second->isSurface == isSurface;
+  tolerate(exists, "the object was never created, or has been destroyed", "destroy each object once");
+  if (exists) unbind(handle);
 }
 
 cudaResourceDesc resourceOf(cudaArray_const_t array) {
@@ -166,7 +191,12 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object, const cudaResou
   return serve([&] {
     if (view != nullptr)
       failUnsupported("a texture with a resource view is not supported", "pass a null cudaResourceViewDesc");
-    out(object) = bind(newHandleNumber(), {in(resource), in(sampling)});
+    constexpr uint32_t kFirstWithObjects = 30;
+    if (currentDevice().profile->computeCapability() < kFirstWithObjects)
+      fail(cudaErrorNotSupported, "the {} has no texture objects", currentDevice().profile->name);
+    if (sampling == nullptr) fail(cudaErrorInvalidResourceHandle, "the cudaTextureDesc is null");
+    cudaTextureObject_t& made = out(object);
+    made = bind(newHandleNumber(), {in(resource), *sampling});
   });
 }
 
@@ -185,6 +215,9 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextu
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* object, const cudaResourceDesc* resource) {
   return serve([&] {
     require(in(resource).resType == cudaResourceTypeArray, "a surface needs an array");
+    currentDevice().requireFeature("MaxSurface2DWidth", "surfaces");
+    tolerate((arrayFor(resource->res.array.array).flags & cudaArraySurfaceLoadStore) != 0,
+             "the array was not made for surfaces", "allocate it with the flag cudaArraySurfaceLoadStore");
     out(object) = bind(newHandleNumber(), {.resource = *resource, .isSurface = true});
   });
 }

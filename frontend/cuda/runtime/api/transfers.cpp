@@ -26,8 +26,9 @@ Copy copy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t
 }
 
 Copy peerCopy(void* to, int toDevice, const void* from, int fromDevice, size_t size) {
-  deviceAt(toDevice);
-  deviceAt(fromDevice);
+  for (const int device : {toDevice, fromDevice}) {
+    if (size != 0) deviceAt(device);
+  }
   return makeCopy(to, from, size, cudaMemcpyDeviceToDevice);
 }
 
@@ -112,7 +113,9 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size) {
-  return serve([&] { copyBetweenPeers(peerCopy(to, toDevice, from, fromDevice, size), toDevice, fromDevice); });
+  return serve([&] {
+    if (size != 0) copyBetweenPeers(peerCopy(to, toDevice, from, fromDevice, size), toDevice, fromDevice);
+  });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size,

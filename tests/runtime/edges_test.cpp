@@ -1,0 +1,130 @@
+// What calls answer at their edges, against recordings from a card.
+
+#include <cstdlib>
+
+#include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
+#include "tests/support/project.hpp"
+
+namespace warpscope::test {
+namespace {
+
+std::string edgeFile(const std::string& name) { return projectFile("tests/runtime/edges/" + name); }
+
+void checkAsRecorded(const ProcessResult& result, const std::string& recording) {
+  const std::vector<std::string> given = splitLines(result.out), wanted = splitLines(readFile(edgeFile(recording)));
+  for (size_t line = 0; line < std::min(given.size(), wanted.size()); ++line) CHECK(given[line] == wanted[line]);
+  CHECK_MESSAGE(given.size() == wanted.size(), result.err);
+}
+
+Outcome runSeeing(const char* visible, const std::string& file, const Arguments& options = {}) {
+  setenv("CUDA_VISIBLE_DEVICES", visible, 1);
+  Outcome outcome = runFile(file, options);
+  unsetenv("CUDA_VISIBLE_DEVICES");
+  return outcome;
+}
+
+TEST_CASE("calls answer as a card's do at their edges") {
+  for (const std::string name : {"devices", "memory", "copies", "textures", "kernels", "driver", "driver_objects"}) {
+    INFO(name);
+    checkAsRecorded(runFile(edgeFile(name + ".cu"), {"--device", "h100"}), name + ".txt");
+  }
+  checkAsRecorded(runFile(edgeFile("opencl.cpp"), {"--device", "h100"}), "opencl.txt");
+}
+
+TEST_CASE("CUDA_VISIBLE_DEVICES hides and reorders devices") {
+  for (const char* visible : {"0,x", " 0", "0,1"})
+    checkAsRecorded(runSeeing(visible, edgeFile("visible.cu")), "visible.txt");
+  for (const char* visible : {"", "-1", "1,0", "x"})
+    checkAsRecorded(runSeeing(visible, edgeFile("visible.cu")), "visible_none.txt");
+  checkAsRecorded(runSeeing("0,0", edgeFile("visible.cu")), "visible_twice.txt");
+
+  const Project project;
+  project.write("names.cu", R"(
+    int main() {
+      cudaDeviceProp card;
+      for (int i = 0; cudaGetDeviceProperties(&card, i) == cudaSuccess; ++i) printf("%d.%d ", card.major, card.minor);
+    })");
+  CHECK(runSeeing("2,0", project.path("names.cu"), {"--device", "t4", "--device", "a100", "--device", "h100"}).out ==
+        "9.0 7.5 ");
+}
+
+TEST_CASE("every error has a description") {
+  CHECK(runSource(R"(
+    #include <cuda.h>
+    int main() {
+      for (int code = 0; code < 1000; ++code) {
+        const char *name = cudaGetErrorName(cudaError_t(code)), *text = cudaGetErrorString(cudaError_t(code));
+        if (name[0] == 'c' && (!strcmp(text, name) || strstr(text, "unrecognized"))) puts(name);
+        if (cuGetErrorName(CUresult(code), &name) != CUDA_SUCCESS) continue;
+        cuGetErrorString(CUresult(code), &text);
+        if (!text || !strcmp(text, name) || strstr(text, "unrecognized")) puts(name);
+      }
+      puts("done");
+    })")
+            .out == "done\n");
+}
+
+TEST_CASE("a kernel reaches another device's memory only as its peer") {
+  constexpr std::string_view kSource = R"(
+    __global__ void touch(int* value) { *value = 1; }
+    int main(int count, char**) {
+      int* value;
+      cudaMalloc(&value, 4);
+      cudaSetDevice(1);
+      cudaDeviceEnablePeerAccess(0, 0);
+      touch<<<1, 1>>>(value);
+      printf("%d ", cudaDeviceSynchronize());
+      if (count > 1) cudaDeviceDisablePeerAccess(0);
+      touch<<<1, 1>>>(value);
+      printf("%d", cudaDeviceSynchronize());
+    })";
+  const Arguments two{"--device", "h100", "--device", "h100"};
+  CHECK(runSource(kSource, two).out == "0 0");
+  const Outcome closed = runSource(kSource, two, {"disable"});
+  CHECK(closed.out == "0 700");
+  CHECK_MESSAGE(contains(closed.err, "cudaDeviceEnablePeerAccess"), closed.err);
+}
+
+TEST_CASE("a kernel cannot use virtual memory that is not mapped, or not opened") {
+  constexpr std::string_view kSource = R"(
+    #include <cuda.h>
+    __global__ void touch(char* byte) { *byte = 1; }
+    int main(int, char** arguments) {
+      cudaFree(nullptr);
+      const CUmemAllocationProp place = {CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+      const CUmemAccessDesc access = {place.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+      const size_t page = 2 << 20;
+      CUdeviceptr base;
+      CUmemGenericAllocationHandle memory[2];
+      cuMemAddressReserve(&base, 3 * page, 0, 0, 0);
+      for (int i = 0; i < 2; ++i) cuMemCreate(&memory[i], page, &place, 0), cuMemMap(base + i * page, page, 0, memory[i], 0);
+      cuMemSetAccess(base, page, &access, 1);
+      touch<<<1, 1>>>((char*)base + atoi(arguments[1]) * page);
+      printf("%d", cudaDeviceSynchronize());
+    })";
+  CHECK(runSource(kSource, {}, {"0"}).out == "0");
+  for (const auto& [page, fix] : {std::pair("1", "cuMemSetAccess"), {"2", "cuMemMap"}}) {
+    const Outcome outcome = runSource(kSource, {}, {page});
+    CHECK(outcome.out == "700");
+    CHECK_MESSAGE(contains(outcome.err, fix), outcome.err);
+  }
+}
+
+TEST_CASE("an old card refuses newer code and features") {
+  constexpr std::string_view kSource = R"(
+    __global__ void idle() {}
+    int main() {
+      idle<<<1, 1>>>();
+      puts(cudaGetErrorName(cudaGetLastError()));
+      void* pointer;
+      puts(cudaGetErrorName(cudaMallocManaged(&pointer, 4)));
+      cudaFree(pointer);
+    })";
+  CHECK(runSource(kSource, {"--device", "t4"}).out == "cudaSuccess\ncudaSuccess\n");
+  CHECK(runSource(kSource, {"--device", "t4", "-arch=sm_90"}).out.starts_with("cudaErrorNoKernelImageForDevice\n"));
+  CHECK(runSource(kSource, {"--device", "m2090"}).out == "cudaSuccess\ncudaErrorNotSupported\n");
+}
+
+}  // namespace
+}  // namespace warpscope::test
