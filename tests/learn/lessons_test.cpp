@@ -15,7 +15,9 @@ TEST_CASE("each starter fails for the stated reason, and each solution passes") 
                                                                {"shuffles", "barriers, shared accesses"},
                                                                {"tiling", "sectors"},
                                                                {"occupancy", "blocks, microseconds, occupancy"},
-                                                               {"copies", "bytes to the device, bytes to the host"}};
+                                                               {"copies", "bytes to the device, bytes to the host"},
+                                                               {"waiting", "findings"},
+                                                               {"overlap", "overlap"}};
   const std::string verified = succeed(runWarpscope({"learn", "verify", "--seed", "1"}));
   const std::string listed = succeed(runWarpscope({"learn"})), manual = readFile(projectFile("docs/learning.md"));
   for (const auto& [lesson, checks] : kStarterFails) {

@@ -23,6 +23,16 @@ RunMeasure overKernels(OfKernel ofKernel) {
   };
 }
 
+/// How many copies and launches are under way at once, on average. The timeline has no idle stretches.
+double overlapOf(const Report& report, const HarnessLog& /*log*/) {
+  uint64_t work = 0, end = 1;
+  for (const TimelineSpan& span : report.timeline) {
+    work += span.nanoseconds;
+    end = std::max(end, span.startNanoseconds + span.nanoseconds);
+  }
+  return static_cast<double>(work) / static_cast<double>(end);
+}
+
 const std::map<std::string_view, RunMeasure>& runMeasures() {
   static const auto kMeasures = [] {
     std::map<std::string_view, RunMeasure> all;
@@ -41,6 +51,7 @@ const std::map<std::string_view, RunMeasure>& runMeasures() {
     all["bytes_to_host"] = [](const Report& report, const HarnessLog& log) {
       return report.transfers.deviceToHost.bytes - log.bytesToHost;
     };
+    all["overlap"] = overlapOf;
     return all;
   }();
   return kMeasures;
