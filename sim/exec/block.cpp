@@ -1,7 +1,6 @@
 #include "sim/exec/block.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/exec/threads/thread_warp.hpp"
 #include "sim/exec/warps/vector_warp.hpp"
@@ -67,7 +66,7 @@ void Block::start(uint64_t sequence, uint64_t index) {
   std::fill_n(sharedMemory_.data(), totalSharedBytes, std::byte{});
 
   shuffler = Shuffler(worker_.run().seed, index);
-  std::iota(warpOrder_.begin(), warpOrder_.end(), 0);
+  std::ranges::transform(warps_, warpOrder_.begin(), &std::unique_ptr<Warp>::get);
   liveWarps_ = warps_.size();
   barriers_.start();
   for (Listener* listener : worker_.listeners().synchronization) listener->blockStarted(id_);
@@ -133,13 +132,15 @@ inline std::optional<Block::Status> Block::runRound() {
 }
 
 inline bool Block::runPass() {
-  for (; nextInRound_ < warps_.size(); ++nextInRound_) {
-    Warp& warp = *warps_[warpOrder_[nextInRound_]];
+  const uint64_t due = due_;
+  for (Warp* const& place : std::span(warpOrder_).subspan(std::exchange(nextInRound_, 0))) {
+    Warp& warp = *place;
     const uint64_t bit = uint64_t{1} << warp.id().index;
-    if (warp.live() == 0 || (due_ & bit) == 0 || barriers_.holds(warp)) continue;
+    if (warp.live() == 0 || (due & bit) == 0 || barriers_.holds(warp)) continue;
     if (!warp.run(round_)) {
-      if ((setAside_ & bit) == 0) return false;
-      continue;
+      if ((setAside_ & bit) != 0) continue;
+      nextInRound_ = &place - warpOrder_.data();
+      return false;
     }
 
     if (warp.live() == 0) {
@@ -150,7 +151,6 @@ inline bool Block::runPass() {
       round_.passedBarrier |= barriers_.arrive(warp);
     }
   }
-  nextInRound_ = 0;
   return true;
 }
 

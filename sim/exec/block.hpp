@@ -86,7 +86,7 @@ class Block : public jit::BlockContext {
   std::vector<std::unique_ptr<Warp>> warps_;
   Barriers barriers_;
 
-  std::vector<uint32_t> warpOrder_;
+  std::vector<Warp*> warpOrder_;
   size_t nextInRound_ = 0;
   bool isInRound_ = false;
   uint64_t due_ = 0, setAside_ = 0;  ///< A bit for each warp that runs in this pass of the round, and in the next.

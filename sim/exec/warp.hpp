@@ -69,6 +69,13 @@ class Warp {
   /// How a path's run ended.
   enum class Step { GoesOn, SetAside, CutShort };
 
+  /// `start`, for a warp that stayed together in its last block.
+  void startTogetherAgain(BlockId block) {
+    id_.block = block;
+    live_ = id_.lanes;
+    together_.segment = 0;
+  }
+
   /// Runs the paths that are ready, and whatever they set going. False if that was cut short.
   bool runPaths(Activity& activity);
   /// Runs the path until it waits or ends.

@@ -116,6 +116,15 @@ Value Ir::call(LLVMValueRef function, const std::vector<Value>& arguments) {
   return wrap(LLVMBuildCall2(builder_, LLVMGlobalGetValueType(function), function, values.data(), values.size(), ""));
 }
 
+void Ir::callThrough(Value pointer, const std::vector<Value>& arguments) const {
+  std::vector<LLVMValueRef> values(arguments.size());
+  std::vector<LLVMTypeRef> types(arguments.size());
+  std::ranges::transform(arguments, values.begin(), &Value::get);
+  std::ranges::transform(arguments, types.begin(), &Value::wholeType);
+  LLVMTypeRef type = LLVMFunctionType(typeOf<void>(), types.data(), types.size(), 0);
+  addAttribute(LLVMBuildCall2(builder_, type, pointer.get(), values.data(), values.size(), ""), "nounwind");
+}
+
 Value Ir::callHost(const std::string& name, void* address, LLVMTypeRef result, const std::vector<Value>& arguments) {
   if (const auto vector = std::ranges::find_if(arguments, &Value::isVector); vector != arguments.end()) {
     return callHostForEachLane(name, address, result, arguments, *vector);

@@ -139,6 +139,8 @@ class Ir {
   Value activeLanes;
 
   Value call(LLVMValueRef function, const std::vector<Value>& arguments);
+  /// Calls the function that `pointer` leads to, which gives no result.
+  void callThrough(Value pointer, const std::vector<Value>& arguments) const;
   /// Adds an attribute such as "cold" to a function or a call.
   void addAttribute(LLVMValueRef functionOrCall, std::string_view name) const;
 

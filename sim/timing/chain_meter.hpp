@@ -24,9 +24,16 @@ class ChainMeter {
 
   void ran(BlockId block, std::span<const SegmentRun> runs) {
     Delay* const chains = chainsOf(block).data();
-    for (const SegmentRun& run : runs) {
-      ++executions_[run.segment];
-      chains[run.warp] = chains[run.warp] + costs_[run.segment].chain;
+    uint64_t* const executions = executions_.data();
+    // A warp's runs come one after the other, and its sum stays in a register meanwhile.
+    for (auto run = runs.begin(); run != runs.end();) {
+      const uint32_t warp = run->warp;
+      Delay chain = chains[warp];
+      do {
+        ++executions[run->segment];
+        chain = chain + costs_[run->segment].chain;
+      } while (++run != runs.end() && run->warp == warp);
+      chains[warp] = chain;
     }
   }
 

@@ -7,9 +7,6 @@
 namespace warpscope {
 namespace {
 
-/// It has no lanes and no frame, so it fits no access.
-Pattern noPattern;
-
 std::byte* hostAddress(const WarpPort& port, const Pattern& pattern, uint64_t base) {
   return reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(port.windows[pattern.window]) + pattern.toHost +
                                       base);
@@ -32,34 +29,77 @@ AccessUnit::AccessUnit(const ptx::KernelPlan& plan, const WarpProgram& program, 
       log_(log),
       records_(program.groups.size()),
       predictions_(warpsPerBlock * records_.size()),
+      lastSteps_(size_t{warpsPerBlock} * program.code->stepBytes),
       validLanes_(plan.sites.size()) {
   forgetPredictions();
 }
 
-void AccessUnit::forgetPredictions() { std::ranges::fill(predictions_, Prediction{&noPattern, 0}); }
-
-// The usual access takes only these two functions. Whatever else it needs is a call in place of their return, so that
-// they keep no registers for it.
-
-template <typename Index, bool Counts>
-WARPSCOPE_INLINE void AccessUnit::access(jit::WarpState* state, uint32_t group, uint64_t origin, uint32_t bias,
-                                         const void* row, std::byte* data) {
-  const auto& port = *static_cast<const WarpPort*>(state->executor);
-  const auto* const indices = static_cast<const Index*>(row);
-  Prediction& prediction = port.predictions[group];
-  Pattern& pattern = *prediction.pattern;
-  const uint64_t base = origin + static_cast<uint64_t>(biased(indices[pattern.first], bias)) * pattern.scale;
-  if (!pattern.fits(state->running, indices, bias, base)) [[unlikely]] {
-    return accessUnpredicted<Index>(state, group, origin, bias, row, data);
+void AccessUnit::forgetPredictions() {
+  constexpr std::array kUnpredicted{accessUnpredicted<int32_t>, accessUnpredicted<uint32_t>,
+                                    accessUnpredicted<uint64_t>};
+  for (size_t i = 0; i < predictions_.size(); ++i) {
+    Prediction& prediction = predictions_[i];
+    prediction.group = i % records_.size();
+    prediction.access.fill(kUnpredicted[static_cast<size_t>(program_.code->groups[prediction.group].index)]);
   }
-  const uint64_t stride = base - std::exchange(prediction.base, base);
-  pattern.prefetch(hostAddress(port, pattern, base + stride));
-  if (Counts) pattern.shape.stride = static_cast<int64_t>(stride);
-  repeat<Counts>(port, pattern, base, data);
+}
+
+template <typename Index>
+void AccessUnit::predict(Prediction& prediction, Pattern& pattern, uint64_t base) const {
+  static constexpr jit::AccessSlot::Access kWithSameSteps[2][2] = {
+      {accessWithSameSteps<Index, false, false>, accessWithSameSteps<Index, false, true>},
+      {accessWithSameSteps<Index, true, false>, accessWithSameSteps<Index, true, true>}};
+  static const auto withNewSteps = forHostVectors<accessWithNewSteps<Index>>();
+  prediction.access = {kWithSameSteps[!listeners_.accessTotals.empty()][pattern.lineCount != 0], withNewSteps};
+  prediction.pattern = &pattern;
+  prediction.base = base;
+}
+
+// The usual access takes only this function and `repeat`. Whatever else it needs is a call in place of their return, so
+// that they keep no registers for it.
+template <typename Index, bool Counts, bool Prefetches>
+void AccessUnit::accessWithSameSteps(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
+                                     const void* row, uint32_t bias) {
+  auto& prediction = static_cast<Prediction&>(*slot);
+  Pattern& pattern = *prediction.pattern;
+  const Index index = biased(static_cast<const Index*>(row)[pattern.first], bias);
+  const uint64_t base = origin + static_cast<uint64_t>(index) * pattern.scale;
+  if (!pattern.fits(state->running, index, base)) [[unlikely]] {
+    return accessUnfitting<Index>(slot, state, data, base, row, index);
+  }
+  const auto& port = *static_cast<const WarpPort*>(state->executor);
+  auto* const memory =
+      Prefetches ? reinterpret_cast<std::byte*>(pattern.toHost + base) : hostAddress(port, pattern, base);
+  if (Counts || Prefetches) {
+    const auto stride = static_cast<int64_t>(base - std::exchange(prediction.base, base));
+    if (Counts) pattern.shape.stride = stride;
+    if (Prefetches) pattern.prefetch(reinterpret_cast<uintptr_t>(memory) + stride);
+  }
+  repeat<Counts>(port, pattern, base, memory, data);
+}
+
+/// Takes the first lane's base and biased index, which leaves the caller two more registers than the origin and bias.
+template <typename Index>
+[[gnu::noinline]] void AccessUnit::accessUnfitting(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data,
+                                                   uint64_t base, const void* row, uint32_t index) {
+  const Pattern& pattern = *static_cast<Prediction*>(slot)->pattern;
+  const Index own = static_cast<const Index*>(row)[pattern.first];
+  const uint32_t bias = index - static_cast<uint32_t>(own);
+  accessUnpredicted<Index>(slot, state, data, base - static_cast<uint64_t>(biased(own, bias)) * pattern.scale, row,
+                           bias);
+}
+
+/// Perhaps only those of idle lanes are new.
+template <typename Index>
+WARPSCOPE_INLINE void AccessUnit::accessWithNewSteps(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data,
+                                                     uint64_t origin, const void* row, uint32_t bias) {
+  const bool areSame = static_cast<Prediction*>(slot)->pattern->hasSteps(static_cast<const Index*>(row));
+  (areSame ? slot->access.front() : accessUnpredicted<Index>)(slot, state, data, origin, row, bias);
 }
 
 template <bool Counts>
-WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data) {
+WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* memory,
+                                         std::byte* data) {
   Pattern::Tally& tally = pattern.tallies[base % kSectorBytes];
   if ((pattern.watchers & port.watchers) != 0 || (Counts && port.block < tally.lowestBlock)) {
     return repeatWithRecord(port, pattern, base, data);
@@ -68,7 +108,7 @@ WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern,
     ++tally.repeats;
     pattern.noteUseAt(base);
   }
-  pattern.move(pattern.offsets, hostAddress(port, pattern, base), data);
+  pattern.move(pattern.offsets, memory, data);
 }
 
 [[gnu::noinline]] void AccessUnit::repeatWithRecord(const WarpPort& port, Pattern& pattern, uint64_t base,
@@ -90,9 +130,11 @@ WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern,
 }
 
 template <typename Index>
-[[gnu::noinline]] void AccessUnit::accessUnpredicted(jit::WarpState* state, uint32_t group, uint64_t origin,
-                                                     uint32_t bias, const void* row, std::byte* data) {
+[[gnu::noinline]] void AccessUnit::accessUnpredicted(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data,
+                                                     uint64_t origin, const void* row, uint32_t bias) {
   AccessUnit& unit = *static_cast<const WarpPort*>(state->executor)->unit;
+  const uint32_t group = static_cast<Prediction*>(slot)->group;
+  slot->access.fill(accessUnpredicted<Index>);
   if (state->running.lanes == 0) {
     unit.records_[group].standing = Record::kEmpty;
     return;
@@ -111,8 +153,8 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   const Surroundings surroundings = surroundingsOf(port, group, first, base + group.firstSite->offset);
   const auto repeatKept = [&](Pattern& kept) {
     record.strangers = 0;
-    port.predictions[group.index] = {&kept, base};
-    repeat<true>(port, kept, base, data);
+    predict<Index>(port.predictions[group.index], kept, base);
+    repeat<true>(port, kept, base, hostAddress(port, kept, base), data);
   };
 
   // A gather's patterns never come again, so a group that seems to be one is looked up only now and then.
@@ -121,8 +163,10 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   uint64_t hash = 0;
   if (mayRepeat) {
     hash = hashOfPattern(access) + (surroundings.region.base + group.index) * 0xD6E8FEB86659FD93;
+    const Index index = biased(access.indices[first], access.bias);
     Pattern* const kept = table_.find(hash, [&](const Pattern& pattern) {
-      return pattern.group == group.index && pattern.fits(access.running, access.indices, access.bias, base);
+      return pattern.group == group.index && pattern.fits(access.running, index, base) &&
+             pattern.hasSteps(access.indices);
     });
     if (kept != nullptr) return repeatKept(*kept);
   }
@@ -190,14 +234,6 @@ void AccessUnit::accessEachLane(jit::WarpState& state, const GroupFacts& group, 
       log_.askForAttention();
     }
   }
-}
-
-std::array<jit::WarpServices::Access, 3> AccessUnit::entryPoints(bool counts) {
-  const auto all = []<bool Counts>(std::bool_constant<Counts>) {
-    return std::array{forHostVectors<access<int32_t, Counts>>(), forHostVectors<access<uint32_t, Counts>>(),
-                      forHostVectors<access<uint64_t, Counts>>()};
-  };
-  return counts ? all(std::true_type()) : all(std::false_type());
 }
 
 }  // namespace warpscope

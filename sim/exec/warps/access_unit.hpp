@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/exec/aligned_bytes.hpp"
 #include "sim/exec/segment_log.hpp"
 #include "sim/exec/warps/pattern_table.hpp"
 #include "sim/exec/warps/warp_program.hpp"
@@ -11,11 +12,13 @@ namespace warpscope {
 class AccessUnit;
 class Warp;
 
-/// The kept pattern that a warp had at a group last time, and the base that it had with it.
-struct Prediction {
-  Pattern* pattern;
-  uint64_t base;
+/// The pattern that a warp had at a group last time, if that is kept, and the base that it had with it.
+struct Prediction : jit::AccessSlot {
+  Pattern* pattern = nullptr;
+  uint64_t base = 0;
+  uint32_t group = 0;
 };
+static_assert(sizeof(Prediction) == jit::AccessSlot::kBytes);
 
 /// What an access needs to know about the warp that makes it. `WarpState::executor` points to it.
 struct WarpPort {
@@ -40,9 +43,8 @@ class AccessUnit {
   AccessUnit& operator=(const AccessUnit&) = delete;
 
   Prediction* predictionsOf(uint32_t warp) { return predictions_.data() + size_t{warp} * records_.size(); }
-
-  /// For `WarpServices::access`.
-  static std::array<jit::WarpServices::Access, 3> entryPoints(bool counts);
+  /// For `WarpState::lastSteps`.
+  std::byte* lastStepsOf(uint32_t warp) const { return lastSteps_.data() + size_t{warp} * program_.code->stepBytes; }
 
   /// The warp has executed `segment`.
   void announce(const WarpPort& port, const ptx::Segment& segment);
@@ -70,14 +72,24 @@ class AccessUnit {
     Region lastAllocation;
   };
 
-  template <typename Index, bool Counts>
-  static void access(jit::WarpState* state, uint32_t group, uint64_t origin, uint32_t bias, const void* indices,
-                     std::byte* data);
+  // These are for `AccessSlot`.
+  template <typename Index, bool Counts, bool Prefetches>
+  static void accessWithSameSteps(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
+                                  const void* row, uint32_t bias);
   template <typename Index>
-  static void accessUnpredicted(jit::WarpState* state, uint32_t group, uint64_t origin, uint32_t bias,
-                                const void* indices, std::byte* data);
+  static void accessWithNewSteps(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
+                                 const void* row, uint32_t bias);
+  template <typename Index>
+  static void accessUnpredicted(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
+                                const void* row, uint32_t bias);
+
+  template <typename Index>
+  static void accessUnfitting(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t base,
+                              const void* row, uint32_t index);
+  template <typename Index>
+  void predict(Prediction& prediction, Pattern& pattern, uint64_t base) const;
   template <bool Counts>
-  static void repeat(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data);
+  static void repeat(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* memory, std::byte* data);
   static void repeatWithRecord(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data);
   template <typename Index>
   void findPattern(jit::WarpState& state, const LaneIndices<Index>& access, std::byte* data);
@@ -99,7 +111,8 @@ class AccessUnit {
   SegmentLog& log_;
   std::vector<Record> records_;          ///< By group.
   std::vector<Prediction> predictions_;  ///< By warp, and then by group.
-  std::vector<LaneMask> validLanes_;     ///< By site.
+  AlignedBytes lastSteps_;
+  std::vector<LaneMask> validLanes_;  ///< By site.
 };
 
 }  // namespace warpscope

@@ -1,6 +1,7 @@
 #include "sim/exec/warps/movers.hpp"
 
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "sim/base/host_vectors.hpp"
@@ -13,19 +14,76 @@ constexpr unsigned kStrip = 8;
 
 template <typename T, unsigned Count>
 struct VectorOf {
-  using Type [[gnu::vector_size(sizeof(T) * Count), gnu::aligned(1), gnu::may_alias]] = T;
+  using Type [[gnu::vector_size(sizeof(T) * Count)]] = T;
+  using InMemory [[gnu::vector_size(sizeof(T) * Count), gnu::aligned(1), gnu::may_alias]] = T;
 };
+
+template <typename T, unsigned Count>
+using Vector = typename VectorOf<T, Count>::Type;
+
+/// Element `i` of `to` becomes element `Source(i)` of `low` and `high` in a row.
+template <auto Source, typename To, typename From>
+WARPSCOPE_INLINE void shuffle(To& to, const From& low, const From& high) {
+  [&]<size_t... I>(std::index_sequence<I...>) __attribute__((always_inline)) {
+    to = __builtin_shufflevector(low, high, Source(I)...);
+  }(std::make_index_sequence<sizeof(To) / sizeof(to[0])>());
+}
+
+/// Makes `to` of `Count` parts, from the one at `placeOf(first)` on.
+template <typename T, unsigned PartElements, unsigned Count, typename PlaceOf>
+WARPSCOPE_INLINE void join(Vector<T, PartElements * Count>& to, PlaceOf placeOf, unsigned first = 0) {
+  if constexpr (Count == 1) {
+    to = *reinterpret_cast<const typename VectorOf<T, PartElements>::InMemory*>(placeOf(first));
+  } else {
+    Vector<T, PartElements * Count / 2> low, high;
+    join<T, PartElements, Count / 2>(low, placeOf, first);
+    join<T, PartElements, Count / 2>(high, placeOf, first + Count / 2);
+    shuffle<std::identity{}>(to, low, high);
+  }
+}
 
 /// For elements of type `T`, of which each lane has `Elements`.
 template <typename T, unsigned Elements>
 struct Moves {
-  using Strip = typename VectorOf<T, kStrip>::Type;
+  using Strip = Vector<T, kStrip>;
   static constexpr size_t kRowBytes = kWarpSize * sizeof(T), kLaneBytes = Elements * sizeof(T);
 
   WARPSCOPE_INLINE static T at(const std::byte* place, size_t index) {
     T value;
     std::memcpy(&value, place + index * sizeof(T), sizeof(T));
     return value;
+  }
+
+  /// Loads a strip of lanes from `first` on, for each element.
+  template <unsigned Run, unsigned Step>
+  WARPSCOPE_INLINE static void loadStrips(Strip (&strips)[Elements], const MoveOffsets& offsets, const std::byte* site,
+                                          unsigned first) {
+    const auto placeOf = [&](unsigned lane) {
+      return site + offsets.ofLanes[(first + lane) / Run * Run] + (first + lane) % Run * Step * sizeof(T);
+    };
+    if constexpr (Elements == 1 || (Step == 0 && Run > 1)) {
+#pragma GCC unroll 4
+      for (unsigned element = 0; element < Elements; ++element) {
+        [&]<size_t... Lane>(std::index_sequence<Lane...>) __attribute__((always_inline)) {
+          strips[element] = Strip{at(placeOf(Lane), element)...};
+        }(std::make_index_sequence<kStrip>());
+      }
+    } else {
+      constexpr unsigned kAtOnce = std::min(Run, kStrip);
+      Vector<T, kStrip * Elements> all;
+      join<T, kAtOnce * Elements, kStrip / kAtOnce>(all, [&](unsigned part) { return placeOf(part * kAtOnce); });
+      [&]<size_t... Element>(std::index_sequence<Element...>) __attribute__((always_inline)) {
+        (shuffle<&nthOfLane<Element>>(strips[Element], all, all), ...);
+      }(std::make_index_sequence<Elements>());
+    }
+  }
+  template <size_t Element>
+  static constexpr size_t nthOfLane(size_t lane) {
+    return lane * Elements + Element;
+  }
+  template <size_t Lanes>
+  static constexpr size_t inOrderOfLanes(size_t i) {
+    return i % Elements * Lanes + i / Elements;
   }
 
   /// Each `Run` lanes have one offset, and lie `Step` elements apart. After `Distinct` lanes the offsets repeat.
@@ -38,18 +96,13 @@ struct Moves {
 #pragma GCC unroll 4
       for (unsigned first = 0; first < Distinct; first += kStrip) {
         Strip strips[Elements];
-#pragma GCC unroll 4
-        for (unsigned element = 0; element < Elements; ++element) {
-          [&]<size_t... Lane>(std::index_sequence<Lane...>) __attribute__((always_inline)) {
-            strips[element] =
-                Strip{at(site + offsets.ofLanes[(first + Lane) / Run * Run], (first + Lane) % Run * Step + element)...};
-          }(std::make_index_sequence<kStrip>());
-        }
+        loadStrips<Run, Step>(strips, offsets, site, first);
 #pragma GCC unroll 4
         for (unsigned element = 0; element < Elements; ++element) {
           for (unsigned lane = first; lane < kWarpSize; lane += Distinct) {
             // Without `volatile`, compilers store a strip that they have put together in its two halves.
-            *reinterpret_cast<volatile Strip*>(rows + element * kRowBytes + lane * sizeof(T)) = strips[element];
+            *reinterpret_cast<volatile typename VectorOf<T, kStrip>::InMemory*>(rows + element * kRowBytes +
+                                                                                lane * sizeof(T)) = strips[element];
           }
         }
       }
@@ -69,11 +122,10 @@ struct Moves {
         std::byte* const place = memory + *siteOffset + offsets.ofLanes[first];
 #pragma GCC unroll 4
         for (unsigned done = 0; done < Run; done += kAtOnce) {
-          typename VectorOf<T, kAtOnce * Elements>::Type part;
-#pragma GCC unroll 32
-          for (unsigned i = 0; i < kAtOnce * Elements; ++i) {
-            part[i] = at(rows + i % Elements * kRowBytes + first * sizeof(T), done + i / Elements);
-          }
+          Vector<T, kAtOnce * Elements> ofRows, part;
+          join<T, kAtOnce, Elements>(ofRows,
+                                     [&](unsigned row) { return rows + row * kRowBytes + (first + done) * sizeof(T); });
+          shuffle<&inOrderOfLanes<kAtOnce>>(part, ofRows, ofRows);
           std::memcpy(place + done * kLaneBytes, &part, sizeof part);
         }
       }

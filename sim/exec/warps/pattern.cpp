@@ -77,7 +77,7 @@ bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, 
   const uint64_t length = reach.highest - reach.lowest + (group.highestOffset - group.lowestOffset) + bytes;
   if (length > region.size || low > region.size - length) return false;
   pattern.lowestBase = base - (low & -bytes);
-  pattern.baseSpan = (base + (region.size - length - low) - pattern.lowestBase) >> pattern.alignmentBits;
+  pattern.baseSpan = base + (region.size - length - low) - pattern.lowestBase;
   return true;
 }
 
@@ -101,9 +101,9 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
     const int32_t distance = pattern.steps[lane] * scale;
     lowBits |= distance;
     pattern.distances[lane] = int64_t{distance};
-    offsets[lane + 1] = distance + ((lane - pattern.first) * laneStride & pattern.active[lane]);
+    offsets[lane + 1] = distance + ((lane - static_cast<int32_t>(pattern.first)) * laneStride & pattern.active[lane]);
   }
-  pattern.alignmentBits = std::countr_zero(bytes);
+  pattern.misalignment = bytes - 1;
   if (lowBits % bytes != 0 || !findBases(pattern, group, surroundings.region, reach, base)) return false;
 
   pattern.group = group.index;

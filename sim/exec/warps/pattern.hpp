@@ -61,9 +61,10 @@ struct alignas(64) Pattern {
   // When it fits.
   jit::WarpState::Running running{0, ptx::kNone};
   int64_t scale = 0;
-  uint8_t first = 0, alignmentBits = 0;
+  uint32_t first = 0;
+  uint32_t misalignment = 0;                ///< The bits in which two bases may not differ.
   uint32_t lowestIndex = 0, indexSpan = 0;  ///< Of the first lane, so that no other's index of 32 bits wraps around.
-  uint64_t lowestBase = 0, baseSpan = 0;    ///< Of the first lane. The span counts aligned places.
+  uint64_t lowestBase = 0, baseSpan = 0;    ///< Of the first lane.
 
   Mover move = nullptr;
   Window window = kFixed;
@@ -90,9 +91,9 @@ struct alignas(64) Pattern {
   AccessShape shape;
   jit::Row<uint64_t> distances;  ///< Each lane's base less the first's.
 
-  /// For an access of its own group. `base` is that of lane `first`.
+  // For an access of its own group. `base` is that of lane `first`.
   template <typename Index>
-  WARPSCOPE_INLINE bool fits(jit::WarpState::Running path, const Index* indices, uint32_t bias, uint64_t base) const {
+  WARPSCOPE_INLINE bool hasSteps(const Index* indices) const {
     using Bits = std::make_unsigned_t<Index>;
     using Signed = std::make_signed_t<Index>;
     const auto own = static_cast<Bits>(indices[first]);
@@ -101,18 +102,26 @@ struct alignas(64) Pattern {
       const Bits step = static_cast<Bits>(indices[lane]) - own;
       differences |= (step ^ static_cast<Bits>(Signed{steps[lane]})) & static_cast<Bits>(Signed{active[lane]});
     }
-    // Rotating moves the bits that must be zero to the top, so one comparison checks the alignment too.
-    return differences == 0 && std::bit_cast<uint64_t>(running) == std::bit_cast<uint64_t>(path) &&
-           std::rotr(base - lowestBase, alignmentBits) <= baseSpan &&
-           (sizeof(Index) == sizeof(uint64_t) || static_cast<uint32_t>(own + bias - lowestIndex) <= indexSpan);
+    return differences == 0;
+  }
+  /// If it has the steps. `index` is the first lane's, with its bias.
+  template <typename Index>
+  WARPSCOPE_INLINE bool fits(jit::WarpState::Running path, Index index, uint64_t base) const {
+    return std::bit_cast<uint64_t>(running) == std::bit_cast<uint64_t>(path) && base - lowestBase <= baseSpan &&
+           ((base - lowestBase) & misalignment) == 0 &&
+           (sizeof(Index) == sizeof(uint64_t) || static_cast<uint32_t>(index) - lowestIndex <= indexSpan);
   }
 
   void findLines(const GroupFacts& facts);
+  /// For a pattern that has lines.
   /// The next access will probably be as far on from this one as this one was from the last. That is the same warp's in
   /// the next block or the next round of a loop, which the processor cannot foresee.
-  void prefetch(const std::byte* next) const {
+  void prefetch(uintptr_t next) const {
+    size_t left = lineCount;
 #pragma GCC unroll 1
-    for (unsigned i = 0; i < lineCount; ++i) __builtin_prefetch(next + lines[i]);
+    do {
+      __builtin_prefetch(reinterpret_cast<const void*>(next + lines[left - 1]));
+    } while (--left != 0);
   }
 
   void noteUseAt(uint64_t base) {

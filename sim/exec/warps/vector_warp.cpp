@@ -38,11 +38,16 @@ VectorWarp::VectorWarp(Block& block, uint32_t index)
       workspace_(&worker_->workspace()),
       log_(worker_->segmentLog()),
       memory_(code_.warpBytes + size_t{program_.laneStride} * kWarpSize),
-      state_(new(memory_.data()) WarpState{.block = &block, .index = index, .executor = &port_}),
+      state_(new(memory_.data()) WarpState{.block = &block,
+                                           .index = index,
+                                           .executor = &port_,
+                                           .slots = worker_->accessUnit().predictionsOf(index),
+                                           .lastSteps = worker_->accessUnit().lastStepsOf(index)}),
       port_{&worker_->accessUnit(),
             this,
             worker_->accessUnit().predictionsOf(index),
-            {nullptr, block.shared, memory_.data() + code_.warpBytes}} {
+            {nullptr, block.shared, memory_.data() + code_.warpBytes}},
+      sequels_(program_.sequels.data()) {
   // A listener that follows each step also looks at the paths.
   mayKeepTogether_ = worker_->listeners().controlFlow.empty();
   operands_ = reinterpret_cast<jit::Operands*>(state_ + 1);
@@ -64,15 +69,19 @@ jit::Thread VectorWarp::threadAt(unsigned lane) const {
 }
 
 void VectorWarp::start(BlockId block) {
-  Warp::start(block);
-  hasStarted_ = false;
-  port_.block = id_.block.index;
+  toPrologue_ = code_.entries.prologueOf(0);
+  port_.block = block.index;
   port_.watchers = block_->accessWatchers();
+  // A warp that stayed together to its end has left everything else as it found it.
+  if (hasStayedTogether_) return startTogetherAgain(block);
+  Warp::start(block);
+  hasStayedTogether_ = isTogether_;
   // A lane that exits from within a call leaves that call's frame behind.
   if (code_.entries.functions > 1) localBytesInUse_.fill(worker_->launch().plan.functions.front().frameBytes);
+  setRunning(together_, ptx::kNone);
 }
 
-WARPSCOPE_INLINE uint32_t VectorWarp::runPath(const Path& path, uint32_t pauseAt) {
+WARPSCOPE_INLINE void VectorWarp::setRunning(const Path& path, uint32_t pauseAt) {
   // The code loads each of these pairs at once, which is quick only if they were stored at once.
   const auto store = [](void* place, uint32_t first, uint32_t second) {
     const uint64_t pair = first | uint64_t{second} << 32;
@@ -81,39 +90,54 @@ WARPSCOPE_INLINE uint32_t VectorWarp::runPath(const Path& path, uint32_t pauseAt
   store(&state_->running, path.lanes, localBytesInUse_[firstLane(path.lanes)]);
   store(&state_->partedAt, path.partedAt, id_.index);
   state_->pauseAt = pauseAt;
-  uint32_t outcome =
-      runFrom(std::exchange(hasStarted_, true) ? WarpEntries::startOf(path.segment) : code_.entries.prologueOf(0));
+}
+
+WARPSCOPE_INLINE uint32_t VectorWarp::runPath(const Path& path, uint32_t pauseAt) {
+  setRunning(path, pauseAt);
+  uint32_t outcome = runFrom(entryOf(path.segment));
   while (outcome < WarpEntries::kEnded && outcome >= code_.entries.segments) outcome = runFrom(outcome);
   return outcome;
 }
 
+WARPSCOPE_INLINE bool VectorWarp::rests(uint32_t segment, Activity& activity) {
+  together_.segment = segment;
+  if (sequels_[segment] == WarpProgram::Sequel::WaitsAtBarrier) {
+    lanesAtBarrier_ = live_;
+  } else if (sequels_[segment] == WarpProgram::Sequel::Exits) {
+    live_ = 0;
+    activity.progressed = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool VectorWarp::run(Activity& activity) {
+  if (!hasStayedTogether_) {
+    if (!isTogether_) return Warp::run(activity);
+    setRunning(together_, ptx::kNone);
+  }
+  const uint32_t outcome = runFrom(entryOf(together_.segment));
+  const bool isUsual = outcome >= WarpEntries::kEnded && workspace_->next < workspace_->limit;
+  return (isUsual && rests(outcome - WarpEntries::kEnded, activity)) || runOn(outcome, activity);
+}
+
+[[gnu::noinline]] bool VectorWarp::runOn(uint32_t outcome, Activity& activity) {
   using Ending = ptx::Segment::Ending;
-  if (!isTogether_) return Warp::run(activity);
   for (;;) {
-    const uint32_t outcome = runPath(together_, ptx::kNone);
-    together_.segment = outcome % WarpEntries::kEnded;
-    if (outcome < WarpEntries::kEnded) continue;
-    const ptx::Segment& segment = segments_[together_.segment];
+    while (outcome < WarpEntries::kEnded) outcome = runFrom(outcome);
+    const ptx::Segment& segment = segments_[outcome - WarpEntries::kEnded];
     if (log_.needsAttention()) {
       if (port_.faulted != 0 || worker_->cancelled()) return runApart(outcome, activity);
       port_.unit->announce(port_, segment);
       log_.attended(id_.block);
     }
-    if (segment.endsAtPlainBarrier) {
-      lanesAtBarrier_ = live_;
-      return true;
-    }
-    if (segment.ending == Ending::Exit && segment.last().opcode == ptx::Opcode::Ret) {
-      live_ = 0;
-      activity.progressed = true;
-      return true;
-    }
+    if (rests(segment.index, activity)) return true;
     const bool branches = segment.ending == Ending::Branch;
     if (segment.ending == Ending::Continue || (branches && state_->taken == 0)) {
-      together_.segment = segment.next;
+      outcome = WarpEntries::startOf(segment.next);
     } else if (branches && state_->taken == live_) {
-      together_.segment = segment.targets.front();
+      outcome = WarpEntries::startOf(segment.targets.front());
     } else {
       return runApart(outcome, activity);
     }
@@ -122,7 +146,7 @@ bool VectorWarp::run(Activity& activity) {
 
 bool VectorWarp::runApart(uint32_t outcome, Activity& activity) {
   const LaneMask liveBefore = live_;
-  isTogether_ = false;
+  isTogether_ = hasStayedTogether_ = false;
   paths_.clear();
   Path path = together_;
   const Step step = goOn(path, outcome, activity);
@@ -191,8 +215,6 @@ void VectorWarp::leaveFunction(const Path& path) {
   runFor(path.lanes, code_.entries.resultsOf(paths_.segmentAfterCall(path) - 1));
 }
 
-jit::WarpServices warpServices(bool counts) {
-  return {AccessUnit::entryPoints(counts), counts, failLane, checkDefined};
-}
+jit::WarpServices warpServices(bool counts) { return {counts, failLane, checkDefined}; }
 
 }  // namespace warpscope

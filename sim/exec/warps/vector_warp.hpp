@@ -25,6 +25,13 @@ class VectorWarp final : public Warp {
 
   /// Runs the code for `path`, which has to pause at `pauseAt`. Gives what it returned, but never a continuation.
   uint32_t runPath(const Path& path, uint32_t pauseAt);
+  void setRunning(const Path& path, uint32_t pauseAt);
+  /// The entry at which the warp's path goes on with `segment`.
+  uint32_t entryOf(uint32_t segment) { return jit::WarpEntries::startOf(segment) + std::exchange(toPrologue_, 0); }
+  /// Whether the warp, which is together, has come to a plain barrier or has exited, and so has had its run.
+  bool rests(uint32_t segment, Activity& activity);
+  /// The fast path goes on from that outcome.
+  bool runOn(uint32_t outcome, Activity& activity);
   /// Takes the path on from what its code returned.
   Step goOn(Path& path, uint32_t outcome, Activity& activity);
   /// Leaves the fast path with that outcome.
@@ -43,7 +50,9 @@ class VectorWarp final : public Warp {
   AlignedBytes memory_;  ///< Its state and registers, and then its lanes' local memory.
   jit::WarpState* state_;
   WarpPort port_;
-  bool hasStarted_ = false;
+  const WarpProgram::Sequel* sequels_;
+  bool hasStayedTogether_ = false;  ///< Since it started. Its lanes may also come together again at a barrier.
+  uint32_t toPrologue_ = 0;         ///< From the entry of the first segment, until the warp has started.
   jit::Row<> localBytesInUse_;
 };
 

@@ -12,6 +12,10 @@ uint32_t laneStrideOf(const ptx::KernelPlan& plan) {
 
 WarpProgram::WarpProgram(const ptx::KernelPlan& plan, std::unique_ptr<jit::WarpCode> compiled)
     : code(std::move(compiled)), memberships(plan.sites.size()), laneStride(laneStrideOf(plan)) {
+  for (const ptx::Segment& segment : plan.segments) {
+    const bool returns = segment.ending == ptx::Segment::Ending::Exit && segment.last().opcode == ptx::Opcode::Ret;
+    sequels.push_back(segment.endsAtPlainBarrier ? Sequel::WaitsAtBarrier : returns ? Sequel::Exits : Sequel::Other);
+  }
   for (const jit::AccessGroup& group : code->groups) {
     const auto index = static_cast<uint32_t>(groups.size());
     groups.emplace_back(plan, group, index);

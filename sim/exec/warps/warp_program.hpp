@@ -19,7 +19,11 @@ struct WarpProgram {
     bool isLast = false;
   };
 
+  /// What a warp whose lanes are together does after a segment, without the warp model.
+  enum class Sequel : uint8_t { WaitsAtBarrier, Exits, Other };
+
   std::unique_ptr<jit::WarpCode> code;
+  std::vector<Sequel> sequels;  ///< By segment.
   std::vector<GroupFacts> groups;
   std::vector<Membership> memberships;  ///< By site.
   uint32_t laneStride;                  ///< From one lane's local memory to the next one's.

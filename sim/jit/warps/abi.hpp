@@ -12,6 +12,20 @@
 
 namespace warpscope::jit {
 
+struct WarpState;
+
+/// Holds the functions of the executor that make a group's next access. It picks them for what it expects.
+struct AccessSlot {
+  /// From one slot to the next. The rest is the executor's.
+  static constexpr size_t kBytes = 40;
+
+  /// `data` has a row for each element of each site.
+  using Access = void (*)(AccessSlot* slot, WarpState* warp, std::byte* data, uint64_t origin, const void* indices,
+                          uint32_t bias);
+  /// The first is called if the lanes' indices differ from each other just as they did last time, or else the second.
+  std::array<Access, 2> access{};
+};
+
 /// The start of a warp's memory. Its `Operands` follow, and then its registers.
 struct alignas(64) WarpState {
   /// For `pauseAt`: at every place where lanes may meet.
@@ -30,6 +44,9 @@ struct alignas(64) WarpState {
   LaneMask taken = 0;             ///< When it returns at a branch.
 
   void* executor = nullptr;  ///< For the `WarpServices`.
+  // What the last run of each access has left. The executor may give the same to several warps.
+  AccessSlot* slots = nullptr;     ///< By group.
+  std::byte* lastSteps = nullptr;  ///< For each row of indices in the code, each lane's less the first's.
 
   alignas(64) std::array<Row<>, 3> tid;
   Row<> laneNumbers;
@@ -57,11 +74,7 @@ struct AccessGroup {
 
 /// The executor's functions that a warp's code calls.
 struct WarpServices {
-  /// `data` has a row for each element of each site.
-  using Access = void (*)(WarpState* warp, uint32_t group, uint64_t origin, uint32_t bias, const void* indices,
-                          std::byte* data);
-  std::array<Access, 3> access;  ///< By `AccessGroup::Index`.
-  bool counts;                   ///< As in `CompileOptions`.
+  bool counts;  ///< As in `CompileOptions`.
   /// Ends a lane at an instruction of `segment`.
   void (*fail)(WarpState* warp, uint32_t lane, Failure failure, uint32_t segment, uint32_t instruction);
   /// The lanes store at `site`, and any whose mark is not 0 stores what a shuffle read from an absent lane.

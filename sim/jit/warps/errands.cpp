@@ -31,9 +31,11 @@ size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
   const auto group = static_cast<uint32_t>(layout_.groups.size());
   layout_.groups.push_back({{site.index}, form.index, form.scale});
   const auto build = [this, form, group, loads](const std::vector<Value>& inputs, Value results) {
-    const auto index = static_cast<size_t>(form.index);
-    ir.callHost((services_.counts ? "countedAccess" : "access") + std::to_string(index), services_.access[index],
-                {warp_, ir.i32(group), form.origin, form.bias, inputs.front(), loads ? results : inputs.back()});
+    const Value slot = ir.offset(ir.loadInvariant(ir.pointerType(), ir.offset(warp_, offsetof(WarpState, slots))),
+                                 group * AccessSlot::kBytes);
+    const Value choice = haveNewSteps(form.indices, inputs.front()).resized(64) * sizeof(AccessSlot::Access);
+    ir.callThrough(ir.load(ir.pointerType(), ir.offset(slot, choice)),
+                   {slot, warp_, loads ? results : inputs.back(), form.origin, inputs.front(), form.bias});
   };
   const size_t errand = piece_->add({.onlyReads = loads, .inputs = {{form.indices}}, .build = build});
   if (!loads) piece_->errand(errand).inputs.emplace_back();
@@ -41,6 +43,31 @@ size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
   std::erase_if(openErrands_, [&](size_t other) { return !loads || !piece_->errand(other).onlyReads; });
   openErrands_.push_back(errand);
   return errand;
+}
+
+/// One comparison serves all of the piece's accesses that have these indices, which lie in `row`.
+Value WarpLowering::haveNewSteps(Value indices, Value row) {
+  if (!indices.isVector()) return ir.integer(1, 0);
+  Value& areNew = newSteps_[indices.get()];
+  if (areNew) return areNew;
+
+  const uint32_t rowBytes = Piece::bytesOfRow(ir, indices.type());
+  const Value lastSteps = ir.offset(warpField<void*>(offsetof(WarpState, lastSteps)),
+                                    std::exchange(layout_.stepBytes, layout_.stepBytes + rowBytes));
+  // An idle lane may hold anything, but what is compared must be what is kept.
+  const auto fromRow = [&](LLVMTypeRef type, uint32_t offset) {
+    return ir.wrap(LLVMBuildFreeze(ir.builder(), ir.load(type, ir.offset(row, offset)).get(), ""));
+  };
+  const Value first = fromRow(indices.type(), 0);
+  Value changes = indices.constant(0);
+  for (uint32_t offset = 0; offset < rowBytes; offset += rowBytes / kWarpSize * kStripLanes) {
+    const Value steps = fromRow(indices.wholeType(), offset) - first, place = ir.offset(lastSteps, offset);
+    changes = (steps ^ ir.load(steps.wholeType(), place)) | changes;
+    ir.store(steps, place);
+  }
+  const Value all =
+      ir.wrap(LLVMBuildBitCast(ir.builder(), changes.get(), ir.integerType(indices.bits() * kStripLanes), ""));
+  return areNew = all.compare(LLVMIntNE, 0);
 }
 
 std::vector<Value> WarpLowering::load(const ptx::Site& site, Value base) {

@@ -144,7 +144,7 @@ void Piece::runStage(int stage, bool isLast, bool endsSegment) {
       const Value holds = computeIn(stage, condition_.get());
       const Value bits = ir_.wrap(LLVMBuildBitCast(ir_.builder(), holds.get(), ir_.integerType(kStripLanes), ""));
       const Value earlier = ir_.load(ir_.integerType(32), conditionLanes_);
-      ir_.store(earlier >> kStripLanes | bits.resized(32) << (kWarpSize - kStripLanes), conditionLanes_);
+      ir_.store(earlier | bits.resized(32) << loopAt(stage).firstLane.resized(32), conditionLanes_);
     }
     // All are computed before any is stored, since they may read the rows that they replace.
     for (const auto& [offset, value] : writes_) computeIn(stage, value.get());

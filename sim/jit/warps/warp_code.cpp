@@ -92,17 +92,21 @@ std::variant<std::unique_ptr<WarpCode>, std::string> WarpCode::build(const ptx::
   }
   code->warpBytes = compilation.layout.warpBytes();
   code->workspaceBytes = compilation.layout.workspaceBytes;
+  code->stepBytes = compilation.layout.stepBytes;
+  code->functions_ = std::vector<std::atomic<WarpFunction>>(entryCount);
   code->groups = std::move(compilation.layout.groups);
   return code;
 }
 
-WarpFunction WarpCode::compile(Chunk& chunk) {
+WarpFunction WarpCode::compile(uint32_t entry) {
   const std::lock_guard lock(mutex_);
+  Chunk& chunk = *chunkOf_[entry];
   if (chunk.ir) {
     void* const address = loadNativeCode(*chunk.ir, LLVMGetNamedFunction(chunk.ir->module(), kChunkName), true, cache_);
-    chunk.function.store(reinterpret_cast<WarpFunction>(address), std::memory_order_release);
+    chunk.function = reinterpret_cast<WarpFunction>(address);
     chunk.ir.reset();
   }
+  functions_[entry].store(chunk.function, std::memory_order_release);
   return chunk.function;
 }
 

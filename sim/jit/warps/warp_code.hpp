@@ -24,31 +24,32 @@ class WarpCode {
   ~WarpCode();
 
   WarpEntries entries;
-  uint32_t warpBytes = 0, workspaceBytes = 0;
+  uint32_t warpBytes = 0, workspaceBytes = 0, stepBytes = 0;
   std::vector<AccessGroup> groups;
 
   /// A stop that has no results has no entry for them.
   bool has(uint32_t entry) const { return chunkOf_[entry] != nullptr; }
   /// The function that has `entry`. LLVM compiles it when it is first asked for, and it stays until the process ends.
   WarpFunction functionAt(uint32_t entry) {
-    Chunk& chunk = *chunkOf_[entry];
-    const WarpFunction function = chunk.function.load(std::memory_order_acquire);
-    return function != nullptr ? function : compile(chunk);
+    const WarpFunction function = functions_[entry].load(std::memory_order_acquire);
+    return function != nullptr ? function : compile(entry);
   }
 
  private:
   struct Chunk {
-    std::atomic<WarpFunction> function = nullptr;
+    WarpFunction function = nullptr;
     std::unique_ptr<Ir> ir;
   };
 
   WarpCode() = default;
-  WarpFunction compile(Chunk& chunk);
+  WarpFunction compile(uint32_t entry);
 
   CodeCache cache_;
   std::mutex mutex_;
   std::deque<Chunk> chunks_;
-  std::vector<Chunk*> chunkOf_;  ///< By entry.
+  // By entry.
+  std::vector<Chunk*> chunkOf_;
+  std::vector<std::atomic<WarpFunction>> functions_;
 };
 
 }  // namespace warpscope::jit

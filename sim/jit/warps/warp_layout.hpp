@@ -41,6 +41,7 @@ class WarpLayout {
   uint32_t warpBytes() const { return bytes_; }
 
   uint32_t workspaceBytes = sizeof(Workspace);
+  uint32_t stepBytes = 0;  ///< Of `WarpState::lastSteps`.
   std::vector<AccessGroup> groups;
 
  private:

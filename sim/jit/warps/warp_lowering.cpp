@@ -47,6 +47,7 @@ void WarpLowering::finishPiece(bool endsSegment, const std::function<bool(uint32
   piece_->finish(endsSegment);
   piece_.reset();
   groupOfErrand_.clear();
+  newSteps_.clear();
   openErrands_.clear();
   layout_.workspaceBytes = std::max(layout_.workspaceBytes, workspaceBytes_);
 }

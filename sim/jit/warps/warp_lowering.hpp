@@ -87,6 +87,7 @@ class WarpLowering : public Lowering {
 
   // errands.cpp
   size_t addAccess(const ptx::Site& site, Value base);
+  Value haveNewSteps(Value indices, Value row);
   void lowerLaneByLane(const ptx::Instruction& instruction);
   Value placeOfLane(Value row, LLVMTypeRef type) const;
 
@@ -95,7 +96,8 @@ class WarpLowering : public Lowering {
   std::map<Key, Held> held_;
   Value guard_;
   std::map<size_t, uint32_t> groupOfErrand_;
-  std::vector<size_t> openErrands_;  ///< The accesses that a later one of their kind may still join.
+  std::map<LLVMValueRef, Value> newSteps_;  ///< By the indices in the piece's draft.
+  std::vector<size_t> openErrands_;         ///< The accesses that a later one of their kind may still join.
   std::optional<OneLane> oneLane_;
 };
 
