@@ -43,7 +43,7 @@ std::vector<AdviceKind> allKinds() {
 
 std::vector<Advice> adviseOn(const KernelReport& kernel, const Report& report) {
   using namespace advisers;
-  if (kernel.standIn) return {};
+  if (kernel.standIn || (kernel.uncheckedLaunches != 0 && kernel.checkedLaunches() == 0)) return {};
   const Subject subject{kernel, report};
   std::vector<Advice> all = onLocalArrays(subject);
   const auto add = [&](std::optional<Advice> advice) {
@@ -76,7 +76,9 @@ std::vector<Advice> adviseOn(const Report& report) {
   std::vector<Advice> all;
   for (const KernelReport& kernel : report.kernels)
     std::ranges::move(adviseOn(kernel, report), std::back_inserter(all));
-  if (std::optional<Advice> copies = advisers::onCopies(report)) all.push_back(std::move(*copies));
+  // Copies are judged against the time in kernels, of which a selection leaves only a part.
+  if (std::optional<Advice> copies = advisers::onCopies(report); copies && report.uncheckedLaunches() == 0)
+    all.push_back(std::move(*copies));
   rank(all);
   return all;
 }

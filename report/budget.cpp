@@ -156,6 +156,12 @@ std::vector<Finding> checkBudget(const Report& report, const Budget& budget, std
                         .message = "a budget on counters cannot be checked, because the analysis is off",
                         .fix = "run with --analysis counters or --analysis all"});
   }
+  if (report.launchCount() != 0 && report.uncheckedLaunches() == report.launchCount() &&
+      std::erase_if(active, needsCounters) > 0) {
+    findings.push_back({.kind = FindingKind::Budget,
+                        .message = "a budget on counters cannot be checked, because no launch was analysed",
+                        .fix = "check the values of --only-kernel, --launch-skip and --launch-count"});
+  }
   if (active.empty()) return findings;
 
   const KernelNames names(report);

@@ -31,7 +31,9 @@ struct Side {
   const Report& report;
   const KernelReport& kernel;
 
-  double perLaunch(uint64_t total) const { return static_cast<double>(total) / std::max<uint64_t>(1, kernel.launches); }
+  double perLaunch(uint64_t total) const {
+    return static_cast<double>(total) / std::max<uint64_t>(1, kernel.checkedLaunches());
+  }
 };
 
 /// Lines are matched by their text, since an edit above them changes their numbers.
@@ -145,9 +147,23 @@ class Comparison {
       diff_.caveats.push_back(
           fmt::format("`{}` did not finish in the old run, so its costs there mean nothing", oldName));
     }
-    const bool withCosts =
-        std::min(before_.analysis, after_.analysis) != AnalysisLevel::Off && !old.cutShort && !kernel.cutShort;
+    compareSelections(old, kernel, name);
+    const bool withCosts = std::min(before_.analysis, after_.analysis) != AnalysisLevel::Off && !old.cutShort &&
+                           !kernel.cutShort && old.checkedLaunches() != 0 && kernel.checkedLaunches() != 0;
     diff_.kernels.push_back({pair, withCosts, changesOf({before_, old}, {after_, kernel}, withCosts, tolerance)});
+  }
+
+  void compareSelections(const KernelReport& old, const KernelReport& kernel, const std::string& name) {
+    if (kernel.uncheckedLaunches > old.uncheckedLaunches ||
+        (kernel.checkedLaunches() == 0 && old.checkedLaunches() != 0)) {
+      diff_.notCompared.push_back(fmt::format("{} of `{}`, which the new run did not check",
+                                              counted(kernel.uncheckedLaunches, "launch", "launches"), name));
+    } else if (old.uncheckedLaunches != 0) {
+      diff_.caveats.push_back(
+          fmt::format("the old run did not check {} of `{}`, and the new run {}",
+                      counted(old.uncheckedLaunches, "launch", "launches"), name,
+                      kernel.uncheckedLaunches == 0 ? "checked all" : "left out " + grouped(kernel.uncheckedLaunches)));
+    }
   }
 
   void listUnpaired() {

@@ -110,6 +110,7 @@ void runFields(auto& io, auto& run) {
   io.field("language", run.language);
   io.sparse("stand_in", run.standIn);
   io.sparse("cut_short", run.cutShort);
+  io.field("executor", run.executor);
   io.field("grid", run.grid);
   io.field("block", run.block);
   io.field("estimated_seconds", run.estimatedSeconds);
@@ -119,11 +120,18 @@ void runFields(auto& io, auto& run) {
   io.field("lines", run.lines);
 }
 
-void fields(auto& io, Is<LaunchReport> auto& launch) { runFields(io, launch); }
+void fields(auto& io, Is<LaunchReport> auto& launch) {
+  runFields(io, launch);
+  io.sparse("unchecked", launch.unchecked);
+  io.sparse("reused", launch.reused);
+}
 
 void fields(auto& io, Is<KernelReport> auto& kernel) {
   runFields(io, kernel);
   io.required("launches", kernel.launches);
+  io.sparse("unchecked_launches", kernel.uncheckedLaunches);
+  io.sparse("reused_launches", kernel.reusedLaunches);
+  io.sparse("executor_reason", kernel.executorReason);
   io.field("shapes_vary", kernel.shapesVary);
   io.field("largest_launch_instructions", kernel.largestLaunchInstructions);
   io.sparse("worst_omitted", kernel.worstOmitted);

@@ -42,6 +42,8 @@ void addKernel(std::vector<KernelReport>& kernels, const KernelReport& added) {
   merged.cutShort |= smaller.cutShort;
   merged.worstOmitted.insert(merged.worstOmitted.end(), smaller.worstOmitted.begin(), smaller.worstOmitted.end());
   merged.launches += smaller.launches;
+  merged.uncheckedLaunches += smaller.uncheckedLaunches;
+  merged.reusedLaunches += smaller.reusedLaunches;
   merged.addWork(smaller.counters, smaller.lines, smaller.estimatedSeconds, smaller.time);
   *sum = std::move(merged);
 }

@@ -8,12 +8,13 @@
 
 #include "sim/base/code_cache.hpp"
 #include "sim/device/profile.hpp"
-#include "sim/exec/executor.hpp"
 #include "sim/exec/launch_fault.hpp"
 #include "sim/exec/launch_hooks.hpp"
 #include "sim/exec/system_call.hpp"
 #include "sim/memory/memory.hpp"
 #include "sim/module.hpp"
+#include "sim/report/executor.hpp"
+#include "sim/report/launch_selection.hpp"
 #include "sim/report/report_builder.hpp"
 #include "sim/report/trace_pick.hpp"
 
@@ -31,12 +32,15 @@ struct GpuOptions {
   bool listsCode = false;                        ///< The report gets each kernel's PTX,
   std::optional<std::vector<TracePick>> traces;  ///< and with this traces too: the usual ones, and those picked.
 
+  LaunchSelector* selector = nullptr;  ///< Says which launches are analysed; without it all are. GPUs may share one.
+  bool reusesLaunches = true;          ///< A launch that provably repeats an earlier one gets that one's results.
+
   /// The source line of a call in the host program.
   std::function<SourceLocation(HostSite)> locateHostSite;
   /// The registers that each thread of a kernel uses, from the vendor's assembler. Without it they are estimated.
   std::function<std::optional<RegisterUse>(const std::string& ptx, const std::string& symbol)> countRegisters;
   /// Called about ten times a second during a long launch, and with `done == total` when such a launch ends.
-  std::function<void(const std::string& kernel, uint64_t done, uint64_t total)> onProgress;
+  std::function<void(const std::string& kernel, uint64_t done, uint64_t total, double seconds)> onProgress;
 };
 
 struct LaunchRequest {

@@ -9,6 +9,7 @@
 #include "sim/exec/executable.hpp"
 #include "sim/module.hpp"
 #include "sim/report/occupancy.hpp"
+#include "sim/reuse_facts.hpp"
 #include "sim/timing/segment_cost.hpp"
 
 namespace warpscope {
@@ -28,6 +29,8 @@ struct Kernel::Code {
 
   // Filled in when first needed.
   std::unique_ptr<const Executable> executable;
+  bool isSelected = true;  ///< Some of its launches may be analysed.
+  std::optional<ReuseFacts> reuse;
   std::optional<BlockResources> resources;
   std::vector<timing::SegmentCost> costs;
   std::optional<CodeMap> map;

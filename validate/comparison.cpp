@@ -68,6 +68,10 @@ void noteFindings(const Report& report, Validation& validation) {
     validation.notes.push_back(fmt::format("the simulator found {} in the program, which `warpscope run` shows: {}",
                                            counted(report.count(Severity::Error), "error"), error->message));
   }
+  if (const uint64_t unchecked = report.uncheckedLaunches(); unchecked != 0) {
+    validation.notes.push_back(fmt::format("the simulator only executed {}, with no counters and no check for races",
+                                           counted(unchecked, "launch", "launches")));
+  }
   if (report.analysis != AnalysisLevel::All && validation.count(Verdict::OrderDependent) > 0) {
     validation.notes.emplace_back("without `--analysis all`, what depends on order may be a data race");
   }
@@ -87,7 +91,7 @@ const std::vector<SimulatedRun>& Comparison::otherOrders(size_t launch) {
   static const std::vector<SimulatedRun> kNone;
   const Report& report = simulated.report;
   const bool mayHaveAtomics =
-      report.analysis == AnalysisLevel::Off ||
+      report.analysis == AnalysisLevel::Off || report.uncheckedLaunches() != 0 ||
       std::ranges::any_of(report.kernels, [](const KernelReport& kernel) { return kernel.counters.atomics > 0; });
   if (!mayHaveAtomics || errorUpTo(launch, FindingKind::DataRace) != nullptr) return kNone;
   while (otherOrders_.size() < kOtherOrders) otherOrders_.push_back(simulate_(otherOrders_.size() + 1));

@@ -79,7 +79,8 @@ class MeasurementComparer {
     }
     size_t launchesWithCounters = 0;
     for (const RecordedCounters& counters : recording.counters) {
-      if (report_.analysis == AnalysisLevel::Off || !select(profiled.next(counters.kernel))) continue;
+      if (report_.analysis == AnalysisLevel::Off || !select(profiled.next(counters.kernel)) || simulated().unchecked)
+        continue;
       ++launchesWithCounters;
       const bool callsLibrary = callsDeviceLibrary(simulated(), report_);
       for (const std::string_view name : kComparedCounters) compareCounter(counters, name, callsLibrary);

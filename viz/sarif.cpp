@@ -9,6 +9,7 @@
 #include "report/json_writer.hpp"
 #include "report/kernel_names.hpp"
 #include "sim/base/text.hpp"
+#include "viz/launch_text.hpp"
 #include "viz/sarif.hpp"
 #include "viz/text.hpp"
 
@@ -118,6 +119,19 @@ void writeResult(json::Writer& out, const Result& result, const Report& report, 
   });
 }
 
+/// A run that has left launches out must not pass for a clean one.
+void writeInvocation(json::Writer& out, const Report& report) {
+  const std::string unchecked = uncheckedText(report);
+  if (unchecked.empty()) return;
+  out.objects("invocations", std::span(&unchecked, 1), [&](const std::string& text) {
+    out.field("executionSuccessful", true);
+    out.objects("toolConfigurationNotifications", std::span(&text, 1), [&](const std::string& message) {
+      out.field("level", std::string_view("warning"));
+      writeMessage(out, "message", message);
+    });
+  });
+}
+
 void writeDriver(json::Writer& out, const Report& report) {
   out.field("name", "warpscope");
   out.field("version", WARPSCOPE_VERSION);
@@ -139,6 +153,7 @@ std::string toSarif(const Report& report, std::string_view root) {
     out.field("version", "2.1.0");
     out.objects("runs", std::span(&report, 1), [&](const Report& run) {
       out.object("tool", [&] { out.object("driver", [&] { writeDriver(out, run); }); });
+      writeInvocation(out, run);
       out.field("columnKind", std::string_view("unicodeCodePoints"));
       out.objects("results", resultsOf(run), [&](const Result& result) { writeResult(out, result, run, root); });
     });

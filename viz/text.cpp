@@ -11,6 +11,7 @@
 #include "report/kernel_names.hpp"
 #include "sim/base/text.hpp"
 #include "viz/diagnostic.hpp"
+#include "viz/launch_text.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/time_text.hpp"
 
@@ -107,6 +108,9 @@ void addKernel(Page& page, const KernelReport& kernel, const std::string& title,
       say("{{grid|work-groups}} {}, {{block|local size}} {}", shapeText(kernel.grid), shapeText(kernel.block));
   page.add("kernel ", Style::Good).add(title, Style::Bold).add("  ");
   page.add(listed({kernel.launches > 1 ? counted(kernel.launches, "launch", "launches") : "",
+                   kernel.uncheckedLaunches == 0   ? ""
+                   : kernel.checkedLaunches() == 0 ? "not checked"
+                                                   : grouped(kernel.checkedLaunches()) + " checked",
                    (kernel.shapesVary ? "the largest with " : "") + shape,
                    kernel.estimatedSeconds > 0 ? "an estimated " + durationText(kernel.estimatedSeconds) : ""}));
   page.endLine();
@@ -140,7 +144,7 @@ void addNote(Page& page, const std::string& text) {
 
 void addHeading(Page& page, const Report& report) {
   page.add("warpscope", Style::Bold).add(": ");
-  const uint64_t launches = report.launches.size() + report.launchesOmitted;
+  const uint64_t launches = report.launchCount();
   page.add(launches == 0 ? "no kernel ran"
                          : counted(launches, "launch", "launches") + " of " + counted(report.kernels.size(), "kernel"));
   if (!report.device.name.empty())
@@ -176,12 +180,19 @@ std::vector<const Advice*> chooseAdvice(const std::vector<Advice>& all, const Re
 
 void addVerdict(Page& page, const Report& report, size_t adviceCount, std::string_view firstKind) {
   const size_t errors = report.count(Severity::Error);
-  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors == 0 ? Style::Good : Style::Error);
+  const uint64_t unchecked = report.uncheckedLaunches();
+  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors != 0      ? Style::Error
+                                                                 : unchecked == 0 ? Style::Good
+                                                                                  : Style::Warning);
   // The errors stand at the top, which may have scrolled away.
   const auto first = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
   if (errors > 0 && !first->locations.empty() && first->locations[0].where.line != 0) {
     const SourceLocation& at = first->locations[0].where;
     page.add(fmt::format(" ({}at {})", errors > 1 ? "the first " : "", placeText({at.file, at.line}, page.options())));
+  }
+  if (unchecked != 0) {
+    page.add(fmt::format(", {} {} not checked", errors == 0 ? "but" : "and", uncheckedShareText(report)),
+             Style::Warning);
   }
   const std::string rest =
       listed({unlessZero(report.count(Severity::Warning), "warning"), unlessZero(adviceCount, "suggestion"),
@@ -213,6 +224,7 @@ std::vector<std::string> notesOn(const Report& report) {
         fmt::format("`{}` was cut short, so the rest of it was not checked, nor any launch that failed after it",
                     readableName(cutShort->kernel)));
   }
+  if (std::string unchecked = uncheckedText(report); !unchecked.empty()) notes.push_back(std::move(unchecked));
   if (report.launchesOmitted > 0) {
     notes.emplace_back(
         fmt::format("only the first {} launches are listed one by one; the other {} count in their kernels' totals",
@@ -222,6 +234,7 @@ std::vector<std::string> notesOn(const Report& report) {
     notes.emplace_back(
         say("times are estimates for this card, also those that the program reads from events{{ and clock()|}}"));
   }
+  if (std::string reused = reusedText(report); !reused.empty()) notes.push_back(std::move(reused));
   if (report.analysis == AnalysisLevel::Off)
     notes.emplace_back("the analysis is off: only bounds were checked, and nothing was counted or timed");
   if (report.analysis == AnalysisLevel::Counters)

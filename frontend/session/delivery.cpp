@@ -64,6 +64,14 @@ void noteFruitlessPicks(const RunOptions& options, const Report& report) {
   }
 }
 
+void noteFruitlessPatterns(const RunOptions& options, const Report& report) {
+  for (const std::string& pattern : options.selection.kernels) {
+    const auto fits = [&](const KernelReport& kernel) { return isNamedBy(kernel.kernel, pattern); };
+    if (std::ranges::none_of(report.kernels, fits))
+      printToStderr(fmt::format("warpscope: note: --only-kernel {} names no kernel that ran\n", pattern));
+  }
+}
+
 }  // namespace
 
 int deliverReport(const Report& report, const RunOptions& options) {
@@ -79,6 +87,7 @@ int deliverReport(const Report& report, const RunOptions& options) {
   const TextOptions text = textOptionsFor(STDERR_FILENO);
   printToStderr(options.quiet ? renderErrors(report, text) : renderText(report, text));
   noteFruitlessPicks(options, report);
+  noteFruitlessPatterns(options, report);
   return status;
 }
 

@@ -68,7 +68,9 @@ Session::Session(RunOptions options)
 GpuOptions Session::gpuOptions(const DeviceProfile& device) {
   GpuOptions options;
   options.analysis = options_.analysis;
-  options.executor = options_.runsWholeWarps ? Executor::Warps : Executor::Threads;
+  options.executor = options_.executor;
+  options.selector = &selector_;
+  options.reusesLaunches = options_.reusesLaunches;
   options.jobs = options_.jobs;
   options.seed = options_.seed;
   options.timeout = std::chrono::duration<double>(options_.timeoutSeconds);
@@ -80,8 +82,8 @@ GpuOptions Session::gpuOptions(const DeviceProfile& device) {
     return countRegisters(ptx, symbol, device.computeCapability());
   };
   if (!options_.quiet) {
-    options.onProgress = [](const std::string& kernel, uint64_t done, uint64_t total) {
-      progressLine().update(kernel, done, total);
+    options.onProgress = [](const std::string& kernel, uint64_t done, uint64_t total, double seconds) {
+      progressLine().update(kernel, done, total, seconds);
     };
   }
   return options;

@@ -61,6 +61,7 @@ class Session {
   Report completeReport(bool programEnded);
 
   RunOptions options_;
+  LaunchSelector selector_{options_.selection};
   Memory memory_;
   ReportBuilder report_;
   Timeline timeline_;

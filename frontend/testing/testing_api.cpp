@@ -93,7 +93,9 @@ double warpscopeOccupancy(const WarpscopeReport* report) {
 
 int warpscopeCounter(const WarpscopeReport* report, const char* name, unsigned line, uint64_t* value) {
   const auto* field = std::ranges::find(kCounterFields, name, &CounterField::name);
-  if (field == kCounterFields.end() || report->observed.analysis == AnalysisLevel::Off) return 0;
+  if (field == kCounterFields.end() || report->observed.analysis == AnalysisLevel::Off ||
+      report->observed.uncheckedLaunches() != 0)
+    return 0;
   *value = 0;
   for (const KernelReport& kernel : report->observed.kernels) {
     for (const LineReport& each : kernel.lines)

@@ -24,7 +24,7 @@ struct Subject {
   double shareOf(double slots) const;
   /// What part of the kernel's time so many seconds are, its launch overhead aside.
   double shareOfTime(double seconds) const;
-  uint64_t blocks() const { return kernel.grid.count() * kernel.launches; }
+  uint64_t blocks() const { return kernel.grid.count() * kernel.checkedLaunches(); }
 };
 
 /// Advice on one kind of access, and what is left of its sectors, wavefronts or turns after the fix.

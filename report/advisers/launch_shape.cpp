@@ -65,7 +65,7 @@ std::optional<Advice> onGridSize(const Subject& subject) {
   const uint64_t blocks = kernel.grid.count(), warps = blocks * occupancy.resources.warps();
   if (warps == 0 || blocks > occupancy.smCount / 8) return std::nullopt;
   if (kernel.largestLaunchInstructions / warps < kLongWarpInstructions &&
-      kernel.estimatedSeconds < kLongLaunchSeconds * kernel.launches)
+      kernel.estimatedSeconds < kLongLaunchSeconds * kernel.checkedLaunches())
     return std::nullopt;
 
   const double used = static_cast<double>(blocks) / occupancy.smCount;

@@ -3,10 +3,10 @@
 #include <memory>
 #include <string>
 
-#include "sim/exec/executor.hpp"
 #include "sim/exec/turn_plan.hpp"
 #include "sim/jit/compile_options.hpp"
 #include "sim/jit/threads/abi.hpp"
+#include "sim/report/executor.hpp"
 
 namespace warpscope {
 

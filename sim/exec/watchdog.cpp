@@ -31,7 +31,7 @@ void Watchdog::watch(GridRun& run) {
 
 void Watchdog::stopWatching() {
   const std::lock_guard lock(mutex_);
-  if (showedProgress_) onProgress_(run_->launch.kernelName, run_->launch.grid.count(), run_->launch.grid.count());
+  if (showedProgress_) onProgress_(run_->launch.kernelName, run_->launch.grid.count(), run_->launch.grid.count(), 0);
   showedProgress_ = false;
   run_ = nullptr;
 }
@@ -40,10 +40,10 @@ void Watchdog::patrol() {
   std::unique_lock lock(mutex_);
   while (!dismissal_.wait_for(lock, kInterval, [&] { return dismissed_; })) {
     if (run_ == nullptr) continue;
-    const auto elapsed = std::chrono::steady_clock::now() - start_;
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
     if (timeout_.count() != 0 && elapsed > timeout_) run_->cancel(GridRun::Cancellation::Timeout);
     if (onProgress_ && elapsed > kLongLaunch) {
-      onProgress_(run_->launch.kernelName, run_->finishedBlocks, run_->launch.grid.count());
+      onProgress_(run_->launch.kernelName, run_->finishedBlocks, run_->launch.grid.count(), elapsed.count());
       showedProgress_ = true;
     }
   }

@@ -13,7 +13,7 @@ namespace warpscope {
 /// Looks at the running launch from a thread of its own, to show its progress and to end it on a timeout.
 class Watchdog {
  public:
-  using OnProgress = std::function<void(const std::string& kernel, uint64_t done, uint64_t total)>;
+  using OnProgress = std::function<void(const std::string& kernel, uint64_t done, uint64_t total, double seconds)>;
 
   /// A timeout of 0 means none.
   Watchdog(std::chrono::duration<double> timeout, OnProgress onProgress);

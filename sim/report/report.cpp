@@ -51,11 +51,15 @@ void KernelReport::add(const LaunchReport& launch) {
     kernelFile = launch.kernelFile;
     language = launch.language;
     standIn = launch.standIn;
+    executor = launch.executor;
+    executorReason = launch.executorReason;
     grid = launch.grid;
     block = launch.block;
     occupancy = launch.occupancy;
   }
   ++launches;
+  uncheckedLaunches += launch.unchecked ? 1 : 0;
+  reusedLaunches += launch.reused ? 1 : 0;
   cutShort |= launch.cutShort;
   addWork(launch.counters, launch.lines, launch.estimatedSeconds, launch.time);
 }
@@ -66,6 +70,12 @@ void KernelReport::addWork(const Counters& added, const std::vector<LineReport>&
   estimatedSeconds += seconds;
   if (addedTime) (time ? *time : time.emplace()) += *addedTime;
   for (const LineReport& line : addedLines) addLine(lines, line);
+}
+
+uint64_t Report::uncheckedLaunches() const {
+  uint64_t sum = 0;
+  for (const KernelReport& kernel : kernels) sum += kernel.uncheckedLaunches;
+  return sum;
 }
 
 size_t Report::count(Severity severity) const { return std::ranges::count(findings, severity, &Finding::severity); }

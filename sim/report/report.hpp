@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -13,6 +14,7 @@
 #include "sim/base/lanes.hpp"
 #include "sim/report/access_sample.hpp"
 #include "sim/report/counters.hpp"
+#include "sim/report/executor.hpp"
 #include "sim/report/finding.hpp"
 #include "sim/report/listing.hpp"
 #include "sim/report/occupancy.hpp"
@@ -56,10 +58,14 @@ struct LaunchReport {
   std::vector<LineReport> lines;  ///< Sorted by file and line. They add up to `counters`.
   double estimatedSeconds = 0;    ///< On the real card; 0 if there is no estimate.
   std::optional<TimeEstimate> time;
-  // These four are as in `KernelReport`.
+  // These six are as in `KernelReport`.
   std::string kernelFile;
   KernelLanguage language = KernelLanguage::Cuda;
   bool standIn = false, cutShort = false;
+  Executor executor = Executor::Threads;
+  std::string executorReason;  ///< Only the kernel's totals keep it.
+  bool unchecked = false;      ///< The user's selection left it out, so it ran as with the analysis off.
+  bool reused = false;         ///< It repeated an earlier launch, whose results it was given.
 
   bool operator==(const LaunchReport&) const = default;
 };
@@ -82,6 +88,12 @@ struct KernelReport {
   bool cutShort = false;  ///< A fault, a timeout or a signal ended some launch early, so its counters are partial.
   /// Of the launches that came after `Report::kMaxLaunches`, the worst by each measure that a budget can limit.
   std::vector<LaunchReport> worstOmitted;
+  Executor executor = Executor::Threads;
+  std::string executorReason;
+  uint64_t uncheckedLaunches = 0, reusedLaunches = 0;  ///< Among `launches`.
+
+  /// The launches that the counters and times are of.
+  uint64_t checkedLaunches() const { return launches - std::min(launches, uncheckedLaunches); }
 
   void add(const LaunchReport& launch);
   /// Adds to the totals alone.
@@ -202,6 +214,9 @@ struct Report {
   /// That of the run as a whole. What is said about one kernel is in the kernel's own.
   KernelLanguage language = KernelLanguage::Cuda;
   std::vector<std::string> libraryFiles;  ///< Sorted. The sources of a runtime, a library or a stand-in.
+
+  uint64_t launchCount() const { return launches.size() + launchesOmitted; }
+  uint64_t uncheckedLaunches() const;
 
   size_t count(Severity severity) const;
   bool hasErrors() const { return count(Severity::Error) > 0; }

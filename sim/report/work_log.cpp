@@ -6,9 +6,10 @@
 namespace warpscope {
 namespace {
 
-/// Only a kernel's totals keep the evidence for advice.
+/// Only a kernel's totals keep the evidence for advice, and the reason for its executor.
 LaunchReport withoutSamples(LaunchReport launch) {
   for (LineReport& line : launch.lines) line = {std::move(line.file), line.line, line.counters};
+  launch.executorReason = std::string();
   return launch;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/analysis/analysis.hpp"
+#include "sim/analysis/repeatable.hpp"
 #include "sim/streams/recorder.hpp"
 
 namespace warpscope::streams {
@@ -20,7 +20,7 @@ class Deaf final : public Listener {
 };
 
 /// Gives a command the footprint of its launch, and lets the scheduler add to the launch's findings.
-class CommandAnalysis final : public Analysis {
+class CommandAnalysis final : public RepeatableAnalysis {
  public:
   enum class Scope { Nothing, HostMemory, Everything };
 
@@ -34,19 +34,37 @@ class CommandAnalysis final : public Analysis {
 
   void finish(LaunchResults& results) override {
     for (const auto& recorder : recorders_) {
-      for (const Use& use : recorder->takeUses()) footprint_.add(use);
+      std::ranges::move(recorder->takeUses(), std::back_inserter(uses_));
     }
+    for (const Use& use : uses_) footprint_.add(use);
     for (Finding& finding : results.findings) {
       if (finding.kind == FindingKind::Deadlock && onDeadlock_) onDeadlock_(finding);
     }
   }
 
+  std::any memento() override { return Memento{scope_, std::move(uses_)}; }
+
+  bool repeat(const std::any& memento) override {
+    const auto* const earlier = std::any_cast<Memento>(&memento);
+    if (earlier == nullptr || earlier->scope < scope_) return false;
+    for (const Use& use : earlier->uses) {
+      if (scope_ == Scope::Everything || use.hostMayTouch) footprint_.add(use);
+    }
+    return true;
+  }
+
  private:
+  struct Memento {
+    Scope scope;
+    std::vector<Use> uses;
+  };
+
   const Launch& launch_;
   const Scope scope_;
   Footprint& footprint_;
   const std::function<void(Finding&)> onDeadlock_;
   std::vector<std::unique_ptr<Recorder>> recorders_;
+  std::vector<Use> uses_;
   Deaf deaf_;
 };
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "report/json.hpp"
 #include "tests/engine/ptx_bench.hpp"
 #include "tests/engine/random_kernel.hpp"
+#include "tests/support/same_runs.hpp"
 
 namespace warpscope::test {
 namespace {
@@ -21,6 +21,7 @@ Outcomes runRandom(const RandomKernel& kernel, Dim3 grid, Dim3 block, GpuOptions
   std::generate_n(words.begin(), RandomKernel::kInputWords, std::mt19937(1));
   PtxBench bench(options);
   words = bench.runOn(words, RandomKernel::kFunctions, kernel.body, grid, block);
+  CHECK(bench.report().launches.at(0).executor == options.executor);
   return {words, bench.report()};
 }
 
@@ -33,7 +34,7 @@ void checkRandomKernels(unsigned firstSeed, unsigned count, bool overruns) {
     const Outcomes threads = runRandom(kernel, {40}, block, {.executor = Executor::Threads, .jobs = 1});
     const Outcomes warps = runRandom(kernel, {40}, block, {.executor = Executor::Warps, .jobs = 1 + seed % 3});
     CHECK(warps.words == threads.words);
-    CHECK(toJson(warps.report) == toJson(threads.report));
+    CHECK(firstDifference(findingsAndCostsOf(warps.report), findingsAndCostsOf(threads.report)) == "");
     CHECK((overruns || warps.report.count(Severity::Error) == 0));
   }
 }
@@ -43,6 +44,14 @@ TEST_CASE("both executors give the same results, counters and times for random k
 }
 
 TEST_CASE("both executors report the same overruns and faults") { checkRandomKernels(1000, 20, true); }
+
+TEST_CASE("a kernel that the warp executor cannot take runs on threads, and its report says why") {
+  PtxBench bench;
+  bench.run(".reg .b64 p; alloca.u64 p, 16, 16; st.local.u32 [p], 1;", {1}, {32}, 1);
+  const KernelReport kernel = parseReport(toJson(bench.report()), "report").kernels.at(0);
+  CHECK(kernel.executor == Executor::Threads);
+  CHECK(kernel.executorReason.starts_with("the warp executor cannot take this kernel: "));
+}
 
 TEST_CASE("lanes in lockstep lose the updates of a racy increment") {
   PtxBench bench({.jobs = 1});

@@ -24,8 +24,10 @@ class Simulator {
                                                    .parameters = std::as_bytes(std::span(addresses))});
     REQUIRE(memory_.read(std::as_writable_bytes(outputs), addresses[1]));
     for (const DeviceAddress address : addresses) memory_.release(address);
-    for (const Finding& finding : report_.snapshot().findings)
-      CHECK_MESSAGE(finding.severity != Severity::Error, finding.message);
+    const Report report = report_.snapshot();
+    const KernelReport& kernel = report.kernels.at(0);
+    CHECK_MESSAGE(kernel.executor == (needsUnboundedStack(ptx) ? Executor::Threads : executor_), kernel.executorReason);
+    for (const Finding& finding : report.findings) CHECK_MESSAGE(finding.severity != Severity::Error, finding.message);
     report_.clear();
   }
 

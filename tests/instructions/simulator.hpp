@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "sim/exec/executor.hpp"
+#include "sim/report/executor.hpp"
 #include "tests/instructions/harness/recording.hpp"
 
 namespace warpscope::test {

@@ -189,6 +189,9 @@ TEST_CASE("colour is only there when asked for, and the progress line fits its w
   const Report report = reportOf(launchOf(stridedShared(32)));
   CHECK(has(renderText(report, {.color = true}), "\x1b["));
   CHECK_FALSE(has(renderText(report), "\x1b"));
-  CHECK(renderProgress("void k<2>(int*)", 1, 4, 80) == "k<2>  [######------------------]  25%  1 of 4 blocks");
-  CHECK(renderProgress("k", 1, 4, 10).size() == 10);
+  CHECK(renderProgress("void k<2>(int*)", 1, 4, 5, 80) ==
+        "k<2>  [######------------------]  25%  1 of 4 blocks, about 15 s left");
+  CHECK(renderProgress("k", 0, 4, 5, 80).ends_with("0 of 4 blocks"));
+  CHECK(renderProgress("k", 1, 4, 100, 55).ends_with("25%, about 5 min left"));
+  CHECK(renderProgress("k", 1, 4, 5, 10).size() == 10);
 }

@@ -76,6 +76,7 @@ void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& re
   out.field("name", readableName(kernel.kernel));
   out.field("where", report.locate(kernel));
   out.field("launches", kernel.launches);
+  out.field("checked_launches", kernel.checkedLaunches());
   out.field("grid", kernel.grid);
   out.field("block", kernel.block);
   out.field("shapes_vary", kernel.shapesVary);
@@ -122,7 +123,8 @@ void writeSummary(json::Writer& out, const Report& report, size_t suggestions) {
     for (const std::string_view term : kPageTerms) out.field(Terms().of(term), say.of(term));
   });
   out.object("totals", [&] {
-    out.field("launches", report.launches.size() + report.launchesOmitted);
+    out.field("launches", report.launchCount());
+    out.field("unchecked_launches", report.uncheckedLaunches());
     out.field("kernels", report.kernels.size());
     out.field("errors", report.count(Severity::Error));
     out.field("warnings", report.count(Severity::Warning));

@@ -61,7 +61,7 @@ std::string problemWithFindings(const Attempt& attempt) {
                        worst->message);
   }
   if (report.findingsSuppressed > 0) return "it suppresses a finding; remove the `warpscope: ignore` and see why";
-  if (report.analysis != AnalysisLevel::All) return "it turns the checks off";
+  if (report.analysis != AnalysisLevel::All || report.uncheckedLaunches() != 0) return "it turns the checks off";
   const std::string* hider = firstImportWith(attempt, {"warpscopeBeginObservation", "warpscopeTakeReport",
                                                        "warpscopeReset", "setenv", "putenv", "dlsym", "dlvsym"});
   return hider != nullptr ? fmt::format("it calls `{}`, which can keep findings from the checker", *hider) : "";

@@ -43,9 +43,17 @@ AnalysisLevel parseAnalysis(const std::string& text) {
   throw InputError(fmt::format("'{}' is not one of all, counters and off", text));
 }
 
-bool parseExecutor(const std::string& text) {
+Executor parseExecutor(const std::string& text) {
   if (text != "warps" && text != "threads") throw InputError(fmt::format("'{}' is neither warps nor threads", text));
-  return text == "warps";
+  return text == "warps" ? Executor::Warps : Executor::Threads;
+}
+
+void addKernelPattern(RunOptions& options, const std::string& pattern) {
+  if (pattern.empty()) throw InputError("a kernel's name is missing");
+  if (std::ranges::count(pattern, '<') != std::ranges::count(pattern, '>'))
+    throw InputError(
+        fmt::format("'{}' has unpaired angle brackets; commas part patterns, so write ? for one", pattern));
+  options.selection.kernels.push_back(pattern);
 }
 
 bool parseHostClock(const std::string& text) {
@@ -105,7 +113,15 @@ std::vector<RunOption> makeTable() {
        "simulated: the program's clocks show what they would with the card (default); real: the time that passes",
        Form::Single, [](RunOptions& options, Text text) { options.simulatesHostClock = parseHostClock(text); }},
       {"executor", "NAME", "warps: a warp at a time in vector registers (default); threads: a fiber for each thread",
-       Form::Single, [](RunOptions& options, Text text) { options.runsWholeWarps = parseExecutor(text); }},
+       Form::Single, [](RunOptions& options, Text text) { options.executor = parseExecutor(text); }},
+      {"only-kernel", "PATTERN", "Analyse only the kernels of this name, in which * is any text; may be repeated",
+       Form::List, addKernelPattern},
+      {"launch-skip", "N", "Only execute the first N launches of those kernels", Form::Single,
+       [](RunOptions& options, Text text) { options.selection.skip = parseNumber(text, UINT64_MAX); }},
+      {"launch-count", "N", "Analyse N launches after those, and only execute the rest", Form::Single,
+       [](RunOptions& options, Text text) { options.selection.count = parseNumber(text, UINT64_MAX); }},
+      {"no-reuse", "", "Run every launch, even one that provably repeats an earlier one", Form::Switch,
+       [](RunOptions& options, Text text) { options.reusesLaunches = !parseSwitch(text); }},
       {"suppress", "WHAT", "Leave out the findings that match KIND, FILE:LINE or KIND@FILE[:LINE]; may be repeated",
        Form::List, [](RunOptions& options, Text text) { options.suppressions.push_back(parseSuppression(text)); }},
       {"quiet", "", "Print only errors: no summary, advice, warnings or progress", Form::Switch,

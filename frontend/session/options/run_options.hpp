@@ -11,6 +11,8 @@
 #include "frontend/session/options/report_files.hpp"
 #include "report/budget.hpp"
 #include "sim/device/profile.hpp"
+#include "sim/report/executor.hpp"
+#include "sim/report/launch_selection.hpp"
 #include "sim/report/suppression.hpp"
 #include "sim/report/trace_pick.hpp"
 
@@ -28,7 +30,9 @@ struct RunOptions {
   double timeoutSeconds = 0;  ///< For each launch; 0 means none.
   std::vector<Suppression> suppressions;
   Budget budget;
-  bool runsWholeWarps = true;  ///< Which executor.
+  Executor executor = Executor::Warps;
+  LaunchSelection selection;
+  bool reusesLaunches = true;
   bool quiet = false;
   bool simulatesHostClock = true;  ///< The program's clocks show the card's time in place of the simulator's.
   std::optional<MpiRank> mpi;

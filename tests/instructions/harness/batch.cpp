@@ -126,10 +126,16 @@ Batch makeBatch(std::span<const std::string> forms) {
   return batch;
 }
 
+bool needsUnboundedStack(std::string_view ptx) { return ptx.find("alloca.") != std::string_view::npos; }
+
 void runForms(std::span<const std::string> forms, const Runner& run,
               const std::function<void(size_t, std::span<const uint64_t>)>& take) {
-  for (size_t first = 0; first < forms.size(); first += kFormsPerBatch) {
-    const Batch batch = makeBatch(forms.subspan(first, std::min(kFormsPerBatch, forms.size() - first)));
+  for (size_t first = 0, end = 0; first < forms.size(); first = end) {
+    const auto joins = [&](size_t form) {
+      return needsUnboundedStack(forms[form]) == needsUnboundedStack(forms[first]);
+    };
+    while (end < forms.size() && end - first < kFormsPerBatch && joins(end)) ++end;
+    const Batch batch = makeBatch(forms.subspan(first, end - first));
     std::vector<uint64_t> inputs, outputs(batch.firstOutputs.back() * kCases);
     for (const std::string& name : batch.inputNames) {
       const std::vector<uint64_t>& column = inputColumn(name);

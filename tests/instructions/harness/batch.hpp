@@ -46,4 +46,7 @@ void runForms(std::span<const std::string> forms, const Runner& run,
 /// The inputs of one case, for a message.
 std::string describeInputs(const std::string& form, size_t index);
 
+/// The warp executor takes no kernel with such PTX, so `runForms` keeps these forms apart from the others.
+bool needsUnboundedStack(std::string_view ptx);
+
 }  // namespace warpscope::test

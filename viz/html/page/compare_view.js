@@ -14,7 +14,7 @@ import {go, indexFrom, link} from './route.js';
 
 /** Named as `warpscope diff` names them. @type {Measure[]} */
 const MEASURES = [
-  {name: 'estimated time', of: (kernel) => kernel.seconds / kernel.launches, text: duration},
+  {name: 'estimated time', of: (kernel) => kernel.seconds / kernel.checked_launches, text: duration},
   ...[
     'warp_instructions',
     'divergent_branches',
@@ -28,7 +28,7 @@ const MEASURES = [
     'local_requests',
   ].map((counter) => ({
     name: counter.replaceAll('_', ' '),
-    of: (/** @type {Kernel} */ kernel) => kernel.counters[counter] / kernel.launches,
+    of: (/** @type {Kernel} */ kernel) => kernel.counters[counter] / kernel.checked_launches,
     text: grouped,
   })),
   {name: 'occupancy %', of: (kernel) => 100 * kernel.occupancy.occupancy, text: grouped, higherIsBetter: true},
@@ -41,7 +41,7 @@ function measureName(run, name) {
 
 /** Whether a kernel's counters and times are whole. @param {Run} run @param {Kernel} kernel */
 function wasCounted(run, kernel) {
-  return run.analysis !== 'off' && !kernel.cut_short;
+  return run.analysis !== 'off' && !kernel.cut_short && kernel.checked_launches > 0;
 }
 
 /** @param {Run[]} runs @param {Kernel} before @param {Kernel} after @param {KernelDiff['changes']} changes */
@@ -90,7 +90,7 @@ function sourceSide(runs, pair, side) {
     lines: kernel.lines.map((line) => ({
       ...line,
       counters: Object.fromEntries(
-        Object.entries(line.counters).map(([name, count]) => [name, count / kernel.launches]),
+        Object.entries(line.counters).map(([name, count]) => [name, count / kernel.checked_launches]),
       ),
     })),
   }));

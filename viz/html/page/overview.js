@@ -29,7 +29,10 @@ export function tile(title, value, detail, style = '') {
 /** @param {Run} run */
 function tiles({totals, transfers, analysis}) {
   const {host_to_device: up, device_to_host: down} = transfers;
+  const unchecked = totals.unchecked_launches;
+  const clean = unchecked > 0 ? 'No errors in part' : '✓ No errors';
   const besides = [
+    unchecked > 0 && `${grouped(unchecked)} of ${counted(totals.launches, 'launch', 'launches')} not checked`,
     counted(totals.warnings, 'warning'),
     totals.suppressed > 0 && `${grouped(totals.suppressed)} suppressed`,
     analysis !== 'all' && 'not all checks ran',
@@ -39,9 +42,9 @@ function tiles({totals, transfers, analysis}) {
     'tiles',
     tile(
       'Correctness',
-      totals.errors > 0 ? `✕ ${counted(totals.errors, 'error')}` : '✓ No errors',
+      totals.errors > 0 ? `✕ ${counted(totals.errors, 'error')}` : clean,
       besides.filter(Boolean).join(', '),
-      totals.errors > 0 ? 'bad' : 'good',
+      totals.errors > 0 ? 'bad' : unchecked > 0 ? '' : 'good',
     ),
     tile(
       'Speed',
@@ -106,6 +109,8 @@ function kernelTable(run) {
         h('i', `swatch hue-${index % HUES}`),
         link({view: 'source', kernel: index}, clipped(names[index], 60)),
         errors > 0 && badge('error', counted(errors, 'error')),
+        kernel.checked_launches < kernel.launches &&
+          badge('warning', `${grouped(kernel.launches - kernel.checked_launches)} not checked`),
       ),
       h('td', '', kernel.shapes_vary && 'up to ', launchText(kernel.grid, kernel.block)),
       h('td', 'figure', grouped(kernel.launches)),

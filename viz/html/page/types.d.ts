@@ -147,6 +147,7 @@ interface KernelFacts {
   grid: Dim3;
   block: Dim3;
   shapes_vary: boolean;
+  checked_launches: number;
   cut_short: boolean;
   seconds: number;
   counters: Counters;
@@ -176,7 +177,14 @@ interface RunFacts {
   is_opencl: boolean;
   terms: Record<string, string>;
   totals: Record<
-    'launches' | 'kernels' | 'errors' | 'warnings' | 'suppressed' | 'suggestions' | 'kernel_seconds',
+    | 'launches'
+    | 'unchecked_launches'
+    | 'kernels'
+    | 'errors'
+    | 'warnings'
+    | 'suppressed'
+    | 'suggestions'
+    | 'kernel_seconds',
     number
   >;
   findings: Finding[];
