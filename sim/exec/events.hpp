@@ -52,6 +52,11 @@ struct AccessShape {
   const Allocation* allocation = nullptr;  ///< and in global memory this is the allocation.
   LaneMask continuing = 0;                 ///< The lanes whose bytes directly follow those of the lane before.
   int64_t stride = 0;                      ///< A guess at how far on the warp's next access at this site will be.
+
+  /// Accesses with the same pattern number have the same space, width, `lanes` and `bases`. An access that follows a
+  /// pattern has `inOneArray` and is aligned, and the `bases` of its lanes count from the first active one.
+  static constexpr uint64_t kNoPattern = 0, kUnnumberedPattern = 1;
+  uint64_t pattern = kNoPattern;
 };
 
 /// A warp's load, store or atomic. Lanes whose address was invalid are left out.

@@ -51,7 +51,12 @@ class Shadow {
   }
   static constexpr uint64_t lowBits(size_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 
-  HistoryLine* lines() const { return lines_.data(); }
+  HistoryLine* lines() {
+    if (!hasUsedLines()) hasUsedLines_.store(true, std::memory_order_relaxed);
+    return lines_.data();
+  }
+  /// Until then, they take no memory.
+  bool hasUsedLines() const { return hasUsedLines_.load(std::memory_order_relaxed); }
 
  private:
   std::atomic_ref<uint64_t> bitsOf(size_t chunk) const { return std::atomic_ref(written_[chunk]); }
@@ -61,6 +66,7 @@ class Shadow {
 
   size_t size_;
   bool alwaysWritten_;
+  std::atomic<bool> hasUsedLines_ = false;
   std::atomic<size_t> prefix_;  ///< All bytes below it are written, whatever their bits say.
   ZeroedArray<uint64_t> written_;
   ZeroedArray<HistoryLine> lines_;

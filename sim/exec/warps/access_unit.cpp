@@ -12,6 +12,11 @@ std::byte* hostAddress(const WarpPort& port, const Pattern& pattern, uint64_t ba
                                       base);
 }
 
+uint64_t numberPattern() {
+  static std::atomic<uint64_t> last = AccessShape::kUnnumberedPattern;
+  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
 /// A kernel may free a block of its heap, so no later access may count on that being there.
 bool mayBeFreed(const Region& region) {
   return region.allocation != nullptr && region.allocation->kind == MemoryKind::Heap;
@@ -175,6 +180,7 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   const bool hasPattern = group.movers.eachLane != nullptr && describePattern(loose, access, surroundings, mayRepeat);
   loose.watchers = firstLanes(listeners_.accesses.size());
   loose.restingInBlock = UINT64_MAX;
+  loose.shape.pattern = AccessShape::kUnnumberedPattern;
   if (hasPattern && mayRepeat && !mayBeFreed(surroundings.region) && table_.welcomes(hash))
     return repeatKept(keep(hash, loose, base));
 
@@ -192,6 +198,7 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
 
 Pattern& AccessUnit::keep(uint64_t hash, const Pattern& loose, uint64_t base) {
   Pattern& kept = table_.add(hash, loose);
+  kept.shape.pattern = numberPattern();
   kept.findLines(groups_[kept.group]);
   kept.lowestUsed = kept.highestUsed = base;
   kept.tallies.fill({.lowestBlock = listeners_.accessTotals.empty() ? 0 : UINT64_MAX, .repeats = 0});
