@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/analysis/analyses.hpp"
+#include "sim/analysis/clean_sequences.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/initialization/padding.hpp"
 #include "sim/analysis/initialization/shared_bytes.hpp"
@@ -42,7 +43,10 @@ void forEachChunkOfRun(const Access& access, const ShadowCursor& cursor, unsigne
 
 class InitializationChecker final : public Listener {
  public:
-  explicit InitializationChecker(const Launch& launch) : launch_(launch), sites_(launch.plan.sites.size()) {}
+  explicit InitializationChecker(const Launch& launch)
+      : launch_(launch),
+        sites_(launch.plan.sites.size()),
+        cleanBlocks_(launch.plan, [this](const Access& access) { return visitShared(access); }) {}
 
   unsigned interests() const override {
     return kAccesses | (launch_.plan.sharedArrays.empty() ? 0U : kSynchronization);
@@ -50,12 +54,14 @@ class InitializationChecker final : public Listener {
 
   void blockStarted(BlockId block) override {
     if (block.slot >= blocks_.size()) blocks_.resize(block.slot + 1);
-    blocks_[block.slot].reset(launch_);
+    blocks_[block.slot].isReset = false;
+    blocks_[block.slot].trail.restart();
   }
 
   Attention accessed(const Access& access) override {
     if (access.space == Space::Global) return visitGlobal(access);
-    return access.space == Space::Shared ? visitShared(access) : Attention::Never;
+    if (access.space != Space::Shared) return Attention::Never;
+    return cleanBlocks_.visit(blocks_[access.warp.block.slot].trail, access);
   }
 
   void absorb(const InitializationChecker& other) { findings_.merge(other.findings_); }
@@ -70,19 +76,28 @@ class InitializationChecker final : public Listener {
     std::optional<uint8_t> mayBePadding;
   };
 
-  Attention visitShared(const Access& access) {
-    SharedBytes& bytes = blocks_[access.warp.block.slot];
+  struct Block {
+    CleanSequences::Trail trail;
+    SharedBytes bytes;
+    bool isReset = false;  ///< A block that repeats a clean one never needs its `bytes`.
+  };
+
+  CleanSequences::Verdict visitShared(const Access& access) {
+    Block& block = blocks_[access.warp.block.slot];
+    SharedBytes& bytes = block.bytes;
+    if (!std::exchange(block.isReset, true)) bytes.reset(launch_);
     if (access.shape.inOneArray && bytes.isComplete(sharedArrayOf(access.address(firstLane(access.lanes))))) {
-      return Attention::InNextBlock;
+      return {true, Attention::InNextBlock};
     }
+    bool isClean = true;
     if (access.site.role != Role::Store && !bytes.areWritten(access)) {
       for (const unsigned lane : LanesOf(access.lanes)) {
         const size_t offset = sharedOffsetOf(access.address(lane));
-        examine(access, lane, bytes.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
+        isClean &= examine(access, lane, bytes.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
       }
     }
     if (access.site.role != Role::Load) bytes.markWritten(access);
-    return Attention::Always;
+    return {isClean, Attention::Always};
   }
 
   Attention visitGlobal(const Access& access) {
@@ -122,10 +137,11 @@ class InitializationChecker final : public Listener {
     });
   }
 
-  /// Judges a lane that reads from byte `first` of a chunk on. An aligned access lies within one chunk.
-  [[gnu::noinline]] void examine(const Access& access, unsigned lane, uint64_t written, unsigned first) {
+  /// Judges a lane that reads from byte `first` of a chunk on, and gives false if it has reported it.
+  /// An aligned access lies within one chunk.
+  [[gnu::noinline]] bool examine(const Access& access, unsigned lane, uint64_t written, unsigned first) {
     const ptx::Site& site = access.site;
-    if ((~written >> first & Shadow::lowBits(site.bytes)) == 0) return;
+    if ((~written >> first & Shadow::lowBits(site.bytes)) == 0) return true;
     unsigned elements = elementsRead(site);
     if ((written >> (first - first % kPaddingReach) & Shadow::lowBits(kPaddingReach)) != 0) {
       std::optional<uint8_t>& mayBePadding = sites_[site.index].mayBePadding;
@@ -136,9 +152,11 @@ class InitializationChecker final : public Listener {
     for (const unsigned element : LanesOf(elements)) {
       // A compiler reads a small member together with the padding after it.
       if ((written >> (first + element * elementBytes) & Shadow::lowBits(elementBytes)) != 0) continue;
-      return findings_.add({FindingKind::UninitializedRead, site.instruction}, access.warp.block.index, 1,
-                           [&] { return describe(access, lane, access.address(lane) + element * elementBytes); });
+      findings_.add({FindingKind::UninitializedRead, site.instruction}, access.warp.block.index, 1,
+                    [&] { return describe(access, lane, access.address(lane) + element * elementBytes); });
+      return false;
     }
+    return true;
   }
 
   Finding describe(const Access& access, unsigned lane, DeviceAddress address) const {
@@ -180,7 +198,8 @@ class InitializationChecker final : public Listener {
 
   const Launch& launch_;
   std::vector<SiteState> sites_;
-  std::vector<SharedBytes> blocks_;  ///< By slot.
+  std::vector<Block> blocks_;  ///< By slot.
+  CleanSequences cleanBlocks_;
   FindingTally findings_;
 };
 

@@ -39,6 +39,12 @@ class BlockOrder {
   /// All threads are ordered after all that the block did before this time.
   Time lastBarrier() const { return lastBarrier_; }
 
+  /// Goes back to a time of which only these two are known. All that a thread then follows for certain is itself.
+  void rewind(Time now, Time lastBarrier) {
+    now_ = now;
+    lastBarrier_ = lastBarrier;
+  }
+
   void passBarrier(const BarrierRelease& release);
   void syncWarp(const WarpId& warp, LaneMask lanes);
   void fence(const WarpId& warp, LaneMask lanes, bool deviceWide);
