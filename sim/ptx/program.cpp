@@ -58,7 +58,9 @@ std::string demangle(const std::string& symbol) {
 
 std::string sourceName(const Variable& variable) {
   if (!variable.name.empty()) return variable.name;
-  if (variable.space == Space::Local || variable.space == Space::Parameter) return {};
+  // A local array has a name only where the compiler mangled it like a function's static variable.
+  const bool isUnnamedLocal = variable.space == Space::Local && !variable.symbol.starts_with("_ZZ");
+  if (isUnnamedLocal || variable.space == Space::Parameter) return {};
   std::string name = demangle(variable.symbol);
   if (const size_t scope = name.rfind("::"); scope != std::string::npos) name.erase(0, scope + 2);
   // LLVM calls a function's static variable "function.name", and PTX spells that dot as "_$_".

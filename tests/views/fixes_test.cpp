@@ -58,6 +58,7 @@ TEST_CASE("each piece of advice cures what it is about, and saves about what it 
     if (!CHECK(!advice.empty())) continue;
     CHECK(advice[0].kind.name == each.kind);
     CHECK_MESSAGE(has(advice[0].fix, each.words), advice[0].fix);
+    if (each.kind == advice_kinds::kLocalArray.name) CHECK(advice[0].array == "window");
 
     // One change may cure the same fault in several accesses.
     double promised = 0;

@@ -17,8 +17,8 @@ constexpr unsigned kLocalAddressSpace = 5;
 /// Mangled like a static variable of a function, so that reports show the name from the source.
 std::string symbolFor(const AllocaInst& array, unsigned serial) {
   StringRef name = array.getName().take_while([](char c) { return isAlnum(c) || c == '_'; });
-  if (name.empty() || isDigit(name[0])) name = "array";
   const std::string scope = "local" + std::to_string(serial);
+  if (name.empty() || isDigit(name[0])) return "__" + scope;
   return formatv("_ZZ{0}{1}vE{2}{3}", scope.size(), scope, name.size(), name);
 }
 

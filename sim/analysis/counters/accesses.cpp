@@ -112,7 +112,7 @@ class AccessCounter final : public Listener {
       (inShared ? line.counters.sharedAtomics : line.counters.globalAtomics) += tally.atomics;
       (inShared ? line.counters.sharedAtomicConflicts : line.counters.globalAtomicConflicts) += tally.queued;
       if (space == Space::Local && site.origin.variable != ptx::kNone && line.localArray.empty())
-        line.localArray = launch_.plan.program->variables[site.origin.variable].name;
+        line.localArray = ptx::sourceName(launch_.plan.program->variables[site.origin.variable]);
       if (tally.cost > tally.ideal) addSample(line, sampleOf(site, space, tally));
     });
   }
