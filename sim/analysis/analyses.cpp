@@ -12,7 +12,8 @@ struct Registration {
 constexpr Registration kAnalyses[] = {
     {AnalysisLevel::Counters, countInstructions}, {AnalysisLevel::Counters, countAccesses},
     {AnalysisLevel::All, checkBarriers},          {AnalysisLevel::All, checkRaces},
-    {AnalysisLevel::All, checkInitialization},
+    {AnalysisLevel::All, checkInitialization},    {AnalysisLevel::All, checkPendingCopies},
+    {AnalysisLevel::All, checkForbiddenAccesses},
 };
 
 }  // namespace

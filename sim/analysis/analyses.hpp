@@ -11,5 +11,7 @@ std::unique_ptr<Analysis> countAccesses(const Launch& launch);
 std::unique_ptr<Analysis> checkBarriers(const Launch& launch);
 std::unique_ptr<Analysis> checkRaces(const Launch& launch);
 std::unique_ptr<Analysis> checkInitialization(const Launch& launch);
+std::unique_ptr<Analysis> checkPendingCopies(const Launch& launch);
+std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch);
 
 }  // namespace warpscope

@@ -20,9 +20,29 @@ std::optional<std::string> undefinedSymbolOf(const ptx::Program& program, const 
   return std::nullopt;
 }
 
+/// The definition of a composite instruction traps where a card finds its addresses or its size misaligned.
+bool isMisalignedComposite(Failure failure, const ptx::Instruction& instruction) {
+  return failure == Failure::Trap && instruction.partOf;
+}
+
+void describeMisalignedComposite(Finding& finding, const ptx::Instruction& part) {
+  if (part.partOf == ptx::Opcode::BulkCopy) {
+    finding.message = "the size of a bulk copy is no multiple of 16 bytes";
+    finding.fix = "Pad both arrays and round the size up, or copy the last bytes with plain loads and stores.";
+    return;
+  }
+  finding.message = fmt::format("a row of the matrix that `{}` moves does not start at a multiple of 16 bytes",
+                                part.spelling.substr(0, part.spelling.find(".sync")));
+  finding.fix =
+      "Declare the array `__align__(16)`, and keep its rows' length, their padding and the first column multiples of "
+      "16 bytes, which is 8 halves.";
+}
+
 void describeFailure(Finding& finding, Failure failure, const Launch& launch, const ptx::Instruction& instruction) {
   const Terms say = launch.say;
-  if (failure == Failure::Trap) {
+  if (isMisalignedComposite(failure, instruction)) {
+    describeMisalignedComposite(finding, instruction);
+  } else if (failure == Failure::Trap) {
     finding.message = "the kernel trapped";
     finding.fix =
         say("{{`__trap()` ends a kernel, and so does reaching|A kernel ends when it reaches}} code that the compiler "
@@ -63,7 +83,8 @@ void describeFailure(Finding& finding, Failure failure, const Launch& launch, co
   }
 }
 
-std::pair<FindingKind, LaunchFault> consequencesOf(Failure failure) {
+std::pair<FindingKind, LaunchFault> consequencesOf(Failure failure, const ptx::Instruction& instruction) {
+  if (isMisalignedComposite(failure, instruction)) return {FindingKind::Misaligned, LaunchFault::Misaligned};
   switch (failure) {
     case Failure::Trap: return {FindingKind::Assertion, LaunchFault::Trap};
     case Failure::StackOverflow: return {FindingKind::StackOverflow, LaunchFault::StackOverflow};
@@ -80,7 +101,7 @@ std::pair<FindingKind, LaunchFault> consequencesOf(Failure failure) {
 
 void reportFailure(const jit::Thread& thread, Failure failure, const ptx::Instruction& instruction) {
   const Block& block = Block::of(thread);
-  const auto [kind, fault] = consequencesOf(failure);
+  const auto [kind, fault] = consequencesOf(failure, instruction);
   const Launch& launch = block.worker().launch();
   block.worker().run().noteFault(fault);
   block.worker().findings.add({kind, &instruction}, block.rankOf(thread), 1, [&, kind = kind] {

@@ -30,12 +30,13 @@ std::string defineAsyncCopy(const Composite& c) {
                      zero, bytes, load, store, c.takeAddress("%d0", 0), c.takeAddress("%d1", 1));
 }
 
-// The name gives the destination's space and then the source's.
+// The name gives the destination's space and then the source's. A size that is no multiple of 16 is a fault.
 std::string defineBulkCopy(const Composite& c) {
   const bool signals = c.has("mbarrier::complete_tx::bytes");
   if (signals == c.has("bulk_group") || (signals && c.operandCount() < 4)) return {};
   return fmt::format(R"(
       {} {} mov.u32 %r4, $2;
+      and.b32 %r5, %r4, 15; setp.ne.u32 %p0, %r5, 0; @%p0 trap;
     next:
       setp.lt.u32 %p0, %r4, 16; @%p0 bra copied;
       ld{}.v2.b64 {{%d2, %d3}}, [%d1]; st.{}.v2.b64 [%d0], {{%d2, %d3}};

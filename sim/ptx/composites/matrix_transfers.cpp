@@ -27,7 +27,7 @@ class WmmaTransfer {
     const size_t data = loads_ ? 0 : 1, count = c_.operand(data).parts.size();
     if (count < fragment_.registers()) return {};
     // The rows of shared memory that `wmma` reads were written by other lanes, and those that it writes are read so.
-    std::string text = "bar.warp.sync -1;" + findStart();
+    std::string text = "bar.warp.sync -1;" + findStart() + checkLines();
     const bool inPairs = fragment_.matrix == Fragment::Sum && fragment_.type.bits() == 32 && inOneLine(0, 2);
     for (unsigned i = 0; i < fragment_.registers(); i += inPairs ? 2 : 1) {
       text += inPairs ? locate(i) + transfer(loads_, fmt::format("{}.v2", c_.space()), 32,
@@ -50,16 +50,25 @@ class WmmaTransfer {
     return linesAreOuter_ ? Position{place.outer, place.inner} : Position{place.inner, place.outer};
   }
 
-  /// Puts the stride in %r3, and the address of the lane's first element in %d0.
+  /// Puts the stride in %r3, the matrix's address in %d2, and that of the lane's first element in %d0.
   std::string findStart() const {
     const unsigned dense = linesAreOuter_ ? fragment_.extent().inner : fragment_.extent().outer;
     const Position group = positionOf(4, 0), member = positionOf(1, 0);
-    return fmt::format(R"({} {} mov.u32 %r3, {};
+    return fmt::format(R"({} {} mov.u32 %r3, {}; mov.u64 %d2, %d0;
         mad.lo.u32 %r4, %r3, {}, {}; mad.lo.u32 %r5, %r3, {}, {}; mul.lo.u32 %r4, %r4, %r1; mad.lo.u32 %r4, %r5, %r2, %r4;
         mad.wide.u32 %d0, %r4, {}, %d0;)",
                        kFindLane, c_.takeAddress("%d0", loads_ ? 1 : 0),
                        c_.operandCount() == 3 ? "$2" : std::to_string(dense), group.line, group.element, member.line,
                        member.element, fragment_.type.bytes());
+  }
+
+  /// A card loads 16-bit factors from shared memory with `ldmatrix`, whose lines must be aligned.
+  std::string checkLines() const {
+    if (fragment_.matrix == Fragment::Sum || fragment_.type.bits() != 16 || c_.space() == ".global") return {};
+    return fmt::format(
+        "cvt.u32.u64 %r4, %d2; shl.b32 %r5, %r3, 1; or.b32 %r4, %r4, %r5; and.b32 %r4, %r4, 15; "
+        "setp.ne.u32 %p0, %r4, 0; {} @%p0 trap;",
+        c_.space().empty() ? "isspacep.shared %p1, %d2; and.pred %p0, %p0, %p1;" : "");
   }
 
   bool inOneLine(unsigned first, unsigned count) const {
@@ -119,6 +128,11 @@ std::string defineTileTransfer(const Composite& c) {
   const unsigned tiles = c.has("x4") ? 4 : c.has("x2") ? 2 : 1, data = loads ? 0 : 1;
   std::string text = fmt::format("bar.warp.sync -1; {} {}", kFindLane, c.takeAddress("%d0", 1 - data));
   if (c.space().empty()) text += "cvta.to.shared.u64 %d0, %d0;";
+  // One misaligned row ends the whole warp, so that no lane goes on with the addresses of those that have ended.
+  text += fmt::format(R"(
+      cvt.u32.u64 %r3, %d0; and.b32 %r3, %r3, 15; setp.ne.u32 %p0, %r3, 0; setp.lt.and.u32 %p0, %r0, {}, %p0;
+      vote.sync.any.pred %p1, %p0, -1; @%p1 trap;)",
+                      8 * tiles);
   for (unsigned i = 0; i < tiles; ++i) {
     const std::string name =
         c.operand(data).is(Operand::Vector) ? fmt::format("${}_{}", data, i) : fmt::format("${}", data);

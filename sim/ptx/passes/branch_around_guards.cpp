@@ -1,3 +1,4 @@
+#include "sim/ptx/copy_groups.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::ptx {
@@ -5,7 +6,8 @@ namespace {
 
 bool needsBranch(const Instruction& instruction) {
   const Role role = instruction.role();
-  const bool isPrivate = role == Role::Compute || role == Role::Effect || role == Role::Hint;
+  const bool isPrivate =
+      role == Role::Compute || role == Role::Effect || (role == Role::Hint && !groupsCopies(instruction));
   return instruction.guard && (!isPrivate || instruction.readsClock()) && instruction.opcode != Opcode::Bra;
 }
 

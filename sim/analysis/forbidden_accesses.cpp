@@ -1,0 +1,102 @@
+// Finds accesses whose address is valid, but of a kind that the memory there does not take.
+
+#include <algorithm>
+
+#include "sim/analysis/analyses.hpp"
+#include "sim/analysis/per_thread.hpp"
+#include "sim/exec/array_view.hpp"
+#include "sim/exec/finding_tally.hpp"
+
+namespace warpscope {
+namespace {
+
+std::optional<ptx::Space> spaceOfNamedVariable(const Launch& launch, const ptx::Site& site) {
+  if (site.origin.variable == ptx::kNone || site.origin.pointerOffset) return std::nullopt;
+  return launch.plan.program->variables[site.origin.variable].space;
+}
+
+/// A kernel may write a constant variable through a pointer that the host got for it, but not through its name.
+bool writesConstant(const Launch& launch, const ptx::Site& site) {
+  return site.role != ptx::Role::Load && spaceOfNamedVariable(launch, site) == ptx::Space::Constant;
+}
+
+bool mayBeLocalAtomic(const Launch& launch, const ptx::Site& site) {
+  return site.role == ptx::Role::Atomic && site.space == ptx::Space::Generic && !site.origin.pointerOffset &&
+         spaceOfNamedVariable(launch, site).value_or(ptx::Space::Local) == ptx::Space::Local;
+}
+
+class PermissionChecker final : public Listener {
+ public:
+  explicit PermissionChecker(const Launch& launch) : launch_(launch) {}
+
+  unsigned interests() const override { return kAccesses; }
+
+  Attention accessed(const Access& access) override {
+    if (access.site.role == ptx::Role::Atomic && access.space == ptx::Space::Local) {
+      add(access, [&](Finding& finding) { describeLocalAtomic(finding); });
+    } else if (access.space == ptx::Space::Global && writesConstant(launch_, access.site) && isInConstant(access)) {
+      add(access, [&](Finding& finding) { describeConstantWrite(finding, access); });
+    } else {
+      return Attention::Never;
+    }
+    return Attention::Always;
+  }
+
+  void absorb(const PermissionChecker& other) { findings_.merge(other.findings_); }
+
+  void report(LaunchResults& results) const {
+    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
+  }
+
+ private:
+  bool isInConstant(const Access& access) const {
+    const Allocation* const allocation = launch_.memory.locate(access.address(firstLane(access.lanes)));
+    return allocation != nullptr && allocation->kind == MemoryKind::Constant;
+  }
+
+  template <typename Describe>
+  void add(const Access& access, Describe describe) {
+    const ptx::Instruction& instruction = *access.site.instruction;
+    findings_.add({FindingKind::InvalidAddress, &instruction}, access.warp.block.index, laneCount(access.lanes), [&] {
+      Finding finding = launch_.findingAt(FindingKind::InvalidAddress, Severity::Error, instruction, "written here",
+                                          access.warp.block.index, access.warp.thread(firstLane(access.lanes)));
+      describe(finding);
+      return finding;
+    });
+  }
+
+  void describeLocalAtomic(Finding& finding) const {
+    finding.message = launch_.say("atomic update of a {{thread}}'s own variable");
+    finding.notes = {launch_.say("a card has atomics only for global and {{shared}} memory")};
+    finding.fix = launch_.say(
+        "Update the variable with plain code. If other {{threads}} are to see it, put it in {{shared}} or global "
+        "memory.");
+  }
+
+  void describeConstantWrite(Finding& finding, const Access& access) const {
+    const DeviceAddress address = access.address(firstLane(access.lanes));
+    const std::optional<ArrayView> array = findArray(launch_, access.site, ptx::Space::Constant, address);
+    finding.message =
+        fmt::format("write to {}, which kernels may only read", array ? array->elementAt(address) : "constant memory");
+    finding.fix = launch_.say(
+        "{{Declare the variable `__device__` and not `__constant__`, or set it with `cudaMemcpyToSymbol`|Keep what "
+        "kernels change in a `__global` buffer}}.");
+  }
+
+  const Launch& launch_;
+  FindingTally findings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch) {
+  const bool hasLocals =
+      std::ranges::any_of(launch.plan.functions, [](const ptx::FunctionPlan& plan) { return plan.frameBytes != 0; });
+  const auto isSuspect = [&](const ptx::Site& site) {
+    return writesConstant(launch, site) || (hasLocals && mayBeLocalAtomic(launch, site));
+  };
+  if (std::ranges::none_of(launch.plan.sites, isSuspect)) return nullptr;
+  return std::make_unique<PerThread<PermissionChecker>>(launch);
+}
+
+}  // namespace warpscope

@@ -1,0 +1,41 @@
+#include <doctest/doctest.h>
+
+#include "sim/base/text_file.hpp"
+#include "tests/analysis/expectations.hpp"
+
+namespace warpscope::test {
+namespace {
+
+std::string pathOf(const std::string& name) { return projectFile("tests/analysis/programs/" + name); }
+
+void checkOnBothExecutors(const std::string& name) {
+  for (const std::string executor : {"warps", "threads"}) {
+    CAPTURE(executor);
+    checkExpectations(readFile(pathOf(name)), runFile(pathOf(name), {"--executor", executor}));
+  }
+}
+
+TEST_CASE("an asynchronous copy is pending until its wait") { checkOnBothExecutors("pending_copies.cu"); }
+
+TEST_CASE("constant memory takes no store, and local memory no atomic") { checkOnBothExecutors("wrong_memory.cu"); }
+
+TEST_CASE("matrix instructions and bulk copies are held to a card's rules") {
+  for (const std::string executor : {"warps", "threads"}) {
+    CAPTURE(executor);
+    const auto run = [&](const std::string& rule) {
+      return runFile(pathOf("matrix_rules.cu"), {"--executor", executor}, {rule});
+    };
+    const Outcome clean = run("none");
+    CHECK(clean.out == "cudaSuccess\n");
+    CHECK(clean.report.findings.empty());
+    for (const std::string rule : {"rows", "stride", "size"}) {
+      CAPTURE(rule);
+      const Outcome faulty = run(rule);
+      CHECK(faulty.out == "cudaErrorMisalignedAddress\n");
+      CHECK(faulty.find(FindingKind::Misaligned) != nullptr);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpscope::test
