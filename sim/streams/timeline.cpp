@@ -26,7 +26,7 @@ Timeline::Seconds threadTime() {
 }  // namespace
 
 Timeline::Timeline(const std::vector<DeviceProfile>& devices, ReportBuilder* report)
-    : devices_(devices), freeAt_(devices.size()), report_(report) {}
+    : devices_(devices), freeAt_(devices.size()), report_(report), gaps_(devices.size()) {}
 
 void Timeline::waitUntil(Seconds time) {
   if (time <= host_) return;
@@ -52,8 +52,17 @@ std::optional<size_t> Timeline::endCommand() { return std::exchange(issue_, {}).
 
 Timeline::Seconds Timeline::occupy(Work work, Engine engine, Seconds after, Seconds duration, double share) {
   Seconds& freeAt = freeAt_[work.device][engine];
-  lastStart_ = std::max({issue_.time.value_or(host_), after, freeAt});
-  freeAt = lastStart_ + duration * share;
+  Gap& gap = gaps_[work.device];
+  const Seconds ready = std::max(issue_.time.value_or(host_), after), taken = duration * share;
+  // A kernel that waits for an event does not hold up the kernels of other streams.
+  if (engine == kKernels && std::max(ready, gap.from) + taken < gap.until) {
+    lastStart_ = std::max(ready, gap.from);
+    gap.from = lastStart_ + taken;
+  } else {
+    lastStart_ = std::max(ready, freeAt);
+    if (engine == kKernels && ready > freeAt) gap = {freeAt, ready};
+    freeAt = lastStart_ + taken;
+  }
   if (report_ != nullptr) record(work, lastStart_, duration);
   return lastStart_ + duration;
 }

@@ -82,6 +82,12 @@ class Timeline {
 
   ReportBuilder* report_;
   Seconds busyUntil_ = 0, idle_ = 0;  ///< Of all devices together.
+
+  /// The last stretch in which each device's kernel engine was left idle by work that had to wait for other work.
+  struct Gap {
+    Seconds from = 0, until = 0;
+  };
+  std::vector<Gap> gaps_;
 };
 
 }  // namespace warpscope

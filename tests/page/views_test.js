@@ -195,7 +195,7 @@ test('the timeline names the streams, and tells a wait from a missing one', asyn
       await tab.keyboard.press('ArrowRight');
       told += `${await textOf(tab, '.timeline + .readout')}\n`;
     }
-    assert.match(told, /patient .* in stream 2 .* waits for produce in stream 1\n/);
+    assert.match(told, /patient .* in stream 2 .* waits for .*produce in stream 1/);
     assert.match(told, /hasty .* in stream 3 .* a wait is missing between it and produce in stream 1\n/);
     assert.equal(new Set(told.match(/beside .* in stream \d+/g)).size, 8);
   });

@@ -58,6 +58,10 @@ TEST_CASE("copies overlap kernels and opposite copies, and full grids take turns
   CHECK(upload < 0.1);
   CHECK(timeline.copy(0, 0, CopyDirection::DeviceToHost, 1 << 30, true) == upload);
   CHECK(timeline.copy(0, 0, CopyDirection::HostToDevice, 1 << 30, false) > 3 * upload);
+  // One that waits lets a later one go first, if that fits.
+  CHECK(timeline.runKernel(0, 10, 1, 1000) == 11);
+  CHECK(timeline.runKernel(0, 0, 1, 1000) < 4);
+  CHECK(timeline.runKernel(0, 0, 9, 1000) == 20);
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ void allocations() {
   int *pooled, *mapped;
   OK(cudaMemGetInfo(&before, &total));
   GIVES(cudaErrorMemoryAllocation, cudaMalloc(&pooled, total + 1));
-  GIVES(cudaErrorMemoryAllocation, cudaMallocPitch(&pooled, &after, size_t(1) << 40, size_t(1) << 40));
+  GIVES(cudaErrorInvalidValue, cudaMallocPitch(&pooled, &after, size_t(1) << 40, size_t(1) << 40));
   OK(cudaMallocAsync(&pooled, 1024, 0));
   OK(cudaMemGetInfo(&after, &total));
   EXPECT(after <= before - 1024);

@@ -195,8 +195,8 @@ class Timeline {
         right - left - 8,
       );
     }
-    drawWaits(easel, inView, boxOf);
     const chosen = this.spans[this.chosen];
+    drawWaits(easel, inView, boxOf, chosen);
     if (!chosen) return;
     pen.strokeStyle = color('ink');
     pen.lineWidth = 2;

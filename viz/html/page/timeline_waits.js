@@ -22,15 +22,23 @@ function drawArrow(pen, from, to) {
  * @param {import('./canvas.js').Easel} easel
  * @param {Span[]} spans Those in view.
  * @param {(span: Span) => Box} boxOf
+ * @param {Span | undefined} chosen
  */
-export function drawWaits({pen, color}, spans, boxOf) {
+export function drawWaits({pen, color}, spans, boxOf, chosen) {
   pen.lineWidth = 1.25;
   pen.strokeStyle = color('ink');
+  /** @type {Set<Span>} */
+  const awaited = new Set();
   for (const span of spans) {
     const box = boxOf(span);
     // Arrows between bars that are too thin to tell apart would only hide them.
     if (box.right - box.left < 3) continue;
-    for (const earlier of span.waitsFor) if (earlier.row !== span.row) drawArrow(pen, boxOf(earlier), box);
+    for (const earlier of span.waitsFor) {
+      // Every stream waits for the default one. Further arrows from one bar are drawn where the wait took time.
+      const matters = !awaited.has(earlier) || box.left - boxOf(earlier).right < 3 || span === chosen;
+      if (matters && earlier.row !== span.row) drawArrow(pen, boxOf(earlier), box);
+      awaited.add(earlier);
+    }
   }
   pen.lineWidth = 2;
   pen.strokeStyle = color('bad');
