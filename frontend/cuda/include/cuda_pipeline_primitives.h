@@ -25,6 +25,11 @@ __WARPSCOPE_DEVICE void __pipeline_wait_prior(size_t pending) {
     case 0: return __nvvm_cp_async_wait_group(0);
     case 1: return __nvvm_cp_async_wait_group(1);
     case 2: return __nvvm_cp_async_wait_group(2);
-    default: return __nvvm_cp_async_wait_group(3);
+    case 3: return __nvvm_cp_async_wait_group(3);
+    case 4: return __nvvm_cp_async_wait_group(4);
+    case 5: return __nvvm_cp_async_wait_group(5);
+    case 6: return __nvvm_cp_async_wait_group(6);
+    case 7: return __nvvm_cp_async_wait_group(7);
+    default: return __nvvm_cp_async_wait_group(8);
   }
 }

@@ -1,4 +1,6 @@
 // Asynchronous copies, and uses of shared memory before and after their waits.
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 #include <cuda_pipeline.h>
 
 #include "harness.cuh"
@@ -82,6 +84,18 @@ __global__ void ownWordAfterWaitForAll(const int* in, int* out) {
   out[OWN] = tile[OWN];
 }
 
+__global__ void groupWaitsForOlderCopy(const int* in, int* out) {
+  __shared__ int older[kThreads], newer[kThreads];
+  const auto block = cooperative_groups::this_thread_block();
+  cooperative_groups::memcpy_async(block, older, in, sizeof older);
+  cooperative_groups::memcpy_async(block, newer, in + 1, sizeof newer);
+  cooperative_groups::wait_prior<1>(block);
+  out[OWN] = older[MIRROR];
+  out[OWN] += newer[MIRROR];  // expect: missing-wait
+  cooperative_groups::wait(block);
+  out[OWN] += newer[OWN];
+}
+
 __device__ void waitAt(unsigned barrier) {
   for (unsigned done = 0; !done;) {
     asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.b32 %0, 1, 0, p; }"
@@ -162,6 +176,7 @@ int main() {
   for (const auto kernel :
        {noWait, noCommit, barrierBeforeWait, storeUnderCopy, ownWordAfterWaitForAll, bulkNotAwaited, bulkAwaited})
     kernel<<<1, kThreads>>>(Ints(), Ints());
+  groupWaitsForOlderCopy<<<1, kThreads>>>(Ints(), Ints());
   skippedWait<<<1, kThreads>>>(Ints(), Ints(), kThreads / 2);
   lastTilePending<<<1, kThreads>>>(Ints(), Ints());
   wholePipeline<<<20, kThreads>>>(Ints(), Ints());

@@ -1,6 +1,7 @@
-// A copy that a group's threads share. Each does its part at once, so waiting for the copy is a barrier.
+// A copy that a group's threads share. From global to shared memory, whole words are copied asynchronously.
 #pragma once
 
+#include "../cuda_pipeline_primitives.h"
 #include "../warpscope/group_partitions.h"
 
 namespace cooperative_groups {
@@ -9,9 +10,15 @@ namespace details {
 template <class Word, class Group>
 __WARPSCOPE_DEVICE void copyWords(const Group& group, void* to, const void* from, size_t bytes) {
   typedef Word __attribute__((__may_alias__)) AnyWord;
+  const bool isAsynchronous = sizeof(Word) >= 4 && __isShared(to) && __isGlobal(from);
   for (size_t i = group.thread_rank(); i < bytes / sizeof(Word); i += group.size()) {
-    static_cast<AnyWord*>(to)[i] = static_cast<const AnyWord*>(from)[i];
+    if (isAsynchronous) {
+      __pipeline_memcpy_async(static_cast<AnyWord*>(to) + i, static_cast<const AnyWord*>(from) + i, sizeof(Word));
+    } else {
+      static_cast<AnyWord*>(to)[i] = static_cast<const AnyWord*>(from)[i];
+    }
   }
+  __pipeline_commit();
 }
 
 }  // namespace details
@@ -32,10 +39,12 @@ __WARPSCOPE_DEVICE void memcpy_async(const Group& group, Element* to, size_t toC
 
 template <class Group>
 __WARPSCOPE_DEVICE void wait(const Group& group) {
+  __pipeline_wait_prior(0);
   group.sync();
 }
 template <unsigned Pending, class Group>
 __WARPSCOPE_DEVICE void wait_prior(const Group& group) {
+  __pipeline_wait_prior(Pending);
   group.sync();
 }
 
