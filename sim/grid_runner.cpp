@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/analysis/initialization/unwritten_read.hpp"
 #include "sim/exec/crew.hpp"
 #include "sim/exec/watchdog.hpp"
 #include "sim/exec/worker.hpp"
@@ -128,7 +129,11 @@ LaunchYield GridRunner::run(GridRun& run, std::span<Analysis* const> analyses) {
         .push_back(describeCancellation(run, std::move(grid.positions), options_.timeout.count()));
     run.noteFault(LaunchFault::Hang);
   }
-  for (Analysis* analysis : analyses) analysis->finish(yield.results);
+  for (Analysis* analysis : analyses) {
+    analysis->finish(yield.results);
+    if (const auto* source = dynamic_cast<const UnwrittenReadSource*>(analysis))
+      yield.findings.unwrittenReads = source->unwrittenReads();
+  }
   yield.findings.ofChecks = std::move(yield.results.findings);
   return yield;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/initialization/unwritten_read.hpp"
 #include "sim/kernel_code.hpp"
 
 namespace warpscope {
@@ -96,7 +97,10 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
   all.insert(all.end(), found.ofChecks.begin(), found.ofChecks.end());
   for (const Finding& finding : all) {
     const auto isCause = [&](const Finding& other) { return explains(other, finding); };
-    if (std::ranges::none_of(all, isCause)) report.addFinding(completed(finding));
+    if (std::ranges::any_of(all, isCause)) continue;
+    const Finding shown = completed(finding);
+    report.addFinding(shown);
+    for (const std::shared_ptr<UnwrittenRead>& read : found.unwrittenReads) read->noteReported(finding, shown, report);
   }
 }
 

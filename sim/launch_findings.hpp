@@ -8,12 +8,16 @@
 
 namespace warpscope {
 
+class UnwrittenRead;
+
 /// Everything that was found in one launch.
 struct LaunchFindings {
   std::vector<Finding> ofExecutor;
   std::vector<Finding> afterFault;  ///< The executor's too, but from a time when a fault had ended some threads.
   std::vector<Finding> ofChecks;
   bool cutShort = false;  ///< Some threads were ended early.
+  /// Their values may yet arrive somewhere, and turn a warning into an error.
+  std::vector<std::shared_ptr<UnwrittenRead>> unwrittenReads;
 };
 
 /// Adds to `report` those that the user has to look at. One bug often causes others, and this is the one place where

@@ -65,7 +65,7 @@ void LaunchHistory::makeRoomFor(size_t bytes) {
 bool areRepeatable(const LaunchFindings& findings) {
   // The executor's findings depend on what is allocated, and a read of unwritten memory on what has been written.
   return !findings.cutShort && findings.ofExecutor.empty() && findings.afterFault.empty() &&
-         std::ranges::count(findings.ofChecks, FindingKind::UninitializedRead, &Finding::kind) == 0;
+         findings.unwrittenReads.empty();
 }
 
 }  // namespace warpscope

@@ -5,6 +5,7 @@
 #include "frontend/opencl/commands.hpp"
 #include "frontend/opencl/host_pointers.hpp"
 #include "frontend/opencl/ranges.hpp"
+#include "frontend/session/unwritten_bytes.hpp"
 #include "sim/base/text.hpp"
 #include "sim/streams/recorder.hpp"
 
@@ -93,7 +94,11 @@ class BoundKernel {
         device_, kernel_,
         {.grid = grid_, .block = block_, .parameters = parameters_, .hooks = scheduler().hooksFor(command)});
     if (!staged_.empty()) moveUsesToParents(command.footprint);
-    for (const auto& part : staged_) copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
+    for (const auto& part : staged_) {
+      copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
+      if (isHostVisible(*part->allocation))
+        handOverBytes(*part->proxy, part->proxy->base, part->size, command.site, "reaches the host's buffer");
+    }
     if (outcome.fault != LaunchFault::None || !copied) throw Enqueue::Fault{};
     return session.timeline().runKernel(device_, start, outcome.estimatedSeconds, grid_.count());
   }

@@ -8,9 +8,15 @@
 #include "frontend/opencl/host_pointers.hpp"
 #include "frontend/opencl/image_formats.hpp"
 #include "frontend/opencl/mappings.hpp"
+#include "frontend/session/unwritten_bytes.hpp"
 
 namespace warpscope::opencl {
 namespace {
+
+void handToHost(const Box& box, Size3 extent, HostSite site) {
+  for (size_t row = 0; row < extent[1] * extent[2]; ++row)
+    handBytesToHost(*box.object->allocation, box.address(row % extent[1], row / extent[1]), extent[0], site);
+}
 
 void requireHostAccess(const MemoryObject& object, bool reads, bool writes) {
   require(!reads || (object.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION,
@@ -60,6 +66,7 @@ class Transfer : public Enqueue {
       if (from.object && from.object->hostPointer) from.object->hostPointer->noteRead();
       addToFootprint(command, to, extent, streams::kWrites);
       addToFootprint(command, from, extent, streams::kReads);
+      if (from.object && (!to.object || isHostVisible(*to.object->allocation))) handToHost(from, extent, command.site);
       return chargeCopy(device, start, copyBox(to, from, extent), bytesIn(extent), false);
     };
     submit(type, work, blocking != CL_FALSE, {.mayBeHeld = to.object && from.object});
@@ -85,6 +92,7 @@ class Transfer : public Enqueue {
       addToFootprint(command, givenBy(*mapping), extent, {.writes = true, .ordered = true});
       const bool fetches = flags != CL_MAP_WRITE_INVALIDATE_REGION;
       beginMapping(*mapping, *box.object, fetches);
+      if ((flags & CL_MAP_READ) != 0) handToHost(box, extent, command.site);
       if (mapping->isForWriting) markWritten(box, extent);
       return chargeCopy(device, start, CopyDirection::DeviceToHost, fetches ? bytesIn(extent) : 0, true);
     };

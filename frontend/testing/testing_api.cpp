@@ -1,4 +1,5 @@
 #include "frontend/testing/include/testing_api.h"
+#include "frontend/session/unwritten_bytes.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -69,6 +70,7 @@ void warpscopeEndObservation(WarpscopeReport* report) {
   if (std::exchange(report->ended, true)) return;
   Session& session = Session::instance();
   warpscopeClearErrors();
+  handResultsToTest();
   report->observed = session.takeReport();
   for (Finding& finding : std::exchange(report->earlier, {})) session.report().addFinding(std::move(finding));
 }

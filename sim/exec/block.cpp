@@ -74,6 +74,7 @@ void Block::start(uint64_t sequence, uint64_t index) {
   for (unsigned bit = 0; Listener * listener : worker_.listeners().accesses) {
     accessWatchers_ |= uint32_t{listener->watchesAccessesOf(id_)} << bit++;
   }
+  worker_.segmentLog().attended(id_);  // A `Follower` may have begun or ended.
   for (const std::unique_ptr<Warp>& warp : warps_) warp->start(id_);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/exec/events.hpp"
 
+#include "sim/exec/follower.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/exec/launch.hpp"
 
@@ -16,6 +17,7 @@ Listeners::Listeners(std::span<Listener* const> all) {
     enrol(accesses, Listener::kAccesses);
     enrol(accessTotals, Listener::kAccessTotals);
     enrol(synchronization, Listener::kSynchronization);
+    if ((listener->interests() & Follower::kFollowing) != 0) static_cast<Follower*>(listener)->attach(*this);
   }
 }
 

@@ -93,6 +93,7 @@ Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity
   effect.changedMemory |= mayBeLogged;
   worker_->listeners().announce(
       {id_, site, site.space, valid, operands_->bases.data(), 0, nullptr, effect.wrote, shape});
+  worker_->segmentLog().attended(id_.block);  // A `Follower` may have begun.
 
   activity.progressed |= effect.changedMemory;
   changedSinceRelease_ |= effect.changedMemory;

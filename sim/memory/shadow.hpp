@@ -4,7 +4,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 
+#include "sim/memory/origins.hpp"
 #include "sim/memory/zeroed_array.hpp"
 
 namespace warpscope {
@@ -34,6 +36,21 @@ class Shadow {
   bool isComplete() const { return writtenPrefix() >= size_; }
   /// Notices what was written piece by piece. Its cost adds up to one pass over the allocation.
   void settle();
+  /// The first offset from `first` on whose byte is written, or is not; `end` if there is none before that.
+  size_t firstThatIs(bool written, size_t first, size_t end) const;
+
+  // A byte that is computed from unwritten ones is unwritten too, and remembers the read at which that began.
+  /// False if such a byte could be used with no check seeing it.
+  bool mayHoldUnwritten() const { return !alwaysWritten_ && !hasUnseenReaders_; }
+  void noteUnseenReaders() { hasUnseenReaders_ = true; }
+  void markUnwritten(size_t offset, size_t size, const Origins::Origin& origin);
+  bool hasOrigins() const { return hasOrigins_; }
+  std::vector<Origins::Origin> originsIn(size_t offset, size_t size) const;
+
+  /// A result is memory that a kernel has stored to while some of it was unwritten. A gap in one is reported once.
+  enum class Role : uint8_t { Unknown, Result, ResultWithGap };
+  Role role() const { return role_; }
+  void setRole(Role role) { role_ = role; }
 
   // Written bytes are kept in chunks of 64: bit `i` of chunk `c` stands for byte `64 * c + i`.
   static constexpr size_t kChunkBytes = 64;
@@ -63,6 +80,10 @@ class Shadow {
   void setBits(size_t offset, size_t size);
   /// The bits of the 64 bytes from `offset` on.
   uint64_t writtenFrom(size_t offset) const;
+  void lowerPrefix(size_t offset);
+  /// Of the bytes that are still unwritten.
+  std::vector<Origins::Part> partsWithOrigin(size_t offset, size_t size) const;
+  void copyOrigins(size_t offset, size_t size, const std::vector<Origins::Part>& parts, size_t fromOffset);
 
   size_t size_;
   bool alwaysWritten_;
@@ -70,6 +91,11 @@ class Shadow {
   std::atomic<size_t> prefix_;  ///< All bytes below it are written, whatever their bits say.
   ZeroedArray<uint64_t> written_;
   ZeroedArray<HistoryLine> lines_;
+
+  std::atomic<bool> hasOrigins_ = false, hasUnseenReaders_ = false;
+  mutable std::mutex mutex_;  ///< For the origins, and so that `settle` passes no byte that is becoming unwritten.
+  Origins origins_;
+  std::atomic<Role> role_ = Role::Unknown;
 };
 
 }  // namespace warpscope

@@ -1,5 +1,6 @@
 #include "sim/ptx/kernel_plan.hpp"
 
+#include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::ptx {
@@ -8,6 +9,7 @@ KernelPlan planKernel(const Program& program, uint32_t kernel) {
   KernelPlan plan{.program = &program};
   collectFunctions(plan, kernel);
   keepInLockstep(plan);
+  markMissingValues(plan.functions.front());
   layOutMemory(plan);
   for (FunctionPlan& function : plan.functions) {
     guardHoistedLoads(function);

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text_file.hpp"
@@ -28,6 +29,20 @@ std::vector<std::string> readSource(const std::string& path) {
   }
 }
 
+/// A read of unwritten memory is a warning until its value arrives somewhere, and then the error stands for both.
+void dropOvertakenWarnings(std::vector<Finding>& findings) {
+  const auto isRead = [](const Finding& finding, Severity severity) {
+    return finding.kind == FindingKind::UninitializedRead && finding.severity == severity && !finding.locations.empty();
+  };
+  std::set<std::pair<std::string, SourceLocation>> errors;
+  for (const Finding& finding : findings) {
+    if (isRead(finding, Severity::Error)) errors.emplace(finding.kernel, finding.locations.front().where);
+  }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return isRead(finding, Severity::Warning) && errors.contains({finding.kernel, finding.locations.front().where});
+  });
+}
+
 }  // namespace
 
 struct ReportBuilder::State {
@@ -48,6 +63,7 @@ struct ReportBuilder::State {
 
   Report reportOn(const WorkLog& log) const {
     Report result = report;
+    dropOvertakenWarnings(result.findings);
     log.writeTo(result);
     std::erase_if(result.sources, [](const auto& source) { return source.second.empty(); });
     std::erase_if(result.listings, [&](const Listing& listing) { return log.launchesOf(kernelKeyOf(listing)) == 0; });

@@ -1,6 +1,8 @@
 #include <cstring>
 
 #include "frontend/cuda/runtime/copy_checks.hpp"
+#include "frontend/session/unwritten_bytes.hpp"
+#include "sim/memory/shadow.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -15,6 +17,15 @@ bool copyRow(const Transfer& transfer, size_t y, size_t z) {
   if (transfer.from.allocation) return memory.read({reinterpret_cast<std::byte*>(to), size}, from);
   std::memmove(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), size);
   return true;
+}
+
+/// Unwritten values are followed from one allocation on the device to another, and no further.
+void handOverRow(const Transfer& transfer, size_t y, size_t z, HostSite site) {
+  const auto& [to, from, extent] = transfer;
+  if (!from.allocation || !from.allocation->shadow) return;
+  if (to.hostMayTouch()) return handBytesToHost(*from.allocation, from.row(y, z), extent.width, site);
+  if (!to.allocation || !to.allocation->shadow->mayHoldUnwritten())
+    handOverBytes(*from.allocation, from.row(y, z), extent.width, site, "is copied out of the checks' sight");
 }
 
 /// Pageable memory is left out, since a call is done with it when it returns.
@@ -58,7 +69,10 @@ Seconds executeCopy(const Copy& copy, Device& device, Command& command) {
   const Transfer transfer = resolve(copy.parameters);
   const auto& [to, from, extent] = transfer;
   for (size_t z = 0; z < extent.depth; ++z) {
-    for (size_t y = 0; y < extent.height; ++y) require(copyRow(transfer, y, z), "the memory was freed during the copy");
+    for (size_t y = 0; y < extent.height; ++y) {
+      require(copyRow(transfer, y, z), "the memory was freed during the copy");
+      handOverRow(transfer, y, z, command.site);
+    }
   }
   addToFootprint(command, to, extent, streams::kWrites);
   addToFootprint(command, from, extent, streams::kReads);

@@ -118,6 +118,9 @@ Words clangCudaCommand(const CompileOptions& options) {
                 installation::cudaIncludeFolder(), "-include", installation::cudaIncludeFolder() + "/cuda_runtime.h"};
   append(command, nvccMacros());
   append(command, leniencyFlags());
+  // As nvcc does. The optimiser may leave no trace of such a variable for the checks to find.
+  append(command, {"-Wuninitialized", "-Wno-sometimes-uninitialized", "-Wno-uninitialized-const-reference",
+                   "-Wno-static-self-init", "-Wno-error=uninitialized"});
   // GCC has this header with or without -fopenmp.
   if (const auto header = openMpHeader()) append(command, {"-idirafter", header->substr(0, header->rfind('/'))});
   append(command, preprocessorFlags(options));

@@ -1,19 +1,17 @@
-// Finds reads of global and shared memory that nothing wrote.
+// Finds reads of memory that nothing wrote. `ValueFollower` sees what becomes of their values.
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/clean_sequences.hpp"
 #include "sim/analysis/guarded_copy.hpp"
+#include "sim/analysis/initialization/local_bytes.hpp"
 #include "sim/analysis/initialization/padding.hpp"
 #include "sim/analysis/initialization/shared_bytes.hpp"
-#include "sim/analysis/per_thread.hpp"
+#include "sim/analysis/initialization/value_follower.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
-#include "sim/analysis/wording.hpp"
-#include "sim/base/text.hpp"
-#include "sim/exec/array_view.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/lanes_where.hpp"
 
 namespace warpscope {
@@ -23,6 +21,9 @@ using ptx::Role;
 using ptx::Space;
 
 constexpr size_t kChunkBytes = Shadow::kChunkBytes;
+/// Every thread mostly fills its local arrays in the same way, and checking them is slow. So only the grid's first and
+/// last block are checked, for this many of their warps' accesses.
+constexpr uint32_t kMostLocalAccesses = 16'384;
 
 /// An atomic depends on the old value even if its result is unused, unless it merely replaces that value.
 unsigned elementsRead(const ptx::Site& site) {
@@ -41,15 +42,15 @@ void forEachChunkOfRun(const Access& access, const ShadowCursor& cursor, unsigne
   }
 }
 
-class InitializationChecker final : public Listener {
+class InitializationChecker final : public ValueFollower {
  public:
-  explicit InitializationChecker(const Launch& launch)
-      : launch_(launch),
+  InitializationChecker(const Launch& launch, LaunchReads& reads)
+      : ValueFollower(launch, reads),
         sites_(launch.plan.sites.size()),
         cleanBlocks_(launch.plan, [this](const Access& access) { return visitShared(access); }) {}
 
   unsigned interests() const override {
-    return kAccesses | (launch_.plan.sharedArrays.empty() ? 0U : kSynchronization);
+    return kAccesses | kFollowing | (launch_.plan.sharedArrays.empty() ? 0U : kSynchronization);
   }
 
   void blockStarted(BlockId block) override {
@@ -58,19 +59,26 @@ class InitializationChecker final : public Listener {
     blocks_[block.slot].trail.restart();
   }
 
-  Attention accessed(const Access& access) override {
-    if (access.space == Space::Global) return visitGlobal(access);
-    if (access.space != Space::Shared) return Attention::Never;
-    return cleanBlocks_.visit(blocks_[access.warp.block.slot].trail, access);
+  bool watchesAccessesOf(BlockId block) override {
+    startBlock(block);
+    return true;
   }
 
-  void absorb(const InitializationChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
+  Attention accessed(const Access& access) override {
+    if (!follows(access.warp.block)) [[likely]] {
+      const Attention attention = visit(access);
+      if (!wantsToFollow()) return attention;
+      follow(access.warp.block);
+    }
+    passIfOrdered(access);
+    return Attention::Always;
   }
 
  private:
+  struct LocalCheck {
+    std::optional<LocalBytes> bytes;
+    uint64_t accesses = 0;
+  };
   struct SiteState {
     const Shadow* settled = nullptr;
     std::optional<uint8_t> mayBePadding;
@@ -81,6 +89,14 @@ class InitializationChecker final : public Listener {
     SharedBytes bytes;
     bool isReset = false;  ///< A block that repeats a clean one never needs its `bytes`.
   };
+
+  void checkFollowed(const Access& access) override { visit(access); }
+
+  Attention visit(const Access& access) {
+    if (access.space == Space::Global) return visitGlobal(access);
+    if (access.space == Space::Shared) return cleanBlocks_.visit(blocks_[access.warp.block.slot].trail, access);
+    return access.space == Space::Local ? visitLocal(access) : Attention::Never;
+  }
 
   CleanSequences::Verdict visitShared(const Access& access) {
     Block& block = blocks_[access.warp.block.slot];
@@ -118,7 +134,11 @@ class InitializationChecker final : public Listener {
 
   void visitAllocation(const Access& access, const ShadowCursor& cursor) {
     Shadow& shadow = cursor.shadow();
-    if (std::exchange(sites_[access.site.index].settled, &shadow) != &shadow) shadow.settle();
+    if (std::exchange(sites_[access.site.index].settled, &shadow) != &shadow) {
+      shadow.settle();
+      if (access.site.role != Role::Load && shadow.role() == Shadow::Role::Unknown)
+        shadow.setRole(Shadow::Role::Result);
+    }
     if (access.site.role != Role::Store) {
       access.forEachRun([&](unsigned first, unsigned count) {
         uint64_t unwritten = 0;
@@ -126,7 +146,7 @@ class InitializationChecker final : public Listener {
                           [&](size_t chunk, uint64_t bits) { unwritten |= bits & ~shadow.writtenIn(chunk); });
         for (unsigned lane = first; unwritten != 0 && lane < first + count; ++lane) {
           const size_t offset = cursor.offsetOf(access.address(lane));
-          examine(access, lane, shadow.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
+          examine(access, lane, shadow.writtenIn(offset / kChunkBytes), offset % kChunkBytes, &cursor);
         }
       });
     }
@@ -137,76 +157,80 @@ class InitializationChecker final : public Listener {
     });
   }
 
-  /// Judges a lane that reads from byte `first` of a chunk on, and gives false if it has reported it.
+  Attention visitLocal(const Access& access) {
+    if (!isFirstOrLast(access.warp.block)) return Attention::InNextBlock;
+    LocalCheck& check = localChecks_[access.warp.block.index == 0 ? 0 : 1];
+    if (++check.accesses > kMostLocalAccesses) return Attention::InNextBlock;
+    if (check.accesses == 1 && LocalBytes::canBeKnown(launch_.plan)) check.bytes.emplace(launch_);
+    if (!check.bytes) return Attention::Never;
+    for (const unsigned lane : LanesOf(access.site.role == Role::Store ? 0 : access.lanes))
+      examine(access, lane, check.bytes->writtenAt(access, lane), 0);
+    if (access.site.role != Role::Load) check.bytes->markWritten(access);
+    return Attention::Always;
+  }
+
+  /// Judges a lane that reads from byte `first` of a chunk on, and gives false if it has met an unwritten value.
   /// An aligned access lies within one chunk.
-  [[gnu::noinline]] bool examine(const Access& access, unsigned lane, uint64_t written, unsigned first) {
+  [[gnu::noinline]] bool examine(const Access& access, unsigned lane, uint64_t written, unsigned first,
+                                 const ShadowCursor* cursor = nullptr) {
     const ptx::Site& site = access.site;
     if ((~written >> first & Shadow::lowBits(site.bytes)) == 0) return true;
+    const unsigned elementBytes = site.instruction->type().bytes();
     unsigned elements = elementsRead(site);
-    if ((written >> (first - first % kPaddingReach) & Shadow::lowBits(kPaddingReach)) != 0) {
+    for (const unsigned element : LanesOf(cursor != nullptr && cursor->shadow().hasOrigins() ? elements : 0)) {
+      const size_t offset = cursor->offsetOf(access.address(lane)) + element * elementBytes;
+      for (const Origins::Origin& origin : cursor->shadow().originsIn(offset, elementBytes)) {
+        meetInherited(access, lane, element, origin);
+        elements &= ~(1U << element);
+      }
+    }
+    if (access.space != Space::Local &&
+        (written >> (first - first % kPaddingReach) & Shadow::lowBits(kPaddingReach)) != 0) {
       std::optional<uint8_t>& mayBePadding = sites_[site.index].mayBePadding;
       if (!mayBePadding) mayBePadding = elementsThatMayBePadding(launch_.plan, site);
       elements &= ~*mayBePadding;
     }
-    const unsigned elementBytes = site.instruction->type().bytes();
     for (const unsigned element : LanesOf(elements)) {
       // A compiler reads a small member together with the padding after it.
-      if ((written >> (first + element * elementBytes) & Shadow::lowBits(elementBytes)) != 0) continue;
-      findings_.add({FindingKind::UninitializedRead, site.instruction}, access.warp.block.index, 1,
-                    [&] { return describe(access, lane, access.address(lane) + element * elementBytes); });
-      return false;
+      if ((written >> (first + element * elementBytes) & Shadow::lowBits(elementBytes)) != 0)
+        elements &= ~(1U << element);
     }
-    return true;
+    if (elements != 0) meetUnwritten(access, lane, elements);
+    return elements == 0;
   }
 
-  Finding describe(const Access& access, unsigned lane, DeviceAddress address) const {
-    const bool updates = access.site.role == Role::Atomic;
-    const uint64_t block = access.warp.block.index;
-    const uint32_t thread = access.warp.thread(lane);
-    Finding finding = launch_.findingAt(
-        FindingKind::UninitializedRead, Severity::Error, *access.site.instruction,
-        fmt::format("{} here by {}", updates ? "updated" : "read", threadText(launch_, block, thread)), block, thread);
-    const std::optional<ArrayView> array = findArray(launch_, access.site, access.space, address);
-    finding.message = fmt::format("{} of {}, which nothing has written", updates ? "atomic update" : "read",
-                                  array ? array->elementAt(address) : "memory");
-    if (const auto allocated = array ? array->allocatedAt(launch_) : std::nullopt)
-      finding.locations.push_back(*allocated);
-
-    if (access.space == Space::Shared) {
-      finding.notes = {
-          launch_.say("{{shared}} memory is not cleared: each {{block}} finds whatever an earlier one left there")};
-      finding.fix = launch_.say(
-          "give every element that is read a value first, and call {{`__syncthreads()`}} before other {{threads}} use "
-          "it");
-    } else if (array && array->allocation && array->allocation->shadow) {
-      finding.notes = {howMuchIsWritten(*array)};
-      finding.fix =
-          "copy or set the memory before the launch, and check that the copy's size is in bytes, not elements";
-    }
-    return finding;
-  }
-
-  static std::string howMuchIsWritten(const ArrayView& array) {
-    Shadow& shadow = *array.allocation->shadow;
-    shadow.settle();
-    return shadow.writtenPrefix() == 0
-               ? fmt::format("new device memory is not cleared, and {} is unwritten from its start",
-                             array.description())
-               : fmt::format("{} is written without a gap only for its first {} of {}", array.description(),
-                             grouped(shadow.writtenPrefix()), counted(array.size, "byte"));
-  }
-
-  const Launch& launch_;
   std::vector<SiteState> sites_;
   std::vector<Block> blocks_;  ///< By slot.
   CleanSequences cleanBlocks_;
-  FindingTally findings_;
+  std::array<LocalCheck, 2> localChecks_;  ///< Of the first block and of the last.
+};
+
+class InitializationAnalysis final : public Analysis, public UnwrittenReadSource {
+ public:
+  explicit InitializationAnalysis(const Launch& launch) : launch_(launch) {}
+
+  Listener& addListener() override { return checkers_.emplace_back(launch_, reads_); }
+
+  void finish(LaunchResults& results) override {
+    for (; checkers_.size() > 1; checkers_.pop_back()) checkers_.front().absorb(checkers_.back());
+    if (!checkers_.empty()) checkers_.front().report(results);
+  }
+
+  std::vector<std::shared_ptr<UnwrittenRead>> unwrittenReads() const override {
+    if (checkers_.empty()) return {};
+    return {checkers_.front().unwrittenReads().begin(), checkers_.front().unwrittenReads().end()};
+  }
+
+ private:
+  const Launch& launch_;
+  LaunchReads reads_;
+  std::list<InitializationChecker> checkers_;
 };
 
 }  // namespace
 
 std::unique_ptr<Analysis> checkInitialization(const Launch& launch) {
-  return std::make_unique<PerThread<InitializationChecker>>(launch);
+  return std::make_unique<InitializationAnalysis>(launch);
 }
 
 }  // namespace warpscope

@@ -1,6 +1,7 @@
 #include "sim/exec/threads/thread_warp.hpp"
 
 #include "sim/exec/access_faults.hpp"
+#include "sim/exec/follower.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/exec/worker.hpp"
 
@@ -48,6 +49,7 @@ Warp::Step ThreadWarp::followLogs(Path path, Activity& activity) {
     worker_->segmentLog().add({path.segment, path.lanes, path.partedAt, id_.index});
     announceExecution(path);
     reportAccesses(segment, path.lanes);
+    if (Follower* follower = Follower::among(worker_->listeners())) follower->ended(id_, segment, path.lanes);
     worker_->segmentLog().attended(id_.block);
     const LaneMask taken = readChoices(segment, path.lanes);
     if (isInterrupted(path)) return Step::CutShort;
@@ -100,6 +102,7 @@ void ThreadWarp::reportAccesses(const ptx::Segment& segment, LaneMask lanes) con
       access.values = values.data();
     }
     listeners.announce(access);
+    if (Follower* follower = Follower::among(listeners)) follower->saw(access);
   }
 }
 

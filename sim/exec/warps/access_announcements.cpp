@@ -1,5 +1,6 @@
 // How the listeners hear of the accesses that an `AccessUnit` has made.
 
+#include "sim/exec/follower.hpp"
 #include "sim/exec/warp.hpp"
 #include "sim/exec/warps/access_unit.hpp"
 
@@ -11,8 +12,16 @@ void AccessUnit::announce(const WarpPort& port, const ptx::Segment& segment) {
     Record& record = records_[membership.group];
     if (port.faulted != 0 && !listeners_.accessTotals.empty()) [[unlikely]]
       recount(port, membership.group);
-    if (record.standing == Record::kQuiet) continue;
-    if (record.standing != Record::kEmpty) announceSite(port, site, record);
+    const bool isQuiet = record.standing == Record::kQuiet, isEmpty = record.standing == Record::kEmpty;
+    if (!isQuiet && !isEmpty) announceSite(port, site, record);
+    if (Follower* follower = Follower::among(listeners_); follower != nullptr && !isEmpty) {
+      const Prediction& prediction = port.predictions[membership.group];
+      const Pattern& pattern = isQuiet ? *prediction.pattern : *record.pattern;
+      const bool isScattered = record.standing == Record::kScattered;
+      const LaneMask lanes = (isScattered ? validLanes_[site.index] : pattern.running.lanes) & ~port.faulted;
+      const uint64_t origin = isQuiet ? prediction.base : record.base;
+      follower->saw({port.warp->id(), site, site.space, lanes, pattern.distances.data(), isScattered ? 0 : origin});
+    }
     if (membership.isLast) record.standing = Record::kQuiet;
   }
   if (table_.isFull()) flush();

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <new>
 
+#include "sim/exec/follower.hpp"
 #include "sim/exec/thread_failures.hpp"
 #include "sim/exec/worker.hpp"
 
@@ -127,20 +128,21 @@ bool VectorWarp::run(Activity& activity) {
   for (;;) {
     while (outcome < WarpEntries::kEnded) outcome = runFrom(outcome);
     const ptx::Segment& segment = segments_[outcome - WarpEntries::kEnded];
+    const bool branches = segment.ending == Ending::Branch;
+    const bool goesToNext = segment.ending == Ending::Continue || (branches && state_->taken == 0);
+    const bool jumps = branches && state_->taken == live_;
+    const WarpProgram::Sequel sequel = sequels_[segment.index];
+    const bool mayRest = sequel == WarpProgram::Sequel::WaitsAtBarrier || sequel == WarpProgram::Sequel::Exits;
+    // `runApart` attends to the segment itself, and a `Follower` must hear of it only once.
+    if (!goesToNext && !jumps && !mayRest) return runApart(outcome, activity);
     if (log_.needsAttention()) {
       if (port_.faulted != 0 || worker_->cancelled()) return runApart(outcome, activity);
       port_.unit->announce(port_, segment);
+      if (Follower* follower = Follower::among(worker_->listeners())) follower->ended(id_, segment, live_);
       log_.attended(id_.block);
     }
     if (rests(segment.index, activity)) return true;
-    const bool branches = segment.ending == Ending::Branch;
-    if (segment.ending == Ending::Continue || (branches && state_->taken == 0)) {
-      outcome = WarpEntries::startOf(segment.next);
-    } else if (branches && state_->taken == live_) {
-      outcome = WarpEntries::startOf(segment.targets.front());
-    } else {
-      return runApart(outcome, activity);
-    }
+    outcome = WarpEntries::startOf(goesToNext ? segment.next : segment.targets.front());
   }
 }
 
@@ -181,6 +183,8 @@ Warp::Step VectorWarp::attend(Path& path) {
   if (anyLeft) announceExecution(path);
   if (!anyLeft && !worker_->listeners().controlFlowTotals.empty()) log_.dropLast();
   port_.unit->announce(port_, segments_[path.segment]);
+  if (Follower* follower = Follower::among(worker_->listeners()))
+    follower->ended(id_, segments_[path.segment], anyLeft ? path.lanes : 0);
   port_.faulted = 0;
   log_.attended(id_.block);
   return !anyLeft ? Step::SetAside : isInterrupted(path) ? Step::CutShort : Step::GoesOn;

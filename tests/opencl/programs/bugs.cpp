@@ -19,6 +19,7 @@ int main(int, char** argv) {
   run(bind(program, "race", out), 64, 64);
   run(bind(program, "count", out), 128, 64);
   run(bind(program, "copy", out, in), 64, 64);
+  OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof zeros, zeros, 0, nullptr, nullptr));
   run(bind(program, "twoBarriers", out), 64, 64);
   run(bind(program, "skippedBarrier", out), 64, 64);
   run(bind(program, "paint", image), 64, 64);

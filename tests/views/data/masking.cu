@@ -48,7 +48,7 @@ __global__ void mask(int* out, int* null) {
 
 int main(int, char** arguments) {
   int* out;
-  cudaMalloc(&out, 128 * sizeof(int));  // warpscope: ignore
+  cudaMallocManaged(&out, 128 * sizeof(int));  // warpscope: ignore
   cudaMemset(out, 0, 128 * sizeof(int));
   const auto is = [&](const char* name) { return std::strcmp(arguments[1], name) == 0; };
   if (is("barriers")) barriers<<<1, 64>>>(out);

@@ -1,6 +1,7 @@
 // warpscope's own additions to the runtime, for its headers and for tests that run inside the program.
 
 #include "frontend/cuda/runtime/operations.hpp"
+#include "frontend/session/unwritten_bytes.hpp"
 #include "report/json.hpp"
 
 namespace warpscope::cuda {
@@ -14,6 +15,7 @@ void __warpscopeNoteLegacy(const char* name, const char* replacement) {
 /// The text lasts until this thread calls again.
 const char* warpscopeTakeReport() {
   thread_local std::string json;
+  handResultsToTest();
   json = toJson(session().takeReport());
   return json.c_str();
 }

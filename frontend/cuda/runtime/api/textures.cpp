@@ -5,6 +5,7 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/arrays.hpp"
 #include "frontend/cuda/runtime/binaries.hpp"
+#include "frontend/session/unwritten_bytes.hpp"
 
 namespace warpscope::cuda {
 
@@ -38,6 +39,7 @@ Texture linearTexture(TextureBinding& binding, const void* pointer, TexelFormat 
       addressOf(pointer), std::max<size_t>(pitch * (height - 1) + width * format.bytes(), 1), "texture");
   requireAligned(addressOf(pointer), "TextureAlignment", "address");
   binding.owner = allocation.get();
+  handOverToTexture(*allocation, currentCall().site);
   return {format,
           {{allocation->bytesAt(addressOf(pointer)), static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1,
             pitch}}};
