@@ -5,6 +5,7 @@
 
 #include "frontend/cuda/runtime/call.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is declared.
 /// Defines `name` as the second name of `call`. A friend's definition is the one way to give a function the parameters
 /// of another without listing them.
 #define WARPSCOPE_PER_THREAD(name, call)                                           \
@@ -20,3 +21,4 @@
   };                                                                               \
   template struct PerThread_##name<decltype(::call)>;                              \
   __attribute__((used)) static const auto kDefined_##name = &name;
+// NOLINTEND(bugprone-macro-parentheses)
