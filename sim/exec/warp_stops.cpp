@@ -6,6 +6,7 @@
 #include "sim/exec/thread_call.hpp"
 #include "sim/exec/wait_findings.hpp"
 #include "sim/exec/warp.hpp"
+#include "sim/exec/whole_warps.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -174,6 +175,7 @@ Warp::Step Warp::joinCollective(Path& path, const ptx::Segment& segment) {
 }
 
 void Warp::executeCollective(const ptx::Segment& segment, LaneMask lanes) {
+  if (lanes != kAllLanes) checkWholeWarp(*block_, id_, segment.last(), lanes);
   performCollective(segment, *operands_, lanes);
   for (Listener* listener : worker_->listeners().synchronization) listener->lanesMet(id_, lanes, segment.last());
 }
@@ -198,7 +200,8 @@ bool Warp::completeCollectives(bool byForce) {
     const LaneMask missing = members & live_ & ~group;
     if (missing != 0 && !byForce) continue;
 
-    if (missing != 0 || (group & ~members) != 0) reportWrongMask(*block_, id_, segment.last(), members, group, missing);
+    if ((missing != 0 || (group & ~members) != 0) && !needsWholeWarp(segment.last()))
+      reportWrongMask(*block_, id_, segment.last(), members, group, missing);
     executeCollective(segment, group);
     done |= group;
   }
