@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/opencl/buffer_access.hpp"
 #include "frontend/opencl/commands.hpp"
 #include "frontend/opencl/host_pointers.hpp"
 #include "frontend/opencl/ranges.hpp"
@@ -50,6 +51,12 @@ void reportOutsideImage(SystemCall& call) {
                               : "Guard the read, or use a sampler that clamps, such as CLK_ADDRESS_CLAMP_TO_EDGE."});
 }
 
+BufferAccess accessTo(const MemoryObject* object) {
+  if (object == nullptr || object->image) return BufferAccess::Any;
+  if ((object->flags & CL_MEM_READ_ONLY) != 0) return BufferAccess::ReadOnly;
+  return (object->flags & CL_MEM_WRITE_ONLY) != 0 ? BufferAccess::WriteOnly : BufferAccess::Any;
+}
+
 /// A kernel with the arguments that it had when it was enqueued.
 class BoundKernel {
  public:
@@ -63,6 +70,7 @@ class BoundKernel {
     MemoryObjects objects;
     for (const KernelObject::Argument& argument : kernel.arguments) {
       const auto& object = objects.emplace_back(argument.memory.lock());
+      accesses_.push_back(accessTo(object.get()));
       if (object && object->hostPointer) object->hostPointer->upload(device_);
       if (object && std::ranges::count(objects_, object) == 0) objects_.push_back(object);
     }
@@ -88,11 +96,12 @@ class BoundKernel {
     for (const auto& object : objects_) {
       if (object->hostPointer) object->hostPointer->noteKernel();
     }
+    LaunchHooks hooks = scheduler().hooksFor(command);
+    if (session.options().analysis == AnalysisLevel::All) hooks = checkingBufferAccess(std::move(hooks), accesses_);
     bool copied = true;
     for (const auto& part : staged_) copied &= session.memory().copy(part->proxy->base, part->address(), part->size);
     const LaunchOutcome outcome = session.launch(
-        device_, kernel_,
-        {.grid = grid_, .block = block_, .parameters = parameters_, .hooks = scheduler().hooksFor(command)});
+        device_, kernel_, {.grid = grid_, .block = block_, .parameters = parameters_, .hooks = std::move(hooks)});
     if (!staged_.empty()) moveUsesToParents(command.footprint);
     for (const auto& part : staged_) {
       copied &= session.memory().copy(part->address(), part->proxy->base, part->size);
@@ -136,6 +145,7 @@ class BoundKernel {
   Dim3 grid_, block_;
   std::vector<std::byte> parameters_;
   MemoryObjects objects_, staged_;
+  std::vector<BufferAccess> accesses_;
 };
 
 void enqueueKernel(Enqueue command, cl_command_type type, cl_kernel handle, Range range, const size_t* local) {
