@@ -86,7 +86,7 @@ bool hasCrashed(const Report& report) {
 bool needsAllChecks(FindingKind kind) {
   using enum FindingKind;
   constexpr FindingKind kKinds[] = {DataRace,          SameValueRace,     LockstepReliance, UninitializedRead,
-                                    BarrierDivergence, ExitBeforeBarrier, MissingWait};
+                                    BarrierDivergence, ExitBeforeBarrier, MissingWait,      Aliasing};
   return std::ranges::count(kKinds, kind) != 0;
 }
 

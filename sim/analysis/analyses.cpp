@@ -13,7 +13,8 @@ constexpr Registration kAnalyses[] = {
     {AnalysisLevel::Counters, countInstructions}, {AnalysisLevel::Counters, countAccesses},
     {AnalysisLevel::All, checkBarriers},          {AnalysisLevel::All, checkRaces},
     {AnalysisLevel::All, checkInitialization},    {AnalysisLevel::All, checkPendingCopies},
-    {AnalysisLevel::All, checkForbiddenAccesses},
+    {AnalysisLevel::All, checkForbiddenAccesses}, {AnalysisLevel::All, checkRestrictedArguments},
+    {AnalysisLevel::All, checkDynamicArrays},
 };
 
 }  // namespace

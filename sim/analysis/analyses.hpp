@@ -13,5 +13,7 @@ std::unique_ptr<Analysis> checkRaces(const Launch& launch);
 std::unique_ptr<Analysis> checkInitialization(const Launch& launch);
 std::unique_ptr<Analysis> checkPendingCopies(const Launch& launch);
 std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch);
+std::unique_ptr<Analysis> checkRestrictedArguments(const Launch& launch);
+std::unique_ptr<Analysis> checkDynamicArrays(const Launch& launch);
 
 }  // namespace warpscope

@@ -36,6 +36,7 @@ constexpr auto kKinds = std::to_array<FindingKindInfo>({
     {ProgramEnded, "program-ended", "The program crashed or was interrupted, so the report is partial"},
     {NoLaunch, "no-launch", "The program launched no kernel, so nothing was checked"},
     {StandIn, "stand-in", "A kernel of warpscope's own did the work of cuBLAS or cuRAND"},
+    {Aliasing, "aliasing", "Two names that the code takes for separate memory are the same memory"},
 });
 
 constexpr bool inEnumerationOrder() {

@@ -45,6 +45,8 @@ enum class FindingKind {
   ProgramEnded,
   NoLaunch,
   StandIn,
+  // An error or a warning
+  Aliasing,
 };
 
 std::string_view nameOf(Severity severity);

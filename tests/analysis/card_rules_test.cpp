@@ -19,6 +19,10 @@ TEST_CASE("an asynchronous copy is pending until its wait") { checkOnBothExecuto
 
 TEST_CASE("constant memory takes no store, and local memory no atomic") { checkOnBothExecutors("wrong_memory.cu"); }
 
+TEST_CASE("two names for one memory are found where they are taken for separate") {
+  checkOnBothExecutors("aliasing.cu");
+}
+
 TEST_CASE("matrix instructions and bulk copies are held to a card's rules") {
   for (const std::string executor : {"warps", "threads"}) {
     CAPTURE(executor);
@@ -34,6 +38,7 @@ TEST_CASE("matrix instructions and bulk copies are held to a card's rules") {
       CHECK(faulty.out == "cudaErrorMisalignedAddress\n");
       CHECK(faulty.find(FindingKind::Misaligned) != nullptr);
     }
+    CHECK(run("lanes").find(FindingKind::WarpMask) != nullptr);
   }
 }
 
