@@ -1,12 +1,15 @@
 #include "sim/exec/turn_taker.hpp"
 
 #include <algorithm>
+#include <thread>
 
 namespace warpscope {
 namespace {
 
 /// A claim must take much longer than passing the turn does. That is dear where threads have to be woken for it.
-constexpr std::chrono::microseconds kShortestClaim{8}, kLongestClaim{500};
+constexpr std::chrono::microseconds kShortestClaim{8}, kLongestClaim{200};
+/// A thread that is woken this late, or later, shares its core with other work.
+constexpr std::chrono::milliseconds kLateWaking{1};
 constexpr uint64_t kLargestClaim = 1024;
 /// Blocks that are under way at once share the host's caches.
 constexpr size_t kMostThreadsUnderWay = 4096, kMostBlocksUnderWay = 32;
@@ -28,7 +31,7 @@ void TurnTaker::run() {
       runAhead();
     } else if (unpublished_ < unstarted_) {
       publish();
-    } else if (hasRoom && turns_.unclaimed() != 0) {
+    } else if (hasRoom && turns_.unclaimed() != 0 && (ahead_.empty() || lateness_ < kLateWaking)) {
       claim();
     } else if (turns_.unclaimed() != 0 || unstarted_ < claimEnd_ || !ahead_.empty() || !waiting_.empty()) {
       await(seen);
@@ -106,6 +109,7 @@ void TurnTaker::runAhead() {
   } else {
     publish();
     ahead_.push_back(&block);
+    needsTurnItself_ = true;
     unpublished_ = ++unstarted_;
   }
 }
@@ -129,6 +133,10 @@ void TurnTaker::claim() {
     // The last blocks are shared out evenly, in case they are the long ones.
     const uint64_t most = std::min({2 * claimSize_, kLargestClaim, turns_.unclaimed() / (4 * turns_.threads()) + 1});
     claimSize_ = std::min<uint64_t>(claimSize_ * claimTime_ / busy + 1, most);
+    // Blocks that cannot start ahead of the turn would run wholly within it.
+    if (needsTurnItself_ && turns_.threads() > 1) claimSize_ = std::min<uint64_t>(claimSize_, blocksThatFit());
+    if (lateness_ > std::max<Clock::duration>(kLateWaking, busy)) stepAside();
+    lateness_ = {};
   }
   const Turns::Stretch claimed = turns_.claim(claimSize_);
   unpublished_ = unstarted_ = claimed.first;
@@ -142,17 +150,32 @@ void TurnTaker::publish() {
 
 void TurnTaker::await(uint32_t seen) {
   const Clock::time_point start = Clock::now();
-  if (turns_.await(seen)) claimTime_ = std::min<Clock::duration>(2 * claimTime_, kLongestClaim);
+  const Clock::duration late = turns_.await(seen);
+  lateness_ = std::max(lateness_, late);
+  if (late != Clock::duration::zero()) claimTime_ = std::min<Clock::duration>(2 * claimTime_, kLongestClaim);
   busySince_ += Clock::now() - start;
+}
+
+/// On a busy host, the others wait longer for this thread to take the turn than its blocks would take them.
+void TurnTaker::stepAside() {
+  constexpr int kTimesLateness = 32;
+  if (!ahead_.empty() || !waiting_.empty() || !turns_.removeThread()) return;
+  const Clock::time_point until = Clock::now() + kTimesLateness * lateness_;
+  while (Clock::now() < until && turns_.unclaimed() != 0 && !worker_.cancelled())
+    std::this_thread::sleep_for(kLongestClaim);
+  turns_.addThread();
+  busySince_ = Clock::now();
+}
+
+size_t TurnTaker::blocksThatFit() const {
+  if (worker_.run().code.forWarps == nullptr) return 2;
+  return std::min(kMostBlocksUnderWay, kMostThreadsUnderWay / worker_.launch().threadsPerBlock());
 }
 
 /// A second claim keeps the thread busy while its first waits. But if blocks go on after their turn, it would hold up
 /// the other threads for that long.
 size_t TurnTaker::mostUnderWay() const {
-  const size_t fitting = worker_.run().code.forWarps == nullptr
-                             ? 2
-                             : std::min(kMostBlocksUnderWay, kMostThreadsUnderWay / worker_.launch().threadsPerBlock());
-  return std::min<size_t>(fitting, hasSeenLeaver_ ? claimSize_ : 2 * claimSize_);
+  return std::min<size_t>(blocksThatFit(), hasSeenLeaver_ ? claimSize_ : 2 * claimSize_);
 }
 
 }  // namespace warpscope

@@ -21,7 +21,7 @@ class TurnTaker {
   void run();
 
  private:
-  using Clock = std::chrono::steady_clock;
+  using Clock = Turns::Clock;
 
   bool owns(uint64_t sequence) const;
   void useTurn(uint64_t holder);
@@ -36,6 +36,8 @@ class TurnTaker {
   /// Tells the other threads of the blocks that have finished without the turn.
   void publish();
   void await(uint32_t seen);
+  void stepAside();
+  size_t blocksThatFit() const;
   size_t mostUnderWay() const;
 
   Worker& worker_;
@@ -49,10 +51,11 @@ class TurnTaker {
   std::deque<Block*> ahead_;            ///< They wait for their first turn, in this order.
   std::map<uint64_t, Block*> waiting_;  ///< They have had it, and wait for other blocks. By their sequence.
   std::deque<Block*> leavers_;          ///< They need it no more, and have work left.
-  bool hasSeenLeaver_ = false;
+  bool hasSeenLeaver_ = false, needsTurnItself_ = false;  ///< Of any block so far.
 
   uint64_t claimSize_ = 1;
-  Clock::duration claimTime_;  ///< How long a claim should keep the thread busy.
+  Clock::duration claimTime_;   ///< How long a claim should keep the thread busy.
+  Clock::duration lateness_{};  ///< The most by which it was woken late since its last claim.
   Clock::time_point busySince_ = Clock::now();
 };
 

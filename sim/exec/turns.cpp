@@ -1,7 +1,5 @@
 #include "sim/exec/turns.hpp"
 
-#include <chrono>
-
 namespace warpscope {
 namespace {
 
@@ -12,6 +10,13 @@ constexpr uint64_t kIdleRounds = 3;
 constexpr std::chrono::microseconds kLongestSpin{30};
 
 }  // namespace
+
+bool Turns::removeThread() {
+  unsigned count = threads();
+  while (count > 1 && !threads_.compare_exchange_weak(count, count - 1)) {
+  }
+  return count > 1;
+}
 
 Turns::Stretch Turns::claim(uint64_t count) {
   const uint64_t first = std::min(blocks_, claimed_.fetch_add(count, std::memory_order_relaxed));
@@ -84,17 +89,18 @@ void Turns::noteCrowding() {
   if (crowded != isCrowded()) isCrowded_ = crowded;
 }
 
-bool Turns::await(uint32_t seen) const {
-  const auto deadline = std::chrono::steady_clock::now() + kLongestSpin;
+Turns::Clock::duration Turns::await(uint32_t seen) const {
+  const Clock::time_point deadline = Clock::now() + kLongestSpin;
   while (news() == seen) {
-    if (std::chrono::steady_clock::now() < deadline) continue;
+    if (Clock::now() < deadline) continue;
     news_.wait(seen);
-    return true;
+    return Clock::now() - newsTime_.load(std::memory_order_relaxed);
   }
-  return false;
+  return {};
 }
 
 void Turns::wakeAll() {
+  newsTime_.store(Clock::now(), std::memory_order_relaxed);
   ++news_;
   news_.notify_all();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -21,6 +22,8 @@ namespace warpscope {
 /// A host thread claims a stretch of consecutive blocks, and hands the turn from each to the next by itself.
 class Turns {
  public:
+  using Clock = std::chrono::steady_clock;
+
   /// The blocks from `first` up to `end`, by their place in the sequence.
   struct Stretch {
     uint64_t first = 0, end = 0;
@@ -28,7 +31,10 @@ class Turns {
 
   Turns(uint64_t blocks, uint64_t mostResident) : blocks_(blocks), mostResident_(mostResident) {}
 
+  // The host threads that claim blocks.
   void addThread() { ++threads_; }
+  /// False, and does nothing, for the last of them.
+  bool removeThread();
   unsigned threads() const { return threads_.load(std::memory_order_relaxed); }
 
   /// The next `count` blocks that no host thread has, or as many as are left.
@@ -49,8 +55,8 @@ class Turns {
 
   /// A number that changes whenever the turn moves.
   uint32_t news() const { return news_.load(std::memory_order_acquire); }
-  /// Waits until `news` is no longer `seen`. True if that took so long that the thread went to sleep.
-  bool await(uint32_t seen) const;
+  /// Waits until `news` is no longer `seen`. If the thread had to sleep, gives how late it was woken; otherwise 0.
+  Clock::duration await(uint32_t seen) const;
   void wakeAll();
 
  private:
@@ -70,6 +76,7 @@ class Turns {
   // Host threads read these two after every block, so they share their cache line with nothing that changes oftener.
   std::atomic<uint64_t> holder_ = 0;
   std::atomic<uint32_t> news_ = 0;
+  std::atomic<Clock::time_point> newsTime_;
 
   alignas(64) std::atomic<uint64_t> claimed_ = 0;
   std::mutex mutex_;
