@@ -1,42 +1,55 @@
-// Times six kernels. Prints "name nanoseconds-per-thread checksum" for each.
-//   as CUDA:    compile with -x cu
-//   as OpenCL:  c++ -O2 bench.cpp -lOpenCL, and run in this folder
-// Arguments: [side = 1024] [repeats = 3]. Every kernel runs side * side threads; matmul always has side 256.
+// Times the kernels of kernels.inc. Prints "name nanoseconds-per-thread checksum" for each.
+//   as CUDA:    compile with -x cu -I FOLDER, where FOLDER holds kernels.inc
+//   as OpenCL:  c++ -O2 -I FOLDER bench.cpp -lOpenCL, and run in FOLDER
+// Arguments: [side = 1024] [repeats = 3] [only this kernel]. The inputs change before every launch.
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <numeric>
 #include <vector>
 
 struct Shape {
   unsigned gridX, gridY, blockX, blockY;
 };
 
+// Straight from the kernel, since a simulator may give the C library's clocks its own time.
+static double nanoseconds() {
+  timespec t;
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &t);
+  return t.tv_sec * 1e9 + t.tv_nsec;
+}
+
 #ifdef __CUDACC__
-#define KERNEL __global__
+#define KERNEL(name) \
+  __global__ void name(const float* a, const float* b, const double* d, const unsigned* u, float* out, int n)
 #define GLOBAL
 #define SHARED __shared__
 #define BARRIER __syncthreads()
+#define ATOMIC_ADD atomicAdd
 #define TX int(threadIdx.x)
 #define TY int(threadIdx.y)
 #define BX int(blockIdx.x)
 #define BY int(blockIdx.y)
-#include "kernels.inc"
+#include <kernels.inc>
 #define NAMED(kernel) #kernel, kernel
-using Buffer = float*;
-using Kernel = void (*)(const float*, const float*, float*, int);
-static Buffer upload(std::vector<float>& v) {
+using Buffer = void*;
+using Kernel = void (*)(const float*, const float*, const double*, const unsigned*, float*, int);
+static Buffer allocate(size_t bytes) {
   Buffer p;
-  cudaMalloc(&p, v.size() * 4);
-  cudaMemcpy(p, v.data(), v.size() * 4, cudaMemcpyHostToDevice);
+  cudaMalloc(&p, bytes);
   return p;
 }
-static void download(Buffer p, std::vector<float>& v) {
-  cudaMemcpy(v.data(), p, v.size() * 4, cudaMemcpyDeviceToHost);
-  cudaFree(p);
-}
-static void launch(Kernel k, Shape s, Buffer a, Buffer b, Buffer out, int n) {
-  k<<<dim3(s.gridX, s.gridY), dim3(s.blockX, s.blockY)>>>(a, b, out, n);
+static void release(Buffer p) { cudaFree(p); }
+static void upload(Buffer p, const void* from, size_t bytes) { cudaMemcpy(p, from, bytes, cudaMemcpyHostToDevice); }
+static void download(Buffer p, void* to, size_t bytes) { cudaMemcpy(to, p, bytes, cudaMemcpyDeviceToHost); }
+static void launch(Kernel k, Shape s, const Buffer (&p)[5], int n) {
+  k<<<dim3(s.gridX, s.gridY), dim3(s.blockX, s.blockY)>>>((float*)p[0], (float*)p[1], (double*)p[2], (unsigned*)p[3],
+                                                          (float*)p[4], n);
   if (cudaDeviceSynchronize() != cudaSuccess) exit(1);
 }
 #else
@@ -44,6 +57,8 @@ static void launch(Kernel k, Shape s, Buffer a, Buffer b, Buffer out, int n) {
 #include <CL/cl.h>
 #include <fstream>
 #include <sstream>
+#define ONLY_CASES
+#include <kernels.inc>
 #define NAMED(kernel) #kernel, clCreateKernel(device().program, #kernel, nullptr)
 using Buffer = cl_mem;
 using Kernel = cl_kernel;
@@ -57,11 +72,16 @@ static Device open() {
   cl_device_id id;
   if (clGetPlatformIDs(1, &platform, nullptr) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr)) exit(1);
   std::stringstream text;
-  text << "#define KERNEL __kernel\n#define GLOBAL __global\n#define SHARED __local\n"
-          "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
-          "#define TX (int)get_local_id(0)\n#define TY (int)get_local_id(1)\n"
-          "#define BX (int)get_group_id(0)\n#define BY (int)get_group_id(1)\n"
-       << std::ifstream("kernels.inc").rdbuf();
+  text
+      << "#define KERNEL(name) __kernel void name(__global const float* a, __global const float* b, __global const "
+         "double* d, "
+         "__global const unsigned* u, __global float* out, int n)\n"
+         "#define GLOBAL __global\n#define SHARED __local\n#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
+         "#define ATOMIC_ADD atomic_add\n#define expf exp\n#define logf log\n#define sqrtf sqrt\n#define rsqrtf rsqrt\n"
+         "#define fmaxf fmax\n#define sinf sin\n#define cosf cos\n"
+         "#define TX (int)get_local_id(0)\n#define TY (int)get_local_id(1)\n"
+         "#define BX (int)get_group_id(0)\n#define BY (int)get_group_id(1)\n"
+      << std::ifstream("kernels.inc").rdbuf();
   std::string source = text.str();
   const char* chars = source.c_str();
   Device d;
@@ -75,18 +95,19 @@ static Device& device() {
   static Device d = open();
   return d;
 }
-static Buffer upload(std::vector<float>& v) {
-  return clCreateBuffer(device().context, CL_MEM_COPY_HOST_PTR, v.size() * 4, v.data(), nullptr);
+static Buffer allocate(size_t bytes) {
+  return clCreateBuffer(device().context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
 }
-static void download(Buffer p, std::vector<float>& v) {
-  clEnqueueReadBuffer(device().queue, p, CL_TRUE, 0, v.size() * 4, v.data(), 0, nullptr, nullptr);
-  clReleaseMemObject(p);
+static void release(Buffer p) { clReleaseMemObject(p); }
+static void upload(Buffer p, const void* from, size_t bytes) {
+  clEnqueueWriteBuffer(device().queue, p, CL_TRUE, 0, bytes, from, 0, nullptr, nullptr);
 }
-static void launch(Kernel k, Shape s, Buffer a, Buffer b, Buffer out, int n) {
-  clSetKernelArg(k, 0, sizeof a, &a);
-  clSetKernelArg(k, 1, sizeof b, &b);
-  clSetKernelArg(k, 2, sizeof out, &out);
-  clSetKernelArg(k, 3, sizeof n, &n);
+static void download(Buffer p, void* to, size_t bytes) {
+  clEnqueueReadBuffer(device().queue, p, CL_TRUE, 0, bytes, to, 0, nullptr, nullptr);
+}
+static void launch(Kernel k, Shape s, const Buffer (&p)[5], int n) {
+  for (int i = 0; i < 5; ++i) clSetKernelArg(k, i, sizeof p[i], &p[i]);
+  clSetKernelArg(k, 5, sizeof n, &n);
   size_t local[] = {s.blockX, s.blockY}, global[] = {size_t(s.gridX) * s.blockX, size_t(s.gridY) * s.blockY};
   if (clEnqueueNDRangeKernel(device().queue, k, 2, nullptr, global, local, 0, nullptr, nullptr) ||
       clFinish(device().queue))
@@ -95,30 +116,40 @@ static void launch(Kernel k, Shape s, Buffer a, Buffer b, Buffer out, int n) {
 #endif
 
 int main(int argc, char** argv) {
-  const unsigned side = argc > 1 ? atoi(argv[1]) : 1024, count = side * side;
+  const unsigned side = argc > 1 ? atoi(argv[1]) : 1024, count = side * side, room = std::max(count, 256u * 256);
   const int repeats = argc > 2 ? atoi(argv[2]) : 3;
-  std::vector<float> host(std::max(count, 256u * 256));
-  for (size_t i = 0; i < host.size(); ++i) host[i] = i % 13;
-  Buffer a = upload(host), b = upload(host);
-  auto time = [&](const char* name, Kernel kernel, Shape s, int n) {
-    std::fill(host.begin(), host.end(), 0.f);
-    Buffer out = upload(host);
-    launch(kernel, {1, 1, s.blockX, s.blockY}, a, b, out, n);  // pays for any compilation
-    double best = 1e30, sum = 0;
-    for (int r = 0; r < repeats; ++r) {
-      auto start = std::chrono::steady_clock::now();
-      launch(kernel, s, a, b, out, n);
-      best = std::min(best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
+  std::vector<float> floats(room + repeats);
+  std::vector<double> doubles(room + repeats), zeros(room);
+  std::vector<unsigned> random(room + repeats);
+  unsigned state = 1;
+  for (size_t i = 0; i < floats.size(); ++i)
+    doubles[i] = floats[i] = i % 13, random[i] = (state = state * 1664525u + 1013904223u) >> 4;
+  const Buffer buffers[5] = {allocate(room * 4), allocate(room * 4), allocate(room * 8), allocate(room * 4),
+                             allocate(room * 8)};
+  auto refill = [&](int shift) {
+    upload(buffers[0], &floats[shift], room * 4);
+    upload(buffers[1], &floats[shift], room * 4);
+    upload(buffers[2], &doubles[shift], room * 8);
+    upload(buffers[3], &random[shift], room * 4);
+    upload(buffers[4], zeros.data(), room * 8);
+  };
+  auto time = [&](const char* name, Kernel kernel, auto element, Shape s, int n) {
+    if (argc > 3 && strcmp(argv[3], name)) return;
+    double best = 1e30;
+    for (int shift = repeats; shift >= 0; --shift) {  // The first launch pays for any compilation, and is not timed.
+      refill(shift);
+      const double start = nanoseconds();
+      launch(kernel, s, buffers, n);
+      if (shift < repeats) best = std::min(best, nanoseconds() - start);
     }
-    download(out, host);
-    for (float v : host) sum += v;
-    printf("%s %.3f %.0f\n", name, best / s.gridX / s.gridY / s.blockX / s.blockY, sum);
+    std::vector<decltype(element)> result(room * 8 / sizeof element);
+    download(buffers[4], result.data(), room * 8);
+    printf("%s %.3f %.0f\n", name, best / s.gridX / s.gridY / s.blockX / s.blockY,
+           std::accumulate(result.begin(), result.end(), 0.0));
   };
   const Shape line{count / 256, 1, 256, 1}, square{side / 16, side / 16, 16, 16};
-  time(NAMED(saxpy), line, count);
-  time(NAMED(stencil), square, side);
-  time(NAMED(transpose), square, side);
-  time(NAMED(reduce), line, count);
-  time(NAMED(matmul), {16, 16, 16, 16}, 256);
-  time(NAMED(mandelbrot), square, side);
+  const auto blocks = [](unsigned threads) { return Shape{std::max(threads / 256, 1u), 1, 256, 1}; };
+#define CASE(kernel, Element, shape, n) time(NAMED(kernel), (Element)0, shape, n);
+  CASES
+  for (Buffer buffer : buffers) release(buffer);
 }
