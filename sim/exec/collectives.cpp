@@ -1,10 +1,9 @@
 #include "sim/exec/collectives.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "sim/exec/lanes_where.hpp"
-#include "sim/jit/instructions/matrices.hpp"
+#include "sim/exec/matrices.hpp"
 
 namespace warpscope {
 namespace {
@@ -24,44 +23,18 @@ struct Participants {
   }
 };
 
-enum class ShuffleMode { Up, Down, Butterfly, Index };
-
-/// The lane that `lane` reads from, as in the PTX manual's "shfl.sync". Empty if that is outside its part of the warp.
-template <ShuffleMode Mode>
-std::optional<unsigned> shuffleSource(int lane, int b, int c) {
-  const int offset = b & 31, partMask = c >> 8 & 31;
-  const int first = lane & partMask, bound = first | (c & 31 & ~partMask);
-  if (Mode == ShuffleMode::Up) return lane - offset >= bound ? std::optional(lane - offset) : std::nullopt;
-  const int source = Mode == ShuffleMode::Down        ? lane + offset
-                     : Mode == ShuffleMode::Butterfly ? lane ^ offset
-                                                      : first | (offset & ~partMask);
-  return source <= bound ? std::optional(source) : std::nullopt;
-}
-
-template <ShuffleMode Mode>
+/// Each lane has handed in its value, and the lane that it reads from.
 void shuffle(const ptx::Segment& segment, const Participants& warp) {
   Operands& operands = warp.operands;
-  jit::Row<> values = operands.word(0), undefinedSince = operands.undefinedSince, sources;
-  for (const unsigned absent : LanesOf(~warp.lanes)) {
-    values[absent] = 0;
-    undefinedSince[absent] = segment.index + 1;
-  }
-  forEachLane(warp.lanes, [&](unsigned lane) {
-    const std::optional<unsigned> inRange = shuffleSource<Mode>(lane, operands.word(1)[lane], operands.word(2)[lane]);
-    sources[lane] = inRange.value_or(lane);
-    operands.predicates[lane] = inRange ? 1 : 0;
-  });
-  forEachLane(warp.lanes, [&](unsigned lane) {
-    operands.word(0)[lane] = values[sources[lane]];
-    operands.undefinedSince[lane] = undefinedSince[sources[lane]];
-  });
-}
-
-void shuffle(const ptx::Segment& segment, const Participants& warp) {
-  const ptx::Instruction& instruction = segment.last();
-  if (instruction.has("down")) return shuffle<ShuffleMode::Down>(segment, warp);
-  if (instruction.has("bfly")) return shuffle<ShuffleMode::Butterfly>(segment, warp);
-  instruction.has("up") ? shuffle<ShuffleMode::Up>(segment, warp) : shuffle<ShuffleMode::Index>(segment, warp);
+  const auto permute = [&](jit::Row<>& row, uint32_t ofAbsentLanes) {
+    jit::Row<> values = row;
+    for (const unsigned absent : LanesOf(~warp.lanes)) values[absent] = ofAbsentLanes;
+    forEachLane(warp.lanes, [&](unsigned lane) { row[lane] = values[operands.word(1)[lane]]; });
+  };
+  permute(operands.word(0), 0);
+  uint32_t anyUndefined = ~warp.lanes;
+  for (const uint32_t since : operands.undefinedSince) anyUndefined |= since;
+  if (anyUndefined != 0) permute(operands.undefinedSince, segment.index + 1);
 }
 
 void vote(const ptx::Instruction& instruction, const Participants& warp) {
@@ -119,7 +92,7 @@ void performCollective(const ptx::Segment& segment, Operands& operands, LaneMask
     case ptx::Opcode::Match: return match(instruction, warp);
     case ptx::Opcode::Redux: return reduce(instruction, warp);
     case ptx::Opcode::Mma:
-    case ptx::Opcode::WmmaMma: return jit::multiplyMatrices(instruction, operands, lanes);
+    case ptx::Opcode::WmmaMma: return multiplyMatrices(instruction, operands, lanes);
     case ptx::Opcode::Elect:
       warp.giveAll(firstLane(lanes));
       operands.predicates[firstLane(lanes)] = 1;

@@ -1,5 +1,7 @@
 #include "sim/jit/lowering.hpp"
 
+#include "sim/math/math_library.hpp"
+
 namespace warpscope::jit {
 namespace {
 
@@ -42,6 +44,10 @@ Value Lowering::addressOf(uint32_t variable) {
   }
   const Value table = blockField<void*>(offsetof(BlockContext, variables));
   return ir.loadInvariant(ir.integerType(64), ir.offset(table, variable * sizeof(DeviceAddress)));
+}
+
+Value Lowering::callMath(const MathFunction& callee, LLVMTypeRef result, const std::vector<Value>& arguments) {
+  return ir.callHost(std::string(callee.name), reinterpret_cast<void*>(callee.address), result, arguments);
 }
 
 void Lowering::handInWords(size_t first, std::span<const Value> values) {

@@ -7,6 +7,10 @@
 #include "sim/jit/emitter.hpp"
 #include "sim/jit/registers.hpp"
 
+namespace warpscope {
+struct MathFunction;
+}
+
 namespace warpscope::jit {
 
 /// Turns one function's instructions into LLVM's. The handlers are written once, against this class. They get scalars
@@ -55,6 +59,9 @@ class Lowering {
   virtual void store(const ptx::Site& site, Value base, const std::vector<Value>& values) = 0;
   /// Reports the lanes that store what a shuffle read from an absent lane.
   virtual void checkDefined(const ptx::Site& site, Value undefinedSince) = 0;
+
+  /// Calls a function of the math library.
+  virtual Value callMath(const MathFunction& callee, LLVMTypeRef result, const std::vector<Value>& arguments);
 
   // The row of `Operands` that lies at `offset`.
   virtual void handIn(size_t offset, Value value) = 0;

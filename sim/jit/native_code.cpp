@@ -53,8 +53,8 @@ class Backend {
     // This fails if the program has loaded us privately, and then gdb cannot see kernels.
     if (LLVMErrorRef error = LLVMOrcLLJITEnableDebugSupport(jit_)) LLVMConsumeError(error);
     triple_ = LLVMOrcLLJITGetTripleString(jit_);
-    // Where the processor lacks an instruction, LLVM calls libm. The program may have loaded us privately.
-    dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL);
+    // Where the processor lacks an instruction, LLVM calls these. The program may have loaded us privately.
+    for (const char* library : {"libm.so.6", "libgcc_s.so.1"}) dlopen(library, RTLD_NOW | RTLD_GLOBAL);
   }
 
   void* load(Ir& ir, LLVMValueRef entry, bool optimize, const CodeCache& cache) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 
+#include "sim/math/formulas.hpp"
 #include "sim/math/special_functions.hpp"
 
 namespace warpscope {
@@ -52,8 +53,7 @@ T asOnTheCard(T result) {
 
 template <typename T>
 T flushed(T value) {
-  if constexpr (std::is_same_v<T, float>)
-    return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
+  if constexpr (std::is_same_v<T, float>) return std::abs(value) < FLT_MIN ? std::copysign(0.0F, value) : value;
   return value;
 }
 
@@ -63,6 +63,31 @@ float nextNormalAfter(float from, float toward) {
   const bool leavesZero = flushed(from) == 0 && std::fpclassify(next) == FP_SUBNORMAL;
   return leavesZero ? std::copysign(FLT_MIN, next) : flushed(asOnTheCard(next));
 }
+
+/// A function that is computed by a formula, and by the C library where the formula gives NaN.
+template <auto formula, auto ofLibrary, bool Flushes, typename = decltype(formula)>
+struct ByFormula;
+
+template <auto formula, auto ofLibrary, bool Flushes, typename Real, typename... Reals>
+struct ByFormula<formula, ofLibrary, Flushes, Real (*)(Reals...)> {
+  WARPSCOPE_INLINE static Real given(Real value) { return Flushes ? flushed(value) : value; }
+
+  static Real forLane(Reals... arguments) {
+    const Real result = formula(given(arguments)...);
+    return given(std::isnan(result) ? asOnTheCard(ofLibrary(given(arguments)...)) : result);
+  }
+
+  WARPSCOPE_INLINE static void forWarp(Real* __restrict results, LaneMask lanes, const Reals*... arguments) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) results[lane] = given(formula(given(arguments[lane])...));
+    LaneMask left = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) left |= kLaneBits[lane] & -LaneMask{std::isnan(results[lane])};
+    for (const unsigned lane : LanesOf(left & lanes)) {
+      results[lane] = given(asOnTheCard(ofLibrary(given(arguments[lane])...)));
+    }
+  }
+};
+
+float notANumber(float /*x*/) { return NAN; }
 
 template <typename T>
 constexpr char kTypeLetter = std::is_same_v<T, float>    ? 'f'
@@ -93,13 +118,18 @@ class MathTable {
     addPair<::atan2f, ::atan2>("atan2", {41, 20}, {66, 44});
     addPair<::atanhf, ::atanh>("atanh", {50, 31}, {84, 50});
     addPair<::cbrtf, ::cbrt>("cbrt", {17, 11}, {48, 20});
-    addPair<::cosf, ::cos>("cos", {34, 18}, {42, 24});
+    addFormula<formulas::cosf, ::cosf>("cosf", {34, 18});
+    add("cos", {42, 24}, ::cos);
     addPair<::coshf, ::cosh>("cosh", {24, 12}, {54, 39});
-    addPair<::erff, ::erf>("erf", {22, 15}, {91, 80});
+    addFormula<formulas::erff, ::erff>("erff", {22, 15});
+    add("erf", {91, 80}, ::erf);
     addPair<::erfcf, ::erfc>("erfc", {71, 57}, {136, 114});
-    addPair<::expf, ::exp>("exp", {18, 11}, {42, 29});
-    addPair<::exp10f, ::exp10>("exp10", {18, 11}, {45, 32});
-    addPair<::exp2f, ::exp2>("exp2", {1, 1}, {41, 28});
+    addFormula<formulas::expf, ::expf>("expf", {18, 11});
+    addFormula<formulas::exp, ::exp>("exp", {42, 29});
+    addFormula<formulas::exp10f, ::exp10f>("exp10f", {18, 11});
+    add("exp10", {45, 32}, ::exp10);
+    addFormula<formulas::exp2f, ::exp2f>("exp2f", {1, 1});
+    add("exp2", {41, 28}, ::exp2);
     addPair<::expm1f, ::expm1>("expm1", {36, 23}, {59, 34});
     addPair<::fdimf, ::fdim>("fdim", {3, 1}, {3, 1});
     addPair<::fmodf, ::fmod>("fmod", {21, 6}, {93, 1});
@@ -109,19 +139,25 @@ class MathTable {
     addPair<::j1f, ::j1>("j1", {45, 31}, {43, 32});
     addRounded<ofOrder<::jn>>("jn", {214, 75}, {290, 89});
     addPair<::ldexpf, ::ldexp>("ldexp", {18, 4}, {19, 4});
-    addPair<::logf, ::log>("log", {38, 25}, {64, 45});
-    addPair<::log10f, ::log10>("log10", {39, 26}, {67, 48});
+    addFormula<formulas::logf, ::logf>("logf", {38, 25});
+    addFormula<formulas::log, ::log>("log", {64, 45});
+    addFormula<formulas::log10f, ::log10f>("log10f", {39, 26});
+    add("log10", {67, 48}, ::log10);
     addPair<::log1pf, ::log1p>("log1p", {40, 26}, {77, 46});
-    addPair<::log2f, ::log2>("log2", {41, 27}, {67, 48});
+    addFormula<formulas::log2f, ::log2f>("log2f", {41, 27});
+    add("log2", {67, 48}, ::log2);
     addPair<::logbf, ::logb>("logb", {11, 1}, {17, 0});
     addPair<::nextafterf, ::nextafter>("nextafter", {34, 0}, {34, 0});
-    addPair<::powf, ::pow>("pow", {109, 62}, {190, 122});
+    addFormula<formulas::powf, ::powf>("powf", {109, 62});
+    add("pow", {190, 122}, ::pow);
     addPair<::remainderf, ::remainder>("remainder", {26, 8}, {104, 3});
     addPair<::scalbnf, ::scalbn>("scalbn", {18, 4}, {19, 4});
-    addPair<::sinf, ::sin>("sin", {30, 16}, {39, 22});
+    addFormula<formulas::sinf, ::sinf>("sinf", {30, 16});
+    add("sin", {39, 22}, ::sin);
     addPair<::sinhf, ::sinh>("sinh", {37, 22}, {24, 16});
     addPair<::tanf, ::tan>("tan", {36, 22}, {54, 39});
-    addPair<::tanhf, ::tanh>("tanh", {24, 17}, {54, 39});
+    addFormula<formulas::tanhf, ::tanhf>("tanhf", {24, 17});
+    add("tanh", {54, 39}, ::tanh);
     addPair<::tgammaf, ::tgamma>("tgamma", {125, 90}, {59, 39});
     addPair<::y0f, ::y0>("y0", {40, 27}, {135, 103});
     addPair<::y1f, ::y1>("y1", {109, 72}, {140, 98});
@@ -145,6 +181,8 @@ class MathTable {
     addRounded<special::sinpi>("sinpi", {36, 23}, {41, 22});
 
     addAsFloat<reciprocalSquareRoot>("frsqrt_rn", {32, 14}, reciprocalSquareRoot);
+    addFormula<formulas::fastSinf, notANumber>("fast_sinf", {1, 1});
+    addFormula<formulas::fastCosf, notANumber>("fast_cosf", {1, 1});
     add("nextafterf_ftz", {34, 0}, nextNormalAfter);
     // The quotient falls out of the remainder, for which the header makes a second call.
     add("remquo_quotient", {1, 0}, remquoQuotient);
@@ -157,10 +195,21 @@ class MathTable {
 
  private:
   template <typename Result, typename... Parameters>
-  void add(const std::string& name, Cost cost, Result (*function)(Parameters...)) {
+  MathFunction& add(const std::string& name, Cost cost, Result (*function)(Parameters...)) {
     auto& [key, entry] = *functions_.try_emplace("__nv_" + name).first;
     entry = {key, kSignature<Result, Parameters...>, reinterpret_cast<void (*)()>(function), cost.instructions,
              cost.flops};
+    return entry;
+  }
+
+  /// A function of floats also gets its NAME_ftz form.
+  template <auto formula, auto ofLibrary, bool Flushes = false>
+  void addFormula(const std::string& name, Cost cost) {
+    using Function = ByFormula<formula, ofLibrary, Flushes>;
+    add(name, cost, Function::forLane).forWarp = reinterpret_cast<void (*)()>(forHostVectors<Function::forWarp>());
+    if constexpr (!Flushes && std::is_same_v<decltype(Function::given(0)), float>) {
+      addFormula<formula, ofLibrary, true>(name + "_ftz", cost);
+    }
   }
 
   /// Adds `function` with each of its doubles made a float, and as NAME_ftz a form without subnormal numbers.

@@ -13,6 +13,9 @@ struct MathFunction {
   void (*address)();
   /// What one call adds to the counters, in place of the code that a GPU would run.
   uint16_t instructions, flops;
+  /// The same function for a whole warp, or null. It is a `void (T* results, uint32_t lanes, const T*... arguments)`
+  /// with 32 values behind each pointer. Only the results of `lanes` have a meaning.
+  void (*forWarp)() = nullptr;
 };
 
 /// Null if there is no function of that name.

@@ -31,8 +31,7 @@ void callMath(Emitter& e, const MathFunction& function) {
     const ptx::Type type = typeAt(i++);
     arguments.push_back(e.ir.bitcast(readCallOperand(e, source, 0, type.bits()), type));
   }
-  const Value result = e.ir.callHost(std::string(function.name), reinterpret_cast<void*>(function.address),
-                                     e.ir.typeOf(typeAt(0)), arguments);
+  const Value result = e.function().callMath(function, e.ir.typeOf(typeAt(0)), arguments);
   if (results[0].is(Operand::Variable)) return e.function().writeParameter(results[0].index, 0, result.asInteger());
   e.write(results[0], result, typeAt(0));
 }

@@ -12,17 +12,27 @@ void handIn(Emitter& e, size_t word, Value value) {
   e.function().handInWords(word, {&bits, 1});
 }
 
-/// Hands in the operands from 1 on as `types`, and then the member mask. Forms older than Volta have none.
-void execute(Emitter& e, std::initializer_list<ptx::Type> types) {
+/// Hands in the member mask, which follows `count` sources, and stops. Forms older than Volta have no mask.
+void executeAfter(Emitter& e, size_t count) {
   const bool hasMask = e.has("sync");
   const size_t first = e.instruction.hasDestination() ? 1 : 0;
-  if (e.instruction.operands.size() != first + types.size() + (hasMask ? 1 : 0)) throw UnsupportedForm{};
-  for (size_t word = 0; const ptx::Type type : types) {
-    handIn(e, word, e.read(first + word, type));
-    ++word;
-  }
+  if (e.instruction.operands.size() != first + count + (hasMask ? 1 : 0)) throw UnsupportedForm{};
   if (hasMask) e.function().handIn(offsetof(Operands, members), e.read(e.instruction.operands.back(), ptx::kB32));
   e.function().stop();
+}
+
+/// Hands in the lane that each lane reads from, as in the PTX manual's "shfl.sync". If that is outside its part of the
+/// warp, a lane reads its own value.
+void handInShuffleSource(Emitter& e) {
+  const Value lane = e.function().lane(), offset = e.read(2, ptx::kB32) & 31, c = e.read(3, ptx::kB32);
+  const Value partMask = c >> 8 & 31, first = lane & partMask, bound = first | (c & 31 & ~partMask);
+  const Value source = e.has("up")     ? lane - offset
+                       : e.has("down") ? lane + offset
+                       : e.has("bfly") ? lane ^ offset
+                                       : first | (offset & ~partMask);
+  const Value inRange = source.compare(e.has("up") ? LLVMIntSGE : LLVMIntSLE, bound);
+  handIn(e, 1, e.ir.select(inRange, source, lane));
+  if (e.operand(0).is(Operand::Pair)) e.function().handIn(offsetof(Operands, predicates), inRange.resized(32));
 }
 
 /// Writes the result to `d`, or to `d|p`.
@@ -47,13 +57,15 @@ void lowerBar(Emitter& e) {
   if (reduces) takeResult(e);
 }
 
-void lowerWarpSync(Emitter& e) { execute(e, {}); }
+void lowerWarpSync(Emitter& e) { executeAfter(e, 0); }
 
 void lowerShfl(Emitter& e) {
   Lowering& function = e.function();
   const Value since = function.registers.undefinedIn(e.operand(1));
   function.handIn(offsetof(Operands, undefinedSince), since ? since : e.ir.i32(0));
-  execute(e, {ptx::kB32, ptx::kB32, ptx::kB32});
+  handIn(e, 0, e.read(1, ptx::kB32));
+  handInShuffleSource(e);
+  executeAfter(e, 3);
   takeResult(e);
   const Operand& result = e.operand(0).is(Operand::Pair) ? e.operand(0).parts[0] : e.operand(0);
   if (!result.is(Operand::Register)) return;
@@ -61,19 +73,21 @@ void lowerShfl(Emitter& e) {
 }
 
 void lowerVote(Emitter& e) {
-  execute(e, {ptx::kPred});
+  handIn(e, 0, e.read(1, ptx::kPred));
+  executeAfter(e, 1);
   takeResult(e);
 }
 
 void lowerMatch(Emitter& e) {
-  execute(e, {e.type()});
+  handIn(e, 0, e.read(1));
+  executeAfter(e, 1);
   takeResult(e);
 }
 
 void lowerRedux(Emitter& e) { lowerMatch(e); }
 
 void lowerElect(Emitter& e) {
-  execute(e, {});
+  executeAfter(e, 0);
   takeResult(e);
 }
 

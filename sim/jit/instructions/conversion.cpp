@@ -39,11 +39,12 @@ Value integerToInteger(Emitter& e, Value value, ptx::Type to, ptx::Type from) {
 
 /// An integer as a double. Where bits would be lost, one sticky bit stands for them, so that rounding again is right.
 Value integerToOddDouble(Emitter& e, Value value, bool isSigned) {
-  const Value wide = value.resized(64, isSigned);
-  const Value fits = isSigned ? (wide + (int64_t{1} << 53)).compare(LLVMIntULT, int64_t{1} << 54)
-                              : wide.compare(LLVMIntULT, int64_t{1} << 53);
-  const Value sticky = (wide | ((wide & 0x7ff) + 0x7ff)) & ~int64_t{0x7ff};
-  return e.ir.select(fits, wide, sticky).convert(isSigned ? LLVMSIToFP : LLVMUIToFP, e.ir.typeOf(ptx::kF64));
+  const LLVMOpcode conversion = isSigned ? LLVMSIToFP : LLVMUIToFP;
+  if (value.bits() < 64) return value.convert(conversion, e.ir.typeOf(ptx::kF64));
+  const Value fits = isSigned ? (value + (int64_t{1} << 53)).compare(LLVMIntULT, int64_t{1} << 54)
+                              : value.compare(LLVMIntULT, int64_t{1} << 53);
+  const Value sticky = (value | ((value & 0x7ff) + 0x7ff)) & ~int64_t{0x7ff};
+  return e.ir.select(fits, value, sticky).convert(conversion, e.ir.typeOf(ptx::kF64));
 }
 
 Value integerToFloat(Emitter& e, Value value, ptx::Type to, ptx::Type from) {

@@ -9,6 +9,9 @@
 
 namespace warpscope::jit {
 
+/// The only NaN that the card's single-precision arithmetic gives.
+inline constexpr int64_t kSingleNan = 0x7fffffff;
+
 inline constexpr int64_t kQuietBit = int64_t{1} << 51;
 /// What an invalid operation gives, such as 0 times infinity.
 inline constexpr uint64_t kInvalidDouble = 0xfff8'0000'0000'0000;

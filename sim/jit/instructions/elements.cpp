@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sim/jit/instructions/double_nans.hpp"
+#include "sim/jit/instructions/halves.hpp"
 #include "sim/jit/instructions/narrow_floats.hpp"
 
 namespace warpscope::jit {
@@ -85,6 +86,7 @@ Value flushed(Emitter& e, Value value, ptx::Type type) {
 
 Value widenedFloat(Emitter& e, Value value, ptx::Type type) {
   if (value.isFloat()) return value;
+  if (type.bits() == 16) return singleOfHalf(e.ir, value, type);
   return e.ir.callHost("fromNarrow", fromNarrow, {value.resized(32), formatOf(e, type)});
 }
 
@@ -100,7 +102,8 @@ Value finishFloat(Emitter& e, Value value, ptx::Type type) {
   }
   if (e.has("relu")) value = e.ir.select(value.compare(LLVMRealOLE, zero), zero, value);
 
-  if (type.bits() <= 16) {
+  if (type.bits() == 16) return roundedToHalf(e.ir, value, type, roundingOf(e.instruction));
+  if (type.bits() < 16) {
     const Value wide = value.convert(LLVMFPExt, e.ir.typeOf(ptx::kF64));
     const Value rounding = e.ir.i32(static_cast<int64_t>(roundingOf(e.instruction)));
     value = e.ir.callHost("toNarrow", toNarrow, {wide, formatOf(e, type), rounding}).resized(type.bits());

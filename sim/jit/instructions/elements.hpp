@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "sim/jit/emitter.hpp"
+#include "sim/jit/instructions/double_nans.hpp"
 #include "sim/jit/instructions/rounding.hpp"
 
 // What the families of instructions share: packed elements, and the way of a float into and out of a computation.
@@ -25,10 +26,6 @@ Value unsignedMin(Emitter& e, Value value, int64_t limit);
 /// A signed integer held to the range of `type`, which must be narrower, and cut to that width.
 Value saturateInteger(Emitter& e, Value value, ptx::Type type);
 
-/// The only NaN that the card's single-precision arithmetic gives.
-inline constexpr int64_t kSingleNan = 0x7fffffff;
-
-Rounding roundingOf(const ptx::Instruction& instruction);
 Value isNan(Value value);
 Value magnitudeOf(Emitter& e, Value value);
 Value floatOfBits(Emitter& e, int64_t bits, ptx::Type type);
@@ -38,7 +35,7 @@ Value withDoubleNan(Emitter& e, Value result, std::initializer_list<Value> sourc
 
 /// With `.ftz`, turns a subnormal number of the scalar `type` into a zero of its sign.
 Value flushed(Emitter& e, Value value, ptx::Type type);
-/// A narrower float's value as a double. Floats and doubles stay as they are.
+/// The value of a 16-bit float as a single, and of an 8-bit one as a double. Floats and doubles stay as they are.
 Value widenedFloat(Emitter& e, Value value, ptx::Type type);
 /// One element of an operand of a float type, flushed and widened.
 Value readFloat(Emitter& e, size_t index, ptx::Type type, unsigned element = 0);

@@ -1,12 +1,12 @@
 #include "sim/jit/instructions/float_arithmetic.hpp"
 
-#include <bit>
 #include <cmath>
-#include <numbers>
 
 #include "sim/jit/instructions/elements.hpp"
-#include "sim/jit/instructions/narrow_floats.hpp"
+#include "sim/jit/instructions/halves.hpp"
 #include "sim/jit/instructions/rounding_by_error.hpp"
+#include "sim/jit/lowering.hpp"
+#include "sim/math/math_library.hpp"
 
 namespace warpscope::jit {
 namespace {
@@ -59,7 +59,7 @@ Value nearest(Emitter& e, FloatOperation operation, Value a, Value b, Value c) {
     case FloatOperation::Multiply: return a * b;
     case FloatOperation::Divide: return a / (e.has("approx") ? fastDivisor(e, b) : b);
     case FloatOperation::MultiplyAdd:
-      if (e.type().elementBits == 16) return e.ir.callHost("multiplyAddToOdd", multiplyAddToOdd, {a, b, c});
+      if (e.type().elementBits == 16) return multiplyAddOfHalves(e.ir, a, b, c, e.type().element());
       return e.ir.intrinsic("llvm.fma", {a, b, c});
     case FloatOperation::Reciprocal: return a.constant(1) / a;
     default: return e.ir.intrinsic("llvm.sqrt", {a});
@@ -83,33 +83,15 @@ Value flushedIfTiny(Emitter& e, FloatOperation operation, Value result, Value a,
   return e.ir.select(magnitudeOf(e, twice).compare(LLVMRealOLT, leastNormal), result * constant(0), result);
 }
 
-uint32_t multiplyAddHalves(uint32_t a, uint32_t b, uint32_t c) {
-  constexpr NarrowFormat kHalf = NarrowFormat::Half;
-  return toNarrow(multiplyAddToOdd(fromNarrow(a, kHalf), fromNarrow(b, kHalf), fromNarrow(c, kHalf)), kHalf);
+/// The approximate instructions are computed by the math library, which is within any error that the manual allows
+/// them.
+Value approximation(Emitter& e, std::string_view function, Value a) {
+  if (a.bits() != 32) throw UnsupportedForm{};
+  return e.function().callMath(*findMathFunction(function), a.type(), {a});
 }
 
-/// The card cuts a power off at the last place of a half.
-double truncatedPowerOfTwo(double exponent) {
-  const double power = std::exp2(exponent);
-  return exponent >= 16 ? power
-                        : fromNarrow(toNarrow(power, NarrowFormat::Half, Rounding::TowardZero), NarrowFormat::Half);
-}
-
-/// The card turns an angle into revolutions in single precision, rounding toward zero. So large angles lose digits.
-double reducedAngle(double radians) {
-  constexpr uint64_t kBeyondSingle = (uint64_t{1} << 29) - 1;
-  const double product = radians * static_cast<float>(std::numbers::inv_pi / 2);
-  const auto revolutions = std::bit_cast<double>(std::bit_cast<uint64_t>(product) & ~kBeyondSingle);
-  return 2 * std::numbers::pi * std::remainder(revolutions, 1);
-}
-double fastSine(double radians) { return std::sin(reducedAngle(radians)); }
-double fastCosine(double radians) { return std::cos(reducedAngle(radians)); }
-
-/// The approximate instructions are computed exactly here, which is within any error that the manual allows them.
-void approximate(Emitter& e, const std::string& name, double (*function)(double)) {
-  computeElements(e, [&](Value a, Value, Value) {
-    return e.ir.callHost(name, function, {a.convert(LLVMFPExt, e.ir.typeOf(ptx::kF64))}).convert(LLVMFPTrunc, a.type());
-  });
+void approximate(Emitter& e, std::string_view function) {
+  computeElements(e, [&](Value a, Value, Value) { return approximation(e, function, a); });
 }
 
 }  // namespace
@@ -125,8 +107,9 @@ void lowerFloatOperation(Emitter& e, FloatOperation operation) {
 void lowerFma(Emitter& e) {
   if (e.type() != ptx::kBF16 || e.has("rn")) return lowerFloatOperation(e, FloatOperation::MultiplyAdd);
   // The manual has no such form. ptxas takes it, and its code reads the operands as halves.
-  const auto source = [&](size_t index) { return e.read(index).resized(32); };
-  e.write(e.ir.callHost("multiplyAddHalves", multiplyAddHalves, {source(1), source(2), source(3)}).resized(16));
+  const auto source = [&](size_t index) { return singleOfHalf(e.ir, e.read(index), ptx::kF16); };
+  const Value sum = multiplyAddOfHalves(e.ir, source(1), source(2), source(3), ptx::kF16);
+  e.write(roundedToHalf(e.ir, sum, ptx::kF16, Rounding::NearestEven));
 }
 
 void lowerRcp(Emitter& e) { lowerFloatOperation(e, FloatOperation::Reciprocal); }
@@ -136,14 +119,20 @@ void lowerRsqrt(Emitter& e) {
   computeElements(e, [&](Value a, Value, Value) { return a.constant(1) / e.ir.intrinsic("llvm.sqrt", {a}); });
 }
 
-void lowerSin(Emitter& e) { approximate(e, "sin", fastSine); }
-void lowerCos(Emitter& e) { approximate(e, "cos", fastCosine); }
-void lowerLg2(Emitter& e) { approximate(e, "lg2", std::log2); }
+void lowerSin(Emitter& e) { approximate(e, "__nv_fast_sinf"); }
+void lowerCos(Emitter& e) { approximate(e, "__nv_fast_cosf"); }
+void lowerLg2(Emitter& e) { approximate(e, "__nv_log2f"); }
+void lowerTanh(Emitter& e) { approximate(e, "__nv_tanhf"); }
+
 void lowerEx2(Emitter& e) {
-  if (e.type().element() == ptx::kF16) return approximate(e, "ex2OfHalf", truncatedPowerOfTwo);
-  approximate(e, "ex2", std::exp2);
+  if (e.type().element() != ptx::kF16) return approximate(e, "__nv_exp2f");
+  // The card cuts a power off at the last place of a half.
+  computeElements(e, [&](Value a, Value, Value) {
+    const Value power = approximation(e, "__nv_exp2f", a);
+    const Value cut = singleOfHalf(e.ir, roundedToHalf(e.ir, power, ptx::kF16, Rounding::TowardZero), ptx::kF16);
+    return e.ir.select(a.compare(LLVMRealOGE, a.constant(16)), power, cut);
+  });
 }
-void lowerTanh(Emitter& e) { approximate(e, "tanh", std::tanh); }
 
 // The sign comes first, unlike in C.
 void lowerCopysign(Emitter& e) { e.write(e.ir.intrinsic("llvm.copysign", {e.read(2), e.read(1)})); }

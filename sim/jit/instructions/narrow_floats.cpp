@@ -81,15 +81,6 @@ uint32_t nanToNarrow(double nan, NarrowFormat format) {
   return (std::signbit(nan) ? layout.signBit : 0) | (layout.largest + 1) | fraction;
 }
 
-double multiplyAddToOdd(double a, double b, double c) {
-  const double product = a * b, sum = product + c;
-  // Knuth's two-sum gives exactly what the addition lost.
-  const double partOfC = sum - product;
-  const double lost = (product - (sum - partOfC)) + (c - partOfC);
-  if (!std::isfinite(sum) || lost == 0 || std::bit_cast<uint64_t>(sum) % 2 == 1) return sum;
-  return std::nextafter(sum, std::copysign(std::numeric_limits<double>::infinity(), lost));
-}
-
 uint16_t addHalves(uint16_t a, uint16_t b) { return addNarrow(a, b, NarrowFormat::Half); }
 uint16_t addBrainFloats(uint16_t a, uint16_t b) { return addNarrow(a, b, NarrowFormat::BrainFloat); }
 

@@ -6,7 +6,7 @@
 #include "sim/jit/instructions/rounding.hpp"
 #include "sim/ptx/types.hpp"
 
-// The floats of 16 and 8 bits on the host. Their arithmetic is done in doubles, and rounded once more at the end.
+// The floats of 16 and 8 bits on the host. Compiled code has its own way with those of 16, in halves.hpp.
 
 namespace warpscope::jit {
 
@@ -22,10 +22,6 @@ uint32_t nanToNarrow(double nan, NarrowFormat format);
 double largestNarrow(NarrowFormat format);
 
 inline double powerOfTwo(int exponent) { return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52); }
-
-/// `a * b + c`, where the product must be exact. An inexact sum gets an odd last bit, so that rounding it to a shorter
-/// format gives what rounding the exact sum would.
-double multiplyAddToOdd(double a, double b, double c);
 
 uint16_t addHalves(uint16_t a, uint16_t b);
 uint16_t addBrainFloats(uint16_t a, uint16_t b);

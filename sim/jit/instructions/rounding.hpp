@@ -3,9 +3,15 @@
 #include <cfenv>
 #include <cstdint>
 
+namespace warpscope::ptx {
+struct Instruction;
+}
+
 namespace warpscope::jit {
 
 enum class Rounding : uint32_t { NearestEven, TowardZero, Down, Up };
+
+Rounding roundingOf(const ptx::Instruction& instruction);
 
 /// Makes the host's own arithmetic round in a direction while it lives. The compiler does not know of this, so the
 /// arithmetic must be held in place by `pinned` operands and a `pinned` result.

@@ -1,9 +1,10 @@
-// What a warp's code leaves to the host in the middle of a segment: memory accesses, and the texture unit.
+// What a warp's code leaves to the host in the middle of a segment: memory accesses, math, and the texture unit.
 
 #include <algorithm>
 
 #include "sim/jit/warps/address_form.hpp"
 #include "sim/jit/warps/warp_lowering.hpp"
+#include "sim/math/math_library.hpp"
 
 namespace warpscope::jit {
 namespace {
@@ -88,6 +89,21 @@ void WarpLowering::checkDefined(const ptx::Site& site, Value undefinedSince) {
   };
   // It follows its store, so that it leaves out the lanes that faulted there.
   piece_->add({.inputs = {{undefinedSince}}, .build = build});
+}
+
+Value WarpLowering::callMath(const MathFunction& callee, LLVMTypeRef result, const std::vector<Value>& arguments) {
+  if (callee.forWarp == nullptr || std::ranges::none_of(arguments, &Value::isVector)) {
+    return Lowering::callMath(callee, result, arguments);
+  }
+  Piece::Errand errand{.onlyReads = true};
+  for (const Value& argument : arguments) errand.inputs.push_back({argument});
+  errand.build = [this, &callee](std::vector<Value> inputs, Value results) {
+    inputs.insert(inputs.begin(), {results, warpField<LaneMask>(offsetof(WarpState, running.lanes))});
+    ir.callHost("warp." + std::string(callee.name), reinterpret_cast<void*>(callee.forWarp), ir.typeOf<void>(), inputs);
+  };
+  // A store of this result cannot join one that runs before it.
+  std::erase_if(openErrands_, [&](size_t other) { return !piece_->errand(other).onlyReads; });
+  return piece_->addResult(piece_->add(std::move(errand)), result);
 }
 
 Value WarpLowering::placeOfLane(Value row, LLVMTypeRef type) const {

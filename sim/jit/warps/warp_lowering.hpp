@@ -39,6 +39,7 @@ class WarpLowering : public Lowering {
   std::vector<Value> load(const ptx::Site& site, Value base) override;
   void store(const ptx::Site& site, Value base, const std::vector<Value>& values) override;
   void checkDefined(const ptx::Site& site, Value undefinedSince) override;
+  Value callMath(const MathFunction& callee, LLVMTypeRef result, const std::vector<Value>& arguments) override;
   void fail(Failure failure) override;
 
  protected:
