@@ -112,8 +112,11 @@ EffectRecorder::Use* EffectRecorder::useAt(DeviceAddress address) {
 
 void EffectRecorder::finish(LaunchResults& /*results*/) {
   for (const Watcher& watcher : watchers_) watcher.handIn();
-  const auto isFreed = [](const auto& entry) { return entry.second.read.allocation->freed; };
-  if (std::ranges::any_of(uses_, isFreed)) isRecordable_ = false;
+  for (const auto& [base, use] : uses_) {
+    // A repeat could not carry on the values that come from unwritten memory.
+    const Allocation& allocation = *use.read.allocation;
+    if (allocation.freed || (allocation.shadow && allocation.shadow->hasOrigins())) isRecordable_ = false;
+  }
 }
 
 size_t EffectRecorder::bytes() const {
