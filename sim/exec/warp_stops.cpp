@@ -159,7 +159,9 @@ Warp::Step Warp::readClock(Path& path, const ptx::Segment& segment) {
 
 Warp::Step Warp::joinCollective(Path& path, const ptx::Segment& segment) {
   jit::Row<LaneMask>& members = operands_->members;
-  if (!segment.last().has("sync")) forEachLane(path.lanes, [&](unsigned lane) { members[lane] = path.lanes; });
+  // Every shuffle comes here, and `has` would call a comparison of strings that this one inlines.
+  const bool hasMask = std::ranges::any_of(segment.last().modifiers, [](std::string_view m) { return m == "sync"; });
+  if (!hasMask) forEachLane(path.lanes, [&](unsigned lane) { members[lane] = path.lanes; });
 
   // Usually the whole warp is here, with one mask.
   const LaneMask mask = members[firstLane(path.lanes)];
