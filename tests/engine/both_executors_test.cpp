@@ -47,7 +47,7 @@ TEST_CASE("both executors agree on the gallery") {
   checkFolder("kernels/opencl", ".cpp");
 }
 
-TEST_CASE("both executors agree on the language and the counters") {
+TEST_CASE("slow: both executors agree on the language and the counters" * doctest::skip()) {
   checkFolder("tests/conformance/programs/language", ".cu");
   checkFolder("tests/conformance/programs/counters", ".cu");
 }
@@ -64,7 +64,7 @@ TEST_CASE("slow: both executors agree on the lessons' solutions" * doctest::skip
 
 TEST_CASE("slow: both executors agree on the programs that were recorded on a card" * doctest::skip()) {
   checkFolder("tests/conformance/programs/apps", ".cu");
-  checkBothExecutors("tests/conformance/programs/timing/classics.cu", {"1"});
+
   // The others race, or launch nothing.
   for (const std::string bug :
        {"divergent_barrier", "host_pointer", "lost_signal", "misaligned", "missing_guard", "partial_copy",

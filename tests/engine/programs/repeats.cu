@@ -149,7 +149,7 @@ int main() {
   unsigned* const doomed = filled(fresh());
   for (int round = 0; round < kRounds; ++round) {
     if (round == kRounds - 1) cudaFree(doomed);
-    reallocated<<<GRID>>>(doomed, out);
+    reallocated<<<GRID>>>(doomed, sink);
   }
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
