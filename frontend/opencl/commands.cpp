@@ -100,7 +100,7 @@ void Enqueue::submit(cl_command_type type, Work work, bool blocking, Command com
     endEvent(*event, perform(*event, waitList, work, running), running);
     return event->endedAt;
   };
-  event->command = scheduler().submit(std::move(command));
+  event->command = scheduler().add(std::move(command));
 
   if (awaitsEarlier) queue.sinceBarrier.clear();
   if (isInOrder(queue) || type == CL_COMMAND_BARRIER) {
@@ -110,6 +110,7 @@ void Enqueue::submit(cl_command_type type, Work work, bool blocking, Command com
     if (std::has_single_bit(queue.sinceBarrier.size()))
       std::erase_if(queue.sinceBarrier, [](const CommandPtr& earlier) { return scheduler().isAwaited(*earlier); });
   }
+  scheduler().run();
   if (blocking) {
     waitFor({event});
     requireNoFault(queue);

@@ -17,7 +17,7 @@ constexpr streams::Advice kAdviceForUserEvents{
 
 CommandPtr makeGate() {
   static const auto label = std::make_shared<streams::Stream>(streams::Stream{"the host", &kAdviceForUserEvents});
-  return scheduler().submit({.kind = Command::Kind::Gate, .stream = label, .site = callSite()});
+  return scheduler().add({.kind = Command::Kind::Gate, .stream = label, .site = callSite()});
 }
 
 /// A query that finds a command complete is a wait for it.

@@ -55,9 +55,12 @@ Session::Session(RunOptions options)
     : options_(std::move(options)),
       memory_(options_.analysis == AnalysisLevel::All),
       timeline_(options_.devices, options_.keepsDetails() ? &report_ : nullptr),
-      scheduler_({options_.analysis == AnalysisLevel::All, options_.seed, locateHostSite, announceSystemCalls,
+      scheduler_({options_.analysis == AnalysisLevel::All,
+                  options_.seed,
+                  locateHostSite,
+                  {&memory_, announceSystemCalls, options_.mpi.has_value()},
                   hostClockHooks(timeline_, options_.simulatesHostClock)},
-                 memory_, timeline_, report_),
+                 timeline_, report_),
       gpus_(options_.devices.size()) {
   report_.describeRun(program_invocation_short_name, options_.devices.front().summary(), options_.analysis);
   for (const Suppression& suppression : options_.suppressions) report_.suppress(suppression);

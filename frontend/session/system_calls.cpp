@@ -62,6 +62,12 @@ long getRandom(void* bytes, size_t size, unsigned flags) {
   return callSystem(SYS_getrandom, bytes, size, flags);
 }
 
+/// This is how `free` gives back a large block, which a command may still be using.
+long unmap(void* bytes, size_t size) {
+  const SystemUse use(bytes, streams::HostGuard::instance().isWatching() ? size : 0, true);
+  return syscall(SYS_munmap, bytes, size);
+}
+
 template <typename Function>
 bool replace(const char* name, Function* function) {
   return redirectLibcFunction(name, reinterpret_cast<const void*>(function));
@@ -80,7 +86,7 @@ bool announceSystemCalls() {
          replace("recvfrom", &withBuffer<SYS_recvfrom, true, int, void*, void*>) &&
          replace("sendto", &withBuffer<SYS_sendto, false, int, void*, socklen_t>) &&
          replace("recvmsg", &withMessage<SYS_recvmsg, true>) && replace("sendmsg", &withMessage<SYS_sendmsg, false>) &&
-         replace("getrandom", &getRandom);
+         replace("getrandom", &getRandom) && replace("munmap", &unmap);
 }
 
 }  // namespace warpscope

@@ -7,6 +7,7 @@
 namespace warpscope {
 
 class Analysis;
+struct Finding;
 struct Launch;
 
 /// Why the blocks of a launch cannot go on by themselves.
@@ -23,6 +24,8 @@ struct LaunchHooks {
   /// Other launches may run until this returns. It gives true to try again, and false to end the launch as a deadlock.
   /// Any of the launch's host threads may call it.
   std::function<bool(Stall)> stalled;
+  /// Adds to the finding of a deadlock what the caller knows of it.
+  std::function<void(Finding&)> explainDeadlock;
   /// Takes the text of each `printf`, in place of stdout.
   std::function<void(std::string_view)> print;
 };

@@ -139,6 +139,7 @@ Finding describeCancellation(const GridRun& run, std::vector<WarpPosition> posit
                                            run.launch.say.count(run.launch.grid.count(), "{{block}}"));
   if (run.cancellation == GridRun::Cancellation::Deadlock) {
     describeDeadlock(finding, run, positions);
+    if (run.hooks.explainDeadlock) run.hooks.explainDeadlock(finding);
   } else if (run.cancellation == GridRun::Cancellation::Timeout) {
     finding.kind = FindingKind::Timeout;
     finding.message = fmt::format("the kernel was stopped by the timeout of {} s, with {}", timeoutSeconds, progress);

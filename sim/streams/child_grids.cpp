@@ -31,22 +31,26 @@ void Family::finish(const CommandPtr& command) {
   ledger_.add(command, std::move(uses));
 }
 
-/// Gives each block's accesses to its own recorder.
+/// Gives each warp's accesses to a recorder of its own.
 class FamilyGrid::BlockListener final : public Listener {
  public:
   explicit BlockListener(FamilyGrid& grid) : grid_(grid) {}
 
   unsigned interests() const override { return kAccesses | kSynchronization; }
-  Attention accessed(const Access& access) override { return recorders_[access.warp.block.slot]->accessed(access); }
+  Attention accessed(const Access& access) override {
+    auto& warps = blocks_[access.warp.block.slot]->warps;
+    return warps.try_emplace(access.warp.index, *grid_.launch_, true).first->second.accessed(access);
+  }
+  void barrierReleased(const BarrierRelease& release) override { addWarps(*blocks_[release.block.slot]); }
   void blockFinished(BlockId block) override { grid_.endBlock(block.index); }
   void blockStarted(BlockId block) override {
-    if (block.slot >= recorders_.size()) recorders_.resize(block.slot + 1);
-    recorders_[block.slot] = &grid_.blockAt(block.index).recorder;
+    if (block.slot >= blocks_.size()) blocks_.resize(block.slot + 1);
+    blocks_[block.slot] = &grid_.blockAt(block.index);
   }
 
  private:
   FamilyGrid& grid_;
-  std::vector<Recorder*> recorders_;
+  std::vector<Block*> blocks_;
 };
 
 class FamilyGrid::Watcher final : public Analysis {
@@ -81,12 +85,20 @@ FamilyGrid::FamilyGrid(Family& family, CommandPtr origin, bool mayLaunch)
 std::unique_ptr<Analysis> FamilyGrid::observe(const Launch& launch) {
   launch_ = &launch;
   blocksCooperate_ = mayOrderBlocks(launch.plan);
+  warpsCooperate_ = std::ranges::any_of(launch.plan.sites, &ptx::Site::ordered);
   return std::make_unique<Watcher>(*this);
+}
+
+void FamilyGrid::addWarps(Block& block, std::optional<uint32_t> only) {
+  for (auto& [warp, recorder] : block.warps) {
+    if (only && warp != *only) continue;
+    for (const Use& use : recorder.takeUses()) block.stretch.add(use);
+  }
 }
 
 FamilyGrid::Block& FamilyGrid::blockAt(uint64_t index) {
   const std::lock_guard lock(mutex_);
-  return blocks_.try_emplace(index, *launch_).first->second;
+  return blocks_[index];
 }
 
 CommandPtr FamilyGrid::endStretch(Block& block) {
@@ -94,14 +106,18 @@ CommandPtr FamilyGrid::endStretch(Block& block) {
   const CommandPtr stretch = family_.makeCommand(Command::Kind::Kernel, std::move(block.after), origin_->kernel);
   stretch->stream = family_.parents_;
   stretch->grid = number_;
-  for (const Use& use : block.recorder.takeUses()) stretch->footprint.add(use);
+  stretch->footprint = std::exchange(block.stretch, {});
   Family::start(*stretch);
   family_.finish(stretch);
   block.after = {stretch};
   return lastStretch_ = stretch;
 }
 
-CommandPtr FamilyGrid::cut(uint64_t block) { return endStretch(blockAt(block)); }
+CommandPtr FamilyGrid::cut(uint64_t index, uint32_t thread) {
+  Block& block = blockAt(index);
+  addWarps(block, warpsCooperate_ ? std::nullopt : std::optional(thread / kWarpSize));
+  return endStretch(block);
+}
 
 void FamilyGrid::resumeAfter(uint64_t block, std::span<const CommandPtr> children) {
   std::vector<CommandPtr>& after = blockAt(block).after;
@@ -111,9 +127,10 @@ void FamilyGrid::resumeAfter(uint64_t block, std::span<const CommandPtr> childre
 /// A block that has been cut has the turn, so only one of those is here at a time.
 void FamilyGrid::endBlock(uint64_t index) {
   Block& block = blockAt(index);
+  addWarps(block);
   const bool wasCut = !block.after.empty();
   if (wasCut) ends_.push_back(endStretch(block));
-  const std::vector<Use> uses = block.recorder.takeUses();
+  const std::vector<Use> uses = block.stretch.takeUses();
   const std::lock_guard lock(mutex_);
   for (const Use& use : uses) uncut_.add(use);
   blocks_.erase(index);

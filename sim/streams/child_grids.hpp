@@ -42,8 +42,9 @@ class FamilyGrid {
   std::unique_ptr<Analysis> observe(const Launch& launch);
 
   // A system call of the block's makes these two calls.
-  /// Ends the block's stretch, and gives what a child that it launches now follows.
-  CommandPtr cut(uint64_t block);
+  /// Ends the block's stretch, and gives what a child that the thread launches now follows. What the other warps have
+  /// done since the last barrier is left for the next stretch.
+  CommandPtr cut(uint64_t index, uint32_t thread);
   /// The block has waited for these children.
   void resumeAfter(uint64_t block, std::span<const CommandPtr> children);
 
@@ -55,11 +56,12 @@ class FamilyGrid {
   class BlockListener;
 
   struct Block {
-    explicit Block(const Launch& launch) : recorder(launch, true) {}
-    Recorder recorder;
+    std::map<uint32_t, Recorder> warps;  ///< What each has done since the last barrier.
+    Footprint stretch;
     std::vector<CommandPtr> after;  ///< What its current stretch follows. Empty until it is first cut.
   };
 
+  static void addWarps(Block& block, std::optional<uint32_t> only = std::nullopt);
   Block& blockAt(uint64_t index);
   CommandPtr endStretch(Block& block);
   void endBlock(uint64_t index);
@@ -72,6 +74,8 @@ class FamilyGrid {
   const Launch* launch_ = nullptr;
   /// Then a child may rely on what any block did before its launch.
   bool blocksCooperate_ = false;
+  /// Likewise for the warps of a block, which have shared memory for that too.
+  bool warpsCooperate_ = false;
 
   std::mutex mutex_;
   std::map<uint64_t, Block> blocks_;

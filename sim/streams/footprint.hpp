@@ -17,7 +17,7 @@ struct Manner {
   bool acquires =
       false;             ///< An ordered read that may be of a flag, so that what follows comes after the flag's writer.
   bool polls = false;    ///< Such a read in a loop that waits. It conflicts with no write, not even a copy's.
-  bool signals = false;  ///< An ordered write that the host may be polling for.
+  bool signals = false;  ///< A write that the host may be polling for.
 
   auto operator<=>(const Manner&) const = default;
 };
@@ -39,6 +39,11 @@ struct Use : UseKey {
   ByteSet bytes;
   /// What turns one of its addresses into the host's.
   uint64_t hostOffset = 0;
+
+  /// A plain store is taken for a flag only if it is of one word, in a kernel that has a fence for the host.
+  bool mayBeHostsFlag() const {
+    return manner.signals && (manner.ordered || bytes.end() - bytes.begin() <= sizeof(uint64_t));
+  }
 };
 
 /// A copy that lasts as long as the process, since a use may outlive its kernel's module. Any thread may call it.

@@ -79,11 +79,20 @@ void HostGuard::expectWork() {
   }
 }
 
-bool HostGuard::hasOwnPages(const Use& use) const { return memory_->isReserved(use.bytes.begin() + use.hostOffset); }
+bool HostGuard::hasOwnPages(const Use& use) const {
+  return setup_.memory->isReserved(use.bytes.begin() + use.hostOffset);
+}
+
+/// MPI lets another process read a long message where it lies, which fails if any of its pages is protected.
+bool HostGuard::isReadByOthers(const Use& use) const {
+  constexpr size_t kLongMessage = 4096;
+  return setup_.hasPeerProcesses && !(hasOwnPages(use) && use.allocation && use.allocation->size < kLongMessage);
+}
 
 /// The pages of a use that hold none of the program's other data.
 AddressRange HostGuard::ownPagesOf(const Watch& watch) const {
   const Use& use = watch.record->use;
+  if (isReadByOthers(use)) return use.bytes.count() == watch.range.size() ? watch.range.innerPages() : AddressRange{};
   if (hasOwnPages(use)) return watch.range.outerPages();
   if (!use.allocation) return watch.range.innerPages();
   const AddressRange whole{use.allocation->base + use.hostOffset, use.allocation->end() + use.hostOffset};
@@ -92,30 +101,35 @@ AddressRange HostGuard::ownPagesOf(const Watch& watch) const {
 
 void HostGuard::plan(std::vector<Fence>& fences) {
   // How many watches forbid reads, and how many forbid writes, from each address on.
-  std::map<uint64_t, std::pair<int, int>> changes;
+  struct Change {
+    uint64_t address;
+    int reads, writes;
+  };
+  std::vector<Change> changes;
+  changes.reserve(2 * watches_.size());
   borrowedPages_.clear();
   for (const Watch& watch : watches_) {
     if (watch.isSettled) continue;
     const AddressRange own = ownPagesOf(watch), all = watch.range.outerPages();
     const int forbidsReads = watch.record->use.manner.writes ? 1 : 0;
     if (!own.empty()) {
-      for (const auto& [address, sign] : {std::pair(own.begin, 1), std::pair(own.end, -1)}) {
-        changes[address].first += sign * forbidsReads;
-        changes[address].second += sign;
-      }
+      changes.push_back({own.begin, forbidsReads, 1});
+      changes.push_back({own.end, -forbidsReads, -1});
     }
-    if (own == all || borrowings_[watch.record->command->site] > kBorrowingsPerSite) continue;
+    if (own == all || setup_.hasPeerProcesses || borrowings_[watch.record->command->site] > kBorrowingsPerSite)
+      continue;
     const AddressRange ends[] = {{all.begin, own.begin}, {own.end, all.end}};
     for (const AddressRange pages : own.empty() ? std::span(&all, 1) : std::span<const AddressRange>(ends)) {
       if (!pages.empty()) borrowedPages_.push_back(pages);
     }
   }
+  std::ranges::sort(changes, {}, &Change::address);
   int reads = 0, writes = 0;
   for (auto change = changes.begin(); change != changes.end(); ++change) {
-    reads += change->second.first;
-    writes += change->second.second;
-    if (writes == 0) continue;
-    const Fence fence{{change->first, std::next(change)->first}, reads != 0 ? PROT_NONE : PROT_READ, 1, true};
+    reads += change->reads;
+    writes += change->writes;
+    if (writes == 0 || std::next(change)->address == change->address) continue;
+    const Fence fence{{change->address, std::next(change)->address}, reads != 0 ? PROT_NONE : PROT_READ, 1, true};
     if (!fences.empty() && fences.back().pages.end == fence.pages.begin &&
         fences.back().protection == fence.protection) {
       fences.back().pages.end = fence.pages.end;
@@ -131,26 +145,26 @@ void HostGuard::plan(std::vector<Fence>& fences) {
 
 void HostGuard::watch(std::vector<RecordPtr> records) {
   if (records.empty() && !isWatching_) return;
-  static const bool canGuard = HostTraps::areAvailable() && prepare_ != nullptr && prepare_();
+  static const bool canGuard = HostTraps::areAvailable() && setup_.prepareSystemCalls();
   if (!canGuard) return;
   const std::lock_guard lock(lock_);
   std::ranges::sort(records);
   std::vector<Watch> earlier = std::exchange(watches_, {});
+  watches_.reserve(records.size());
   std::set<const Command*> newCommands;
   for (RecordPtr& record : records) {
     const auto known = std::ranges::lower_bound(earlier, record, {}, &Watch::record);
     if (known != earlier.end() && known->record == record) {
       watches_.push_back(*known);
       known->sighting.reset();
-      known->wasSignal = false;
       continue;
     }
     const Use& use = record->use;
     const AddressRange range{use.bytes.begin() + use.hostOffset, use.bytes.end() + use.hostOffset};
     const bool isForeign = !hasOwnPages(use);
-    const bool isGuarded = std::ranges::any_of(earlier, [&](const Watch& old) {
-      return isForeign && !old.isSettled && !(old.range.outerPages() & range.outerPages()).empty();
-    });
+    const bool isGuarded = isForeign && std::ranges::any_of(earlier, [&](const Watch& old) {
+                             return !old.isSettled && !(old.range.outerPages() & range.outerPages()).empty();
+                           });
     if (isForeign && newCommands.insert(record->command.get()).second &&
         ++borrowings_[record->command->site] <= kBorrowingsPerSite) {
       borrowedStepsLeft_ = kStepsPerBorrowing;
@@ -229,17 +243,18 @@ bool HostGuard::judge(const Touch& touch) noexcept {
   };
   bool settledAny = false;
   for (Watch& flag : watches_) {
-    if (!flag.record->use.manner.signals || (touch.writes && !touch.isAtomic) || !isTouched(flag)) continue;
+    if (!flag.record->use.mayBeHostsFlag() || (touch.writes && !touch.isAtomic) || !isTouched(flag)) continue;
     // The host has read a flag, and so knows of all that was done before the flag was written.
     for (Watch& watch : watches_) watch.isSettled |= flag.record->command->clock.covers(*watch.record->command);
     flag.wasSignal = settledAny = true;
   }
   const Command* culprit = nullptr;
   for (Watch& watch : watches_) {
-    const Manner theirs = watch.record->use.manner;
+    const Use& use = watch.record->use;
     // We cannot tell whether a plain instruction is volatile in the source, so the kernel's side decides.
-    const bool isFlag = theirs.signals || (theirs.ordered && !theirs.writes);
-    if (!conflict(theirs, {.writes = touch.writes, .ordered = isFlag || touch.isAtomic}) || !isTouched(watch)) continue;
+    const bool isFlag = use.mayBeHostsFlag() || (use.manner.ordered && !use.manner.writes);
+    if (isFlag || !conflict(use.manner, {.writes = touch.writes, .ordered = touch.isAtomic}) || !isTouched(watch))
+      continue;
     watch.isSettled = settledAny = true;
     // One access is one finding, which names the last of the commands that it should have waited for.
     if (culprit != nullptr && culprit->issuedAt >= watch.record->command->issuedAt) continue;

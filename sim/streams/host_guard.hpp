@@ -17,11 +17,14 @@ class HostGuard {
  public:
   static HostGuard& instance();
 
-  /// `prepare` makes the C library's calls for input and output create a `SystemUse`.
-  void setUp(const Memory& memory, bool (*prepare)()) {
-    memory_ = &memory;
-    prepare_ = prepare;
-  }
+  struct Setup {
+    const Memory* memory = nullptr;
+    /// Makes the C library's calls create a `SystemUse`. It is called before any page is guarded, and none is if it
+    /// fails.
+    bool (*prepareSystemCalls)() = nullptr;
+    bool hasPeerProcesses = false;  ///< As under MPI.
+  };
+  void setUp(const Setup& setup) { setup_ = setup; }
 
   /// Guards these uses and no others, from the next `close` or `leaveCall` on.
   void watch(std::vector<RecordPtr> records);
@@ -97,6 +100,7 @@ class HostGuard {
   Fence* fenceAt(uint64_t address) noexcept;
   static void open(Fence& fence, AddressRange pages) noexcept;
   bool isNeeded(const Fence& fence) const noexcept;
+  bool isReadByOthers(const Use& use) const;
   bool hasOwnPages(const Use& use) const;
   void openAll() noexcept;
   void closeAll();
@@ -104,8 +108,7 @@ class HostGuard {
   AddressRange ownPagesOf(const Watch& watch) const;
 
   SpinLock lock_;
-  const Memory* memory_ = nullptr;
-  bool (*prepare_)() = nullptr;
+  Setup setup_;
   std::vector<Watch> watches_;  ///< Sorted by record.
   std::vector<Watch> untold_;   ///< No longer guarded, but with a sighting to report.
   std::vector<Fence> fences_;   ///< Sorted, and apart.

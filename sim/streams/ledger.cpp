@@ -40,10 +40,12 @@ void Ledger::forEachUnordered(const Command& command, const Use& use, Visit visi
   const auto& allocations = use.hostMayTouch ? exposed_ : hidden_;
   const auto records = allocations.find(use.allocation.get());
   if (records == allocations.end()) return;
-  for (const RecordPtr& record : records->second) {
-    const bool mayMatter = (use.manner.writes || record->use.manner.writes) &&
-                           (command.grid == 0 || command.grid != record->command->grid);
-    if (mayMatter && !command.clock.covers(*record->command) && record->use.bytes.intersects(use.bytes)) visit(*record);
+  const uint64_t begin = use.bytes.begin(), end = use.bytes.end();
+  for (const Entry& entry : records->second) {
+    if (entry.end <= begin || end <= entry.begin || !(use.manner.writes || entry->use.manner.writes)) continue;
+    const bool isOwnGrid = command.grid != 0 && command.grid == entry->command->grid;
+    if (!isOwnGrid && !command.clock.covers(*entry->command) && entry->use.bytes.intersects(use.bytes))
+      visit(*entry.record);
   }
 }
 
@@ -75,19 +77,20 @@ void Ledger::add(const CommandPtr& command, std::vector<Use> uses) {
     }
     Records& records = allocations[use.allocation.get()];
     // Whatever is unordered with the earlier use is unordered with this one too.
-    std::erase_if(records, [&](const RecordPtr& earlier) {
-      return areAlike(*earlier, *command, use) && use.bytes.contains(earlier->use.bytes) &&
-             command->clock.covers(*earlier->command);
+    const uint64_t begin = use.bytes.begin(), end = use.bytes.end();
+    std::erase_if(records, [&](const Entry& earlier) {
+      return begin <= earlier.begin && earlier.end <= end && areAlike(*earlier.record, *command, use) &&
+             use.bytes.contains(earlier->use.bytes) && command->clock.covers(*earlier->command);
     });
-    records.push_back(std::make_shared<Record>(Record{command, std::move(use)}));
+    records.emplace_back(std::make_shared<Record>(Record{command, std::move(use)}));
     if (records.size() > kRecordsPerAllocation) shrink(records);
   }
 }
 
 /// The oldest record takes the bytes of the next like it. It keeps its own command, which counts as ordered sooner.
 void Ledger::shrink(Records& records) {
-  const Record& oldest = *records.front();
-  const auto next = std::find_if(records.begin() + 1, records.end(), [&](const RecordPtr& later) {
+  const Record& oldest = *records.front().record;
+  const auto next = std::find_if(records.begin() + 1, records.end(), [&](const Entry& later) {
     return later->command->sequence == oldest.command->sequence && areAlike(oldest, *later->command, later->use);
   });
   if (next == records.end()) {
@@ -97,7 +100,7 @@ void Ledger::shrink(Records& records) {
   auto merged = std::make_shared<Record>(oldest);
   merged->use.bytes = oldest.use.bytes | (*next)->use.bytes;
   // It takes the later place, so that the next turn is another line's.
-  *next = std::move(merged);
+  *next = Entry(std::move(merged));
   records.erase(records.begin());
 }
 
@@ -105,27 +108,27 @@ void Ledger::forget(const Clock& clock) {
   for (auto* allocations : {&exposed_, &hidden_}) {
     for (auto& [allocation, records] : *allocations) {
       std::erase_if(records,
-                    [&](const RecordPtr& record) { return isFreed(*record) || clock.covers(*record->command); });
+                    [&](const Entry& entry) { return isFreed(*entry.record) || clock.covers(*entry->command); });
     }
-    std::erase_if(*allocations, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(*allocations, [](const auto& pair) { return pair.second.empty(); });
   }
 }
 
 bool Ledger::forgetHostBytes(uint64_t begin, uint64_t end) {
   size_t forgotten = 0;
   for (auto& [allocation, records] : exposed_) {
-    forgotten += std::erase_if(records, [&](const RecordPtr& record) {
-      return record->use.bytes.intersects(begin - record->use.hostOffset, end - record->use.hostOffset);
+    forgotten += std::erase_if(records, [&](const Entry& entry) {
+      return entry->use.bytes.intersects(begin - entry->use.hostOffset, end - entry->use.hostOffset);
     });
   }
   return forgotten != 0;
 }
 
 std::vector<RecordPtr> Ledger::exposedToHost(const Clock& clock) const {
-  Records found;
+  std::vector<RecordPtr> found;
   for (const auto& [allocation, records] : exposed_) {
-    for (const RecordPtr& record : records) {
-      if (!isFreed(*record) && !clock.covers(*record->command)) found.push_back(record);
+    for (const Entry& entry : records) {
+      if (!isFreed(*entry.record) && !clock.covers(*entry->command)) found.push_back(entry.record);
     }
   }
   return found;

@@ -44,7 +44,16 @@ class Ledger {
   std::vector<RecordPtr> exposedToHost(const Clock& clock) const;
 
  private:
-  using Records = std::vector<RecordPtr>;
+  /// A record with its bounds at hand, since most are ruled out by those alone.
+  struct Entry {
+    explicit Entry(RecordPtr held)
+        : begin(held->use.bytes.begin()), end(held->use.bytes.end()), record(std::move(held)) {}
+    const Record* operator->() const { return record.get(); }
+
+    uint64_t begin, end;
+    RecordPtr record;
+  };
+  using Records = std::vector<Entry>;
 
   template <typename Visit>
   void forEachUnordered(const Command& command, const Use& use, Visit visit) const;

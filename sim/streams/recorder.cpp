@@ -20,7 +20,8 @@ bool hasFence(const ptx::KernelPlan& plan, bool forHost) {
 }
 
 Manner mannerOf(const ptx::Site& site, const ptx::KernelPlan& plan) {
-  if (!site.ordered) return site.role == ptx::Role::Load ? kReads : kWrites;
+  if (!site.ordered)
+    return site.role == ptx::Role::Load ? kReads : Manner{.writes = true, .signals = hasFence(plan, true)};
   if (site.role == ptx::Role::Load) return {.ordered = true, .acquires = true, .polls = site.mayWait};
   if (site.role == ptx::Role::Store) return {.writes = true, .ordered = true, .signals = true};
   // An atomic that only adds to a sum is no flag, so the host must wait before it reads that sum.
@@ -75,7 +76,9 @@ Recorder::Trail Recorder::trailAt(const ptx::Site& site, DeviceAddress address) 
   if (!allocation) return {};
   Trail trail{allocation->base, allocation->size};
   const bool hostMayTouch = isHostVisible(*allocation);
-  if (allocation->base == launch_.workspace || !(everywhere_ || hostMayTouch)) return trail;
+  // Only the simulator's own scratch memory is a variable with no name.
+  const bool isScratch = allocation->kind == MemoryKind::Variable && allocation->name.empty();
+  if (isScratch || !(everywhere_ || hostMayTouch)) return trail;
   const SourceLocation* line = internLine(launch_.locationOf(*site.instruction));
   trail.bytes = &footprint_[{std::move(allocation), line, mannerOf(site, launch_.plan), hostMayTouch}];
   return trail;

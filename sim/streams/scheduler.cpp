@@ -15,62 +15,46 @@ constexpr size_t kMostHeld = 64;
 /// A program may make its second stream after its first launches. So those have footprints if they cost little.
 constexpr uint64_t kEarlyLaunches = 64, kThreadsOfSmallLaunch = 4096;
 
-class Deaf final : public Listener {
-  unsigned interests() const override { return 0; }
-};
-
-/// Gives a command the footprint of its launch, and lets the scheduler add to the launch's findings.
-class CommandAnalysis final : public RepeatableAnalysis {
+/// Gives a command the footprint of its launch.
+class FootprintAnalysis final : public RepeatableAnalysis {
  public:
-  enum class Scope { Nothing, HostMemory, Everything };
+  FootprintAnalysis(const Launch& launch, bool everywhere, Footprint& footprint)
+      : launch_(launch), everywhere_(everywhere), footprint_(footprint) {}
 
-  CommandAnalysis(const Launch& launch, Scope scope, Footprint& footprint, std::function<void(Finding&)> onDeadlock)
-      : launch_(launch), scope_(scope), footprint_(footprint), onDeadlock_(std::move(onDeadlock)) {}
+  Listener& addListener() override { return recorders_.emplace_back(launch_, everywhere_); }
 
-  Listener& addListener() override {
-    if (scope_ == Scope::Nothing) return deaf_;
-    return *recorders_.emplace_back(std::make_unique<Recorder>(launch_, scope_ == Scope::Everything));
-  }
-
-  void finish(LaunchResults& results) override {
-    for (const auto& recorder : recorders_) {
-      std::ranges::move(recorder->takeUses(), std::back_inserter(uses_));
-    }
+  void finish(LaunchResults& /*results*/) override {
+    for (Recorder& recorder : recorders_) std::ranges::move(recorder.takeUses(), std::back_inserter(uses_));
     for (const Use& use : uses_) footprint_.add(use);
-    for (Finding& finding : results.findings) {
-      if (finding.kind == FindingKind::Deadlock && onDeadlock_) onDeadlock_(finding);
-    }
   }
 
-  std::any memento() override { return Memento{scope_, std::move(uses_)}; }
+  std::any memento() override { return Memento{everywhere_, std::move(uses_)}; }
 
   bool repeat(const std::any& memento) override {
     const auto* const earlier = std::any_cast<Memento>(&memento);
-    if (earlier == nullptr || earlier->scope < scope_) return false;
+    if (earlier == nullptr || (everywhere_ && !earlier->everywhere)) return false;
     for (const Use& use : earlier->uses) {
-      if (scope_ == Scope::Everything || use.hostMayTouch) footprint_.add(use);
+      if (everywhere_ || use.hostMayTouch) footprint_.add(use);
     }
     return true;
   }
 
  private:
   struct Memento {
-    Scope scope;
+    bool everywhere;
     std::vector<Use> uses;
   };
 
   const Launch& launch_;
-  const Scope scope_;
+  const bool everywhere_;
   Footprint& footprint_;
-  const std::function<void(Finding&)> onDeadlock_;
-  std::vector<std::unique_ptr<Recorder>> recorders_;
+  std::list<Recorder> recorders_;
   std::vector<Use> uses_;
-  Deaf deaf_;
 };
 
 }  // namespace
 
-Scheduler::Scheduler(Options options, const Memory& memory, Timeline& timeline, ReportBuilder& report)
+Scheduler::Scheduler(Options options, Timeline& timeline, ReportBuilder& report)
     : options_(std::move(options)),
       timeline_(timeline),
       report_(report),
@@ -78,7 +62,7 @@ Scheduler::Scheduler(Options options, const Memory& memory, Timeline& timeline, 
       callMutex_(options_.aroundWork),
       guard_(HostGuard::instance()),
       shuffler_(options_.seed, 0) {
-  guard_.setUp(memory, options_.prepareSystemCalls);
+  guard_.setUp(options_.guard);
 }
 
 void Scheduler::enterCall() {
@@ -94,7 +78,7 @@ void Scheduler::leaveCall() {
   Timeline::leaveCall();
 }
 
-CommandPtr Scheduler::submit(Command issued) {
+CommandPtr Scheduler::add(Command issued) {
   auto command = std::make_shared<Command>(std::move(issued));
   std::erase(command->after, nullptr);
   command->issuedAt = timeline_.hostTime();
@@ -107,19 +91,21 @@ CommandPtr Scheduler::submit(Command issued) {
   }
   command->clock.place(*command);
   ++unfinished_;
+  failedQueries_ = 0;
   if (command->kind == Command::Kind::Gate) {
     closedGates_.push_back(command);
     return command;
   }
 
   if (command->unfinishedBefore == 0) ready_.push_back(command);
-  if (options_.seed && command->mayBeHeld && command->mayOverlap && unfinished_ < kMostHeld) {
-    lastHeld_ = WallClock::now();
-    wakePump();
-  } else {
-    runHeld();
-  }
+  mustRun_ |= !command->mayBeHeld || !command->mayOverlap;
   return command;
+}
+
+void Scheduler::run() {
+  if (std::exchange(mustRun_, false) || !options_.seed || unfinished_ >= kMostHeld) return runHeld();
+  lastHeld_ = WallClock::now();
+  wakePump();
 }
 
 void Scheduler::open(const CommandPtr& gate) {
@@ -266,25 +252,21 @@ void Scheduler::unguard(const void* bytes, size_t size) {
 }
 
 LaunchHooks Scheduler::hooksFor(Command& command) {
-  using Scope = CommandAnalysis::Scope;
   SideRun* const run = runningAside_;
   LaunchHooks hooks;
   hooks.print = [this, kernel = running_](std::string_view text) { output_.print(kernel, text); };
-  hooks.observe = [this, &command, run](const Launch& launch) -> std::unique_ptr<Analysis> {
-    const auto isEarlyAndSmall = [&] {
-      return launch.grid.count() * launch.threadsPerBlock() <= kThreadsOfSmallLaunch &&
-             earlyLaunches_++ < kEarlyLaunches;
-    };
-    const Scope scope = !options_.checks                                                    ? Scope::Nothing
-                        : command.mayOverlap || !notAllocated_.empty() || isEarlyAndSmall() ? Scope::Everything
-                        : mayReachHost(launch)                                              ? Scope::HostMemory
-                                                                                            : Scope::Nothing;
-    if (run == nullptr && scope == Scope::Nothing) return nullptr;
-    return std::make_unique<CommandAnalysis>(launch, scope, command.footprint, [this, run](Finding& deadlock) {
-      if (run != nullptr && !run->goesOn) findings_.explainDeadlock(deadlock, *run->command, run->hostWaitsAt);
-    });
+  hooks.observe = [this, &command](const Launch& launch) -> std::unique_ptr<Analysis> {
+    if (!options_.checks) return nullptr;
+    const bool isSmall = launch.grid.count() * launch.threadsPerBlock() <= kThreadsOfSmallLaunch;
+    const bool everywhere =
+        command.mayOverlap || !notAllocated_.empty() || (isSmall && earlyLaunches_++ < kEarlyLaunches);
+    if (!everywhere && !mayReachHost(launch)) return nullptr;
+    return std::make_unique<FootprintAnalysis>(launch, everywhere, command.footprint);
   };
   if (run == nullptr) return hooks;
+  hooks.explainDeadlock = [this, run](Finding& deadlock) {
+    if (!run->goesOn) findings_.explainDeadlock(deadlock, *run->command, run->hostWaitsAt);
+  };
   hooks.stalled = [run](Stall stall) {
     run->stall = stall;
     run->toScheduler.pass();

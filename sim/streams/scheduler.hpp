@@ -29,13 +29,12 @@ class alignas(kOwnPages) Scheduler {
     bool checks = true;  ///< Whether footprints are kept and compared.
     std::optional<uint64_t> seed;
     std::function<SourceLocation(HostSite)> locateHostSite;
-    /// Makes system calls work on guarded memory. It is called before any is guarded, and none is if it gives false.
-    bool (*prepareSystemCalls)() = nullptr;
+    HostGuard::Setup guard;
     CallLock::Hooks aroundWork;
   };
 
   /// It must never be destroyed, since threads of its own may be using it.
-  Scheduler(Options options, const Memory& memory, Timeline& timeline, ReportBuilder& report);
+  Scheduler(Options options, Timeline& timeline, ReportBuilder& report);
 
   CallLock& callMutex() { return callMutex_; }
   bool checks() const { return options_.checks; }
@@ -45,8 +44,11 @@ class alignas(kOwnPages) Scheduler {
   void enterCall();
   void leaveCall();
 
+  /// The command does not run yet, so that the caller can first note it as its stream's last.
+  CommandPtr add(Command command);
+  /// Runs what has been added, unless a seed holds it back. Other threads may make calls while a host function runs.
   /// Throws what the work throws, or what the work of a command that ran late has thrown.
-  CommandPtr submit(Command command);
+  void run();
   void open(const CommandPtr& gate);
   /// Runs the commands that a seed has held back.
   void runHeld();
@@ -143,7 +145,7 @@ class alignas(kOwnPages) Scheduler {
   std::chrono::milliseconds hostFunctionPatience_{250};
   Shuffler shuffler_;
   std::exception_ptr failure_;
-  bool hasPump_ = false, programEnded_ = false;
+  bool mustRun_ = false, hasPump_ = false, programEnded_ = false;
 };
 
 }  // namespace warpscope::streams

@@ -90,7 +90,11 @@ bool Scheduler::step() {
   runReady();
   for (auto next = aside_.begin(); next != aside_.end();) moved |= resume(next++);
   // At the program's end, its callbacks may need what has been destroyed.
-  return (betweenCommands != nullptr && !programEnded_ && betweenCommands()) || moved;
+  if (betweenCommands == nullptr || programEnded_) return moved;
+  ++hostFunctions_;
+  moved |= betweenCommands();
+  --hostFunctions_;
+  return moved;
 }
 
 void Scheduler::waitFor(std::span<const CommandPtr> commands, HostSite site) {
@@ -101,7 +105,8 @@ void Scheduler::waitFor(std::span<const CommandPtr> commands, HostSite site) {
     while (!haveFinished(commands)) {
       const bool moved = step() || !ready_.empty();
       if (haveFinished(commands)) break;
-      const bool isAlone = programThreadCount() <= waitingThreads_;
+      const bool peersMayHelp = options_.guard.hasPeerProcesses && !aside_.empty();
+      const bool isAlone = programThreadCount() <= waitingThreads_ && !peersMayHelp;
       const bool othersHadTime = !aside_.empty() && WallClock::now() - lastMoved_ > kGraceForOtherThreads;
       if (!moved && hostFunctions_ == 0 && (isAlone || othersHadTime)) {
         endDeadlock(commands, site);

@@ -9,6 +9,12 @@
 namespace warpscope::timing {
 namespace {
 
+/// Only a constant time is known here. A card sleeps for at most a millisecond.
+double sleepSecondsOf(const ptx::Instruction& sleep) {
+  const ptx::Operand& time = sleep.operands.front();
+  return time.is(ptx::Operand::Integer) ? std::min(1e-9 * static_cast<uint32_t>(time.value), 1e-3) : 0;
+}
+
 using ptx::Instruction;
 using ptx::Opcode;
 using ptx::Operand;
@@ -149,6 +155,10 @@ class Scheduler {
     if (first.mix.issued > 0 && !isLoopInvariant(instruction.operands.back().index, segment, plan_)) {
       own.mix.add(first.mix, 1);
       own.latency = own.latency + first.latency;
+    }
+    if (instruction.opcode == Opcode::Nanosleep) {
+      own.latency = {sleepSecondsOf(instruction) * device_.clockHz};
+      own.branches = true;
     }
     const ptx::Site* site = siteOf(instruction, segment);
     if (instruction.synthetic || (site != nullptr && site->cardBytes == 0)) own.mix = {};

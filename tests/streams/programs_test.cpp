@@ -105,6 +105,8 @@ TEST_CASE("a fault and a kernel's output show at the next wait") {
   checkClean(runFile(pathOf("waiting.cu"), {}, {"output"}), "host\nkernel 1\ndone\n");
 }
 
+TEST_CASE("a kernel that sleeps takes that long") { checkClean(runFile(pathOf("waiting.cu"), {}, {"sleep"})); }
+
 TEST_CASE("unordered kernels run in the order of their issue, or in the one that a seed picks") {
   const auto order = [](const Arguments& options) { return runFile(pathOf("waiting.cu"), options, {"order"}).out; };
   CHECK(order({}) == "2222222222222222done\n");

@@ -1,6 +1,8 @@
 /* The part of cuBLAS that warpscope stands in for with plain kernels of its own. docs/libraries.md lists it. */
 #ifndef CUBLAS_V2_H_
 #define CUBLAS_V2_H_
+/* Programs test this to learn whether the library's types are declared. */
+#define CUBLAS_API_H_
 
 #include "cuComplex.h"
 #include "cuda_runtime.h"

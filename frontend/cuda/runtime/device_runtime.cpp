@@ -151,8 +151,8 @@ CommandPtr enqueue(const SystemCall& call, Operation operation, uint64_t stream,
   if (!parent->grid) return parent->children.emplace_back(Work{std::move(operation)}).command;
   const uint64_t block = call.blockIndex();
   CommandPtr& last = parent->streamEnds[{stream, stream < kTailLaunchStream ? block : 0}];
-  const Work& work = parent->children.emplace_back(
-      makeWork(std::move(operation), parent->root, {parent->grid->cut(block), last, std::move(awaited)}));
+  const Work& work = parent->children.emplace_back(makeWork(
+      std::move(operation), parent->root, {parent->grid->cut(block, call.threadIndex()), last, std::move(awaited)}));
   const CommandPtr& end = work.completion ? work.completion : work.command;
   if (stream != kFireAndForgetStream) last = end;
   parent->launched.push_back(end);
@@ -223,7 +223,7 @@ void synchronizeChildren(SystemCall& call) {
     fail(cudaErrorSyncDepthExceeded, "grids wait for their children {} levels deep", parent->depth);
   const uint64_t block = call.blockIndex();
   // What the block did before this call is still unordered with its children.
-  if (parent->grid) parent->grid->cut(block);
+  if (parent->grid) parent->grid->cut(block, call.threadIndex());
   runAll(std::exchange(parent->children, {}), parent->root, parent->device(), parent->time);
   if (parent->grid && parent->device().fault == cudaSuccess)
     parent->grid->resumeAfter(block, std::exchange(parent->launchedByBlock[block], {}));

@@ -104,7 +104,7 @@ struct Describer {
 CommandPtr issue(Operation operation, Device& device, Command command) {
   command.mayBeHeld = true;
   std::visit(Describer{command, device}, operation);
-  CommandPtr issued = scheduler().submit(std::move(command));
+  CommandPtr issued = scheduler().add(std::move(command));
   if (const auto* record = std::get_if<RecordEvent>(&operation)) {
     record->event->point = {};
     record->event->recorded = issued;

@@ -99,7 +99,7 @@ Seconds executeLaunch(const Launch& launch, Command& command);
 Seconds executeCopy(const Copy& copy, Device& device, Command& command);
 Seconds executeFill(const Fill& fill, Device& device, Command& command);
 
-/// Gives work to the scheduler. `command` says where it goes and what it follows.
+/// Adds work to the scheduler, which has yet to be told to run it. `command` says where it goes and what it follows.
 CommandPtr issue(Operation operation, Device& device, Command command);
 
 // The rest is in stream_order.cpp.

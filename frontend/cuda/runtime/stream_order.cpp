@@ -91,10 +91,12 @@ void submit(Operation operation, cudaStream_t handle) {
   if (!waits) stageIfLate(operation, command.after);
   if (isLaunch) scheduler().flushOutput();
   noteEnd(*stream, issue(std::move(operation), device, std::move(command)));
+  const CommandPtr issued = stream->last;
+  scheduler().run();
   // A graph pays for this once, which is what it is for.
   if (isLaunch) session().timeline().launchIssued(device.index);
   if (!waits) return;
-  waitFor({&stream->last, 1});
+  waitFor({&issued, 1});
   device.requireNoFault();
 }
 
@@ -110,7 +112,8 @@ void submitBlocking(Operation operation) {
 
 void releaseUnordered(Release release, Device& device) {
   static const auto label = std::make_shared<streams::Stream>(streams::Stream{"host code", &kAdviceForHostsFree});
-  issue(std::move(release), device, {.stream = label, .site = currentCall().site});
+  const CommandPtr freed = issue(std::move(release), device, {.stream = label, .site = currentCall().site});
+  waitFor({&freed, 1});
 }
 
 void synchronize(Stream& stream) {

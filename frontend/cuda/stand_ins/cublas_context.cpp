@@ -96,7 +96,11 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  return serveBlas([&] { blasContexts().remove(handle); });
+  return serveBlas([&] {
+    // The manual says that this call waits for the device.
+    drain(currentDevice());
+    blasContexts().remove(handle);
+  });
 }
 
 cublasStatus_t cublasGetVersion(cublasHandle_t /*handle*/, int* version) {

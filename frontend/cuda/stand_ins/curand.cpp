@@ -195,7 +195,11 @@ curandStatus_t curandCreateGeneratorHost(curandGenerator_t* generator, curandRng
 }
 
 curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
-  return serveRandom([&] { generators().remove(generator); });
+  return serveRandom([&] {
+    // It frees device memory, which waits for the device.
+    drain(currentDevice());
+    generators().remove(generator);
+  });
 }
 
 curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {

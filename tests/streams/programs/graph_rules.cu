@@ -94,6 +94,11 @@ void graphThatAllocates() {
   OK(cudaFreeAsync(memory, captured));
   EXPECT(cudaFreeAsync(memory, captured) == cudaErrorInvalidValue);
   store<<<1, 1, 0, captured>>>(memory);  // too late
+  // The host's own free comes before all that it issues later.
+  OK(cudaGraphLaunch(first, captured));
+  cudaStreamSynchronize(captured);
+  OK(cudaFree(memory));
+  OK(cudaGraphLaunch(first, captured));
   cudaGraphExecDestroy(first);
   OK(cudaGraphInstantiate(&second, graph, 0));
 }

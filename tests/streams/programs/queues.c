@@ -66,6 +66,15 @@ static void sourceChangedUnderAWrite(void) {
   free(bytes);
 }
 
+static void sourceFreedUnderAWrite(void) {
+  /* So large a block has pages of its own, which go back to the system. */
+  char* const bytes = calloc(64 << 20, 1);
+  clEnqueueWriteBuffer(one, buffer, CL_FALSE, 0, kLarge, bytes + kLarge, 0, NULL, NULL);
+  if (waits) clFinish(one);
+  free(bytes);  // wait: free
+  clFinish(one);
+}
+
 static void mapReadEarly(void) {
   cl_event mapped;
   cl_int status = CL_QUEUED;
@@ -105,7 +114,7 @@ int main(int count, char** arguments) {
     failures += clWaitForEvents(1, &never) == CL_SUCCESS;  // never returns
   } else {
     void (*const cases[])(void) = {betweenQueues, outOfOrder, throughASubBuffer, readIntoTheStack,
-                                   sourceChangedUnderAWrite, mapReadEarly, timeReadEarly};
+                                   sourceChangedUnderAWrite, sourceFreedUnderAWrite, mapReadEarly, timeReadEarly};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
       cases[i]();
       failures += (clFinish(one) | clFinish(two) | clFinish(loose)) != CL_SUCCESS;

@@ -25,6 +25,13 @@ __global__ void give(volatile int* flag, int* data) {
   *flag = 1;
 }
 
+__global__ void announce(int* flag, int* data) {
+  if (threadIdx.x < 4) data[threadIdx.x] = threadIdx.x;
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) *flag = 1;
+}
+
 __global__ void volley(volatile int* turn, int parity) {
   for (int next = parity; next < 20; next += 2) {
     while (*turn != next) continue;
@@ -37,6 +44,9 @@ __global__ void beat(volatile int* stop, int* beats) {
 }
 
 __global__ void stamp(int* last, int value) { atomicExch(last, value); }
+__global__ void nap() {
+  for (int i = 0; i < 50; ++i) __nanosleep(1000000);
+}
 __global__ void say(int number) { printf("kernel %d\n", number); }
 __global__ void crash(int* nowhere) { *nowhere = 1; }
 
@@ -93,6 +103,12 @@ void hostPollsAFlag() {
   EXPECT(*managed == 41);
 }
 
+void hostPollsAPlainFlag() {
+  announce<<<1, 32, 0, one>>>((int*)flags, managed);
+  while (*flags == 0) continue;
+  EXPECT(managed[3] == 3);
+}
+
 void hostFunctionWaitsForItsCaller() {
   static std::mutex mutex;
   static std::atomic<int> seen;
@@ -122,6 +138,19 @@ void queriesFollowTheClock() {
   staging[0] = 1;
   cudaFree(large);
   cudaFreeHost(staging);
+}
+
+void sleepingTakesTime() {
+  cudaEvent_t start, stop;
+  cudaEventCreate(&start);
+  cudaEventCreate(&stop);
+  cudaEventRecord(start);
+  nap<<<1, 1>>>();
+  cudaEventRecord(stop);
+  cudaEventSynchronize(stop);
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, start, stop);
+  EXPECT(milliseconds > 45 && milliseconds < 100);
 }
 
 /// A test framework does this. Its handler must not hear of the faults by which the host's accesses are judged.
@@ -164,6 +193,8 @@ int main(int count, char** arguments) {
     EXPECT(cudaDeviceSynchronize() == cudaErrorLaunchTimeout);
   } else if (ending == "fault") {
     showFault();
+  } else if (ending == "sleep") {
+    sleepingTakesTime();
   } else if (ending == "output") {
     say<<<1, 1>>>(1);
     puts("host");
@@ -176,7 +207,8 @@ int main(int count, char** arguments) {
     }
   } else {
     for (auto run : {kernelWaitsForKernel, kernelFindsTheFlagSet, kernelsTakeTurns, kernelWaitsForACopy,
-                     kernelWaitsForAnotherThread, hostPollsAFlag, hostFunctionWaitsForItsCaller, queriesFollowTheClock,
+                     kernelWaitsForAnotherThread, hostPollsAFlag, hostPollsAPlainFlag,
+                     hostFunctionWaitsForItsCaller, queriesFollowTheClock,
                      programHandlesFaults}) {
       run();
       clear();

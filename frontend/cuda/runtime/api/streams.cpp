@@ -83,14 +83,17 @@ const Event& timedEvent(cudaEvent_t handle) {
 
 float millisecondsBetween(const Event& start, const Event& end) {
   const std::array both{start.recorded, end.recorded};
-  const auto unawaited = std::ranges::find_if(
-      both.rbegin(), both.rend(), [](const CommandPtr& command) { return !scheduler().isAwaited(*command); });
-  if (unawaited != both.rend() && scheduler().checks()) {
-    scheduler().findings().forTime(**unawaited, currentCall().name, currentCall().site,
-                                   "Call `cudaEventSynchronize` on that event first.");
+  const Command &first = *both[0], &second = *both[1];
+  // A start in another stream needs no wait of its own if it lies before the end.
+  const bool startIsPast = scheduler().isAwaited(first) || (first.finished && first.end <= second.end);
+  if (!scheduler().isAwaited(second) || !startIsPast) {
+    if (scheduler().checks()) {
+      scheduler().findings().forTime(scheduler().isAwaited(second) ? first : second, currentCall().name,
+                                     currentCall().site, "Call `cudaEventSynchronize` on that event first.");
+    }
+    requireReady(query(both, *end.device));
   }
-  if (unawaited != both.rend()) requireReady(query(both, *end.device));
-  return static_cast<float>(1000 * (both[1]->end - both[0]->end));
+  return static_cast<float>(1000 * (second.end - first.end));
 }
 
 }  // namespace
