@@ -7,8 +7,8 @@
 #include <map>
 #include <random>
 
-#include "report/json.hpp"
 #include "tests/engine/ptx_bench.hpp"
+#include "tests/support/same_runs.hpp"
 
 namespace warpscope::test {
 namespace {
@@ -86,7 +86,7 @@ TEST_CASE("the checks' shortcuts find what their plain rules find") {
                       {.executor = executor, .jobs = 1});
     };
     const Report plain = reportWith(Executor::Threads);
-    CHECK(toJson(reportWith(Executor::Warps)) == toJson(plain));
+    CHECK(firstDifference(findingsAndCostsOf(reportWith(Executor::Warps)), findingsAndCostsOf(plain)) == "");
     clean += plain.findings.empty();
     for (const Finding& finding : plain.findings) ++found[finding.kind];
   }
