@@ -65,10 +65,9 @@ TEST_CASE("slow: both executors agree on the lessons' solutions" * doctest::skip
 TEST_CASE("slow: both executors agree on the programs that were recorded on a card" * doctest::skip()) {
   checkFolder("tests/conformance/programs/apps", ".cu");
 
-  // The others race, or launch nothing.
-  for (const std::string bug :
-       {"divergent_barrier", "host_pointer", "lost_signal", "misaligned", "missing_guard", "partial_copy",
-        "shared_overrun", "uninitialized_shared", "use_after_free", "wrong_mask"})
+  // The others race, launch nothing, or report an address of the host's.
+  for (const std::string bug : {"divergent_barrier", "lost_signal", "misaligned", "missing_guard", "partial_copy",
+                                "shared_overrun", "uninitialized_shared", "use_after_free", "wrong_mask"})
     checkBothExecutors("tests/conformance/programs/bugs/" + bug + ".cu");
 }
 
