@@ -41,7 +41,7 @@ class KindFinder {
       for (const Operand& parameter : function_.source->parameters) {
         parameter.forEachRegister([&](uint32_t index) { vary(index); });
       }
-      for (uint32_t index = 0; index < kinds_.size(); ++index) kinds_[index].contested = true;
+      for (RegisterKind& kind : kinds_) kind.contested = true;
       contest(~liveness_.emptySet());
     }
     while (!newlyVarying_.empty()) {

@@ -127,7 +127,8 @@ void ByteSetBuilder::close() {
     auto& page = pages_[word / kPageWords];
     do {
       page[word % kPageWords] |= ByteSet::maskOf(word, begin, end);
-    } while (++word % kPageWords != 0 && word * ByteSet::kWordBytes < end);
+      ++word;
+    } while (word % kPageWords != 0 && word * ByteSet::kWordBytes < end);
   }
 }
 

@@ -153,7 +153,7 @@ void Scheduler::endDeadlock(std::span<const CommandPtr> awaited, HostSite site) 
   }
   const auto gate = std::ranges::find_if(closedGates_, [&](const CommandPtr& one) { return needed.covers(*one); });
   if (gate == closedGates_.end()) return;
-  const CommandPtr closed = *gate;
+  const CommandPtr closed = std::move(*gate);
   closedGates_.erase(gate);
   findings_.closedGate(*closed, site);
   finish(closed);

@@ -29,10 +29,10 @@ class ChainMeter {
     for (auto run = runs.begin(); run != runs.end();) {
       const uint32_t warp = run->warp;
       Delay chain = chains[warp];
-      do {
+      for (; run != runs.end() && run->warp == warp; ++run) {
         ++executions[run->segment];
         chain = chain + costs_[run->segment].chain;
-      } while (++run != runs.end() && run->warp == warp);
+      }
       chains[warp] = chain;
     }
   }

@@ -16,7 +16,7 @@ struct Outcomes {
   Report report;
 };
 
-Outcomes runRandom(const RandomKernel& kernel, Dim3 grid, Dim3 block, GpuOptions options) {
+Outcomes runRandom(const RandomKernel& kernel, Dim3 grid, Dim3 block, const GpuOptions& options) {
   std::vector<uint32_t> words(RandomKernel::kInputWords + RandomKernel::kOwnWords * grid.count() * block.count());
   std::generate_n(words.begin(), RandomKernel::kInputWords, std::mt19937(1));
   PtxBench bench(options);

@@ -96,12 +96,12 @@ void RandomKernel::addSimpleStatement() {
       "st.volatile.global.u32 [own+24], {1}; ld.volatile.global.u32 {0}, [own+24];",
       "activemask.b32 t; shfl.sync.bfly.b32 {0}|kept, {1}, 0, 31, t;",
       "activemask.b32 t; vote.sync.ballot.b32 {0}, kept, t;",
-      "{{ .param .b32 r; .param .b32 a; .param .b64 b; st.param.b32 [a], {1}; st.param.b64 [b], w;"
-      "call (r), mingle, (a, b); ld.param.b32 {0}, [r]; }}",
-      "{{ .param .b32 r; .param .b32 a; .param .b64 b; st.param.b32 [a], {1}; st.param.b64 [b], w;"
-      "setp.lt.u32 c, {1}, {2}; mov.u64 q, halve; @c mov.u64 q, mingle;"
-      "shape: .callprototype (.param .b32 _) _ (.param .b32 _, .param .b64 _);"
-      "call (r), q, (a, b), shape; ld.param.b32 {0}, [r]; }}",
+      ("{{ .param .b32 r; .param .b32 a; .param .b64 b; st.param.b32 [a], {1}; st.param.b64 [b], w;"
+       "call (r), mingle, (a, b); ld.param.b32 {0}, [r]; }}"),
+      ("{{ .param .b32 r; .param .b32 a; .param .b64 b; st.param.b32 [a], {1}; st.param.b64 [b], w;"
+       "setp.lt.u32 c, {1}, {2}; mov.u64 q, halve; @c mov.u64 q, mingle;"
+       "shape: .callprototype (.param .b32 _) _ (.param .b32 _, .param .b64 _);"
+       "call (r), q, (a, b), shape; ld.param.b32 {0}, [r]; }}"),
   };
   const std::string to = fmt::format("r{}", below(5)), first = anyRegister(), second = anyRegister();
   body += fmt::format(fmt::runtime(oneOf(kForms)), to, first, second) + '\n';
@@ -118,10 +118,10 @@ void RandomKernel::addAccess() {
       "st.global.v2.u32 [own+8], {{{1}, t}}; ld.global.u32 {0}, [own+8];",
       "st.global.u8 [own+17], {1}; st.global.u16 [own+18], t; ld.global.u32 {0}, [own+16];",
       "rem.u32 t, t, {2}; mov.u32 v, tile; mad.lo.u32 t, t, 4, v; ld.shared.u32 {0}, [t];",
-      "and.b32 t, t, 7; mov.u64 q, scratch; mad.wide.u32 q, t, 4, q; ld.local.u32 x, [q]; st.local.u32 [q], {1};"
-      "mov.u32 {0}, x;",
-      "rem.u32 t, t, {2}; mov.u64 q, tile; cvta.shared.u64 q, q; selp.b64 q, q, in, kept; mad.wide.u32 q, t, 4, q;"
-      "ld.u32 {0}, [q];",
+      ("and.b32 t, t, 7; mov.u64 q, scratch; mad.wide.u32 q, t, 4, q; ld.local.u32 x, [q]; st.local.u32 [q], {1};"
+       "mov.u32 {0}, x;"),
+      ("rem.u32 t, t, {2}; mov.u64 q, tile; cvta.shared.u64 q, q; selp.b64 q, q, in, kept; mad.wide.u32 q, t, 4, q;"
+       "ld.u32 {0}, [q];"),
   };
   constexpr const char* kOverruns[] = {"mad.wide.s32 q, t, 4, in; ld.global.u32 {0}, [q+-40];",
                                        "cvt.u64.u32 q, t; shr.u64 q, q, 7; add.u64 q, q, in; ld.global.u32 {0}, [q];"};

@@ -106,7 +106,7 @@ class DirectiveReader {
 
 /// One missing folder stands for all that could be inside it.
 std::string firstMissingPart(const std::string& folder, const std::string& name) {
-  const std::string path = name.starts_with('/') ? name : folder + '/' + name;
+  std::string path = name.starts_with('/') ? name : folder + '/' + name;
   for (size_t end = path.size() - name.size(); (end = path.find('/', end + 1)) != std::string::npos;) {
     if (!fileExists(path.substr(0, end))) return path.substr(0, end);
   }

@@ -54,7 +54,7 @@ class CallRestorer {
   /// `position` is the line and column in the chain's first file. A call's own directive must come before it is named.
   std::string directivesFor(std::string_view position, std::string_view chain) {
     const size_t mark = chain.find(kCallMark);
-    const std::string own = fmt::format("{}\t{} {}", kLoc, numberOf(chain.substr(0, mark)), position);
+    std::string own = fmt::format("{}\t{} {}", kLoc, numberOf(chain.substr(0, mark)), position);
     if (mark == std::string_view::npos) return own;
     chain.remove_prefix(mark + kCallMark.size());
     const std::string_view call = chain.substr(0, chain.find('|'));

@@ -27,9 +27,7 @@ class RaceFixes {
       : race_(race), contended_(contended), launch_(launch) {}
 
   std::string choose() const {
-    const std::string plain = contended_                     ? forOneElement()
-                              : race_.reach() == Reach::Grid ? betweenBlocks()
-                                                             : withinBlock();
+    std::string plain = contended_ ? forOneElement() : race_.reach() == Reach::Grid ? betweenBlocks() : withinBlock();
     const ptx::Site* signal = findSignal();
     if (signal == nullptr) return plain;
     const auto isTestedFlag = [&](const ptx::Site& site) { return isFlag(site) && isTested(site, launch_.plan); };
@@ -90,7 +88,7 @@ class RaceFixes {
     const auto [earlier, later] = std::minmax(placeOf(write_), placeOf(other_));
     if (earlier.line != 0 && earlier.file == later.file) {
       if (earlier.line == later.line && other_.role == ptx::Role::Load) {
-        const std::string apart = fmt::format("read into a variable, call {}, and then write", barrier);
+        std::string apart = fmt::format("read into a variable, call {}, and then write", barrier);
         if (!isRepeated()) return apart;
         return say_(
             "end each round of the loop with {}, outside any `if` that some {{threads}} skip. If one {{thread}} reads "
