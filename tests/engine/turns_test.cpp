@@ -12,7 +12,7 @@
 namespace warpscope::test {
 namespace {
 
-const std::string kStart = R"(
+const std::string kNumbering = R"(
   .reg .b32 id, block, t, n, v; .reg .b64 p, q; .reg .f32 f; .reg .pred c; .shared .u32 ticket;
   ld.param.u64 p, [out]; mov.u32 block, %ctaid.x; mov.u32 n, %ntid.x; mov.u32 t, %tid.x; mad.lo.u32 id, block, n, t;
 )";
@@ -22,11 +22,11 @@ std::vector<uint32_t> runEveryWay(const std::string& body, Dim3 grid, Dim3 block
                                   const std::string& functions = "") {
   const std::vector<uint32_t> zeros(words);
   PtxBench serial({.executor = Executor::Threads, .jobs = 1});
-  std::vector<uint32_t> expected = serial.runOn(zeros, functions, kStart + body, grid, block);
+  std::vector<uint32_t> expected = serial.runOn(zeros, functions, kNumbering + body, grid, block);
   CHECK(serial.report().findings.empty());
   for (const unsigned jobs : {1, 2, 5}) {
     PtxBench bench({.jobs = jobs});
-    CHECK(bench.runOn(zeros, functions, kStart + body, grid, block) == expected);
+    CHECK(bench.runOn(zeros, functions, kNumbering + body, grid, block) == expected);
     CHECK(firstDifference(findingsAndCostsOf(bench.report()), findingsAndCostsOf(serial.report())) == "");
   }
   return expected;
@@ -52,7 +52,7 @@ TEST_CASE("a float sum is made in the order of the blocks, though they do not wa
 }
 
 TEST_CASE("a block with more atomics than its log holds waits for its turn") {
-  CHECK(PtxBench({.analysis = AnalysisLevel::Off, .jobs = 3}).run(kStart + addRoots(9000), {3}, {64}, 1).at(0) ==
+  CHECK(PtxBench({.analysis = AnalysisLevel::Off, .jobs = 3}).run(kNumbering + addRoots(9000), {3}, {64}, 1).at(0) ==
         sumOfRoots(3 * 64, 9000));
 }
 
