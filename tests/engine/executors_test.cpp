@@ -61,6 +61,25 @@ TEST_CASE("lanes in lockstep lose the updates of a racy increment") {
   CHECK(bench.report().findings.at(0).kind == FindingKind::DataRace);
 }
 
+TEST_CASE("a whole warp calls a function that takes the address of its parameter") {
+  const std::string functions = R"(
+    .func (.param .b32 result) pick(.param .align 4 .b8 pair[8], .param .b32 which) {
+      .reg .b32 i, first, picked; .reg .b64 p;
+      ld.param.u32 i, [which]; ld.param.u32 first, [pair]; mov.b64 p, pair; mad.wide.u32 p, i, 4, p;
+      ld.local.u32 picked, [p]; mad.lo.u32 picked, picked, 1000, first; st.param.b32 [result], picked; ret;
+    })";
+  const std::string body = R"(
+    .reg .b32 t, odd, v; .reg .b64 p; ld.param.u64 p, [out]; mov.u32 t, %tid.x; and.b32 odd, t, 1; add.u32 v, t, 100;
+    { .param .align 4 .b8 a[8]; .param .b32 b; .param .b32 r;
+      st.param.b32 [a], t; st.param.b32 [a+4], v; st.param.b32 [b], odd; call (r), pick, (a, b); ld.param.b32 v, [r]; }
+    mad.wide.u32 p, t, 4, p; st.global.u32 [p], v;
+  )";
+  PtxBench bench;
+  const std::vector<uint32_t> words = bench.runOn(std::vector<uint32_t>(32), functions, body, {1}, {32});
+  for (uint32_t t = 0; t < 32; ++t) CHECK(words.at(t) == (t + t % 2 * 100) * 1000 + t);
+  CHECK(bench.report().launches.at(0).executor == Executor::Warps);
+}
+
 TEST_CASE("an index that wraps around in a shared address reaches its element") {
   const std::string body = R"(
     .reg .b32 t, v; .reg .b64 p, s, q; .shared .u32 row[32]; ld.param.u64 p, [out]; mov.u32 t, %tid.x; mov.u64 s, row;

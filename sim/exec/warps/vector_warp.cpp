@@ -30,6 +30,15 @@ void checkDefined(WarpState* state, const uint32_t* undefinedSince, uint32_t sit
   }
 }
 
+void moveInFrame(WarpState* state, uint32_t depth, uint32_t bytes, std::byte* row, uint32_t stores) {
+  const Warp& warp = *static_cast<WarpPort*>(state->executor)->warp;
+  for (const unsigned lane : LanesOf(state->running.lanes)) {
+    const jit::Thread thread = warp.threadAt(lane);
+    std::byte *const inFrame = thread.local + thread.localBytesInUse - depth, *const inRow = row + size_t{lane} * bytes;
+    std::memcpy(stores != 0 ? inFrame : inRow, stores != 0 ? inRow : inFrame, bytes);
+  }
+}
+
 }  // namespace
 
 VectorWarp::VectorWarp(Block& block, uint32_t index)
@@ -219,6 +228,6 @@ void VectorWarp::leaveFunction(const Path& path) {
   runFor(path.lanes, code_.entries.resultsOf(paths_.segmentAfterCall(path) - 1));
 }
 
-jit::WarpServices warpServices(bool counts) { return {counts, failLane, checkDefined}; }
+jit::WarpServices warpServices(bool counts) { return {counts, failLane, checkDefined, moveInFrame}; }
 
 }  // namespace warpscope

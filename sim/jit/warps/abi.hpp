@@ -79,6 +79,8 @@ struct WarpServices {
   void (*fail)(WarpState* warp, uint32_t lane, Failure failure, uint32_t segment, uint32_t instruction);
   /// The lanes store at `site`, and any whose mark is not 0 stores what a shuffle read from an absent lane.
   void (*checkDefined)(WarpState* warp, const uint32_t* undefinedSince, uint32_t site);
+  /// Copies `bytes` for each lane between `row` and the place that lies `depth` bytes before the end of its frame.
+  void (*moveInFrame)(WarpState* warp, uint32_t depth, uint32_t bytes, std::byte* row, uint32_t stores);
 };
 
 /// The places where the code can be entered. Below `kEnded` the code returns one of them, at which the path goes on.

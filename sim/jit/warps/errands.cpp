@@ -83,6 +83,22 @@ void WarpLowering::store(const ptx::Site& site, Value base, const std::vector<Va
   data.insert(data.end(), values.begin(), values.end());
 }
 
+/// A parameter whose address is taken lies in the frame. Stores `stored` at `place` there, or else loads from it.
+Value WarpLowering::moveInFrame(uint32_t place, LLVMTypeRef type, Value stored) {
+  const uint32_t bytes = Piece::bytesOfRow(ir, type) / kWarpSize;
+  if (guard_ || place + bytes > function.frameBytes) throw UnsupportedForm{};
+  const auto build = [this, place, bytes](const std::vector<Value>& inputs, Value results) {
+    ir.callHost("moveInFrame", services_.moveInFrame,
+                {warp_, ir.i32(function.frameBytes - place), ir.i32(bytes), inputs.empty() ? results : inputs.front(),
+                 ir.i32(inputs.size())});
+  };
+  const size_t errand = piece_->add({.build = build});
+  openErrands_.clear();
+  if (!stored) return piece_->addResult(errand, type);
+  piece_->errand(errand).inputs = {{stored}};
+  return stored;
+}
+
 void WarpLowering::checkDefined(const ptx::Site& site, Value undefinedSince) {
   const auto build = [this, &site](const std::vector<Value>& inputs, Value /*results*/) {
     ir.callHost("checkDefined", services_.checkDefined, {warp_, inputs.front(), ir.i32(site.index)});

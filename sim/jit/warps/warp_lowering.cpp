@@ -91,21 +91,25 @@ void WarpLowering::setCell(uint32_t number, Value value) {
 }
 
 Value WarpLowering::readParameter(uint32_t variable, uint32_t offset, unsigned bits) {
-  if (function.frameOffsets.contains(variable) || plan.program->variables[variable].space != ptx::Space::Parameter) {
-    throw UnsupportedForm{};
-  }
+  if (plan.program->variables[variable].space != ptx::Space::Parameter) throw UnsupportedForm{};
   if (const auto ofKernel = plan.parameterOffsets.find(variable); ofKernel != plan.parameterOffsets.end()) {
     const Value parameters = blockField<void*>(offsetof(BlockContext, parameters));
     return ir.loadInvariant(ir.integerType(bits), ir.offset(parameters, ofKernel->second + offset));
   }
+  if (const auto inFrame = function.frameOffsets.find(variable); inFrame != function.frameOffsets.end())
+    return moveInFrame(inFrame->second + offset, ir.integerType(bits), {});
   return bitsInWords(offset, bits, [&](size_t word) {
     return held({true, variable, static_cast<uint32_t>(word)}, ir.integerType(32));
   });
 }
 
 void WarpLowering::writeParameter(uint32_t variable, uint32_t offset, Value value) {
+  if (const auto inFrame = function.frameOffsets.find(variable); inFrame != function.frameOffsets.end()) {
+    moveInFrame(inFrame->second + offset, value.type(), value);
+    return;
+  }
   const unsigned skipped = offset % sizeof(uint32_t) * 8;
-  if (function.frameOffsets.contains(variable) || skipped + std::min(value.bits(), 32U) > 32) throw UnsupportedForm{};
+  if (skipped + std::min(value.bits(), 32U) > 32) throw UnsupportedForm{};
   Key key{true, variable, offset / uint32_t{sizeof(uint32_t)}};
   for (Value word : wordsOf({&value, 1})) {
     if (value.bits() < 32) {

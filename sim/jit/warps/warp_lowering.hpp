@@ -88,6 +88,7 @@ class WarpLowering : public Lowering {
 
   // errands.cpp
   size_t addAccess(const ptx::Site& site, Value base);
+  Value moveInFrame(uint32_t place, LLVMTypeRef type, Value stored);
   Value haveNewSteps(Value indices, Value row);
   void lowerLaneByLane(const ptx::Instruction& instruction);
   Value placeOfLane(Value row, LLVMTypeRef type) const;
