@@ -30,6 +30,7 @@ RandomKernel::RandomKernel(unsigned seed, unsigned threads, bool overruns)
     ld.param.u64 in, [out]; mov.u32 t, %tid.y; mov.u32 v, %ntid.x; mov.u32 x, %tid.x; mad.lo.u32 lane, t, v, x;
     mov.u32 u0, %ctaid.x; mad.lo.u32 id, u0, {0}, lane; mad.wide.u32 own, id, {1}, in; add.u64 own, own, {2};
     mov.u32 r0, id; mul.lo.u32 r1, id, 2654435761; mov.u32 r2, x; mov.u32 r3, 5; mov.u32 u1, 3;
+    mov.u32 r4, 0; mov.u32 u2, 0; mov.u64 w, 0; mov.pred kept, 0;
     mov.u32 t, tile; mad.lo.u32 t, lane, 4, t; st.shared.u32 [t], r1; st.local.v4.u32 [scratch], {{r0, r1, r2, r3}};
     st.local.v4.u32 [scratch+16], {{r3, r2, r1, r0}}; setp.ne.u32 c, lane, 0; @!c st.shared.u32 [sum], 0; bar.sync 0;
   )",
