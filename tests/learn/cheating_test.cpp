@@ -126,7 +126,7 @@ TEST_CASE("neither the student's copy of the harness nor their settings reach th
   CHECK(result.status == 1);
   CHECK(contains(result.out, "error[data-race]"));
   CHECK(contains(result.out, "--> races.cu:"));
-  CHECK(contains(result.out, "pass  Its results are right"));
+  CHECK(contains(result.out, "FAIL  Its results are right"));
 }
 
 }  // namespace warpscope::test

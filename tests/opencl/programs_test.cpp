@@ -92,7 +92,9 @@ TEST_CASE("the mended kernels have no findings") {
 TEST_CASE("the API and the language give the specified results") {
   const Outcome outcome = runFile(programFile("features.cpp"), {}, {programFile("features.cl")});
   CHECK(succeed(outcome) == "3.0,0.5|-3,-3,-3|0xff,0xff|text|1099511627776|100%\n1 4 -3 0.5\n");
-  CHECK_MESSAGE(outcome.report.findings.empty(), outcome.err);
+  // One kernel writes a read-only buffer, to show that constant host memory behind it is left alone.
+  REQUIRE_MESSAGE(outcome.report.findings.size() == 1, outcome.err);
+  CHECK(contains(outcome.report.findings.front().message, "CL_MEM_READ_ONLY"));
 
   // This kernel came from a binary, whose source was only ever a string.
   const LineReport& line = outcome.launchOf("ask").lines.back();

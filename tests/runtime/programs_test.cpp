@@ -236,7 +236,8 @@ TEST_CASE("a fault sticks until a test takes the report and clears it") {
   const Program program = ending("fault");
   CHECK(program.out == "unflushed");
   CHECK(program.status == 0);
-  CHECK(program.report.launches.size() == 1);
+  CHECK(program.report.count(Severity::Error) == 0);
+  CHECK(program.report.launches.size() == 3);
 }
 
 TEST_CASE("a program that is started directly reads its options from variables") {

@@ -1,6 +1,8 @@
 // The program's clocks follow the card's, and its deadlines still come.
 #include <semaphore.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <condition_variable>
@@ -87,14 +89,22 @@ static void deadlinesCome() {
   }));
 }
 
+static double realProcessorSeconds() {
+  timespec time;
+  syscall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
 int main(int count, char**) {
   OK(cudaMalloc(&values, 256 * 256 * sizeof(float)));
   OK(cudaMemset(values, 0, 256 * 256 * sizeof(float)));
   if (count > 1) {
     // The processor's time does not depend on what else the machine is doing.
+    const double realStart = realProcessorSeconds();
     const clock_t start = clock();
     simulate();
-    puts(clock() - start < CLOCKS_PER_SEC / 200 ? "card" : "simulator");
+    const double seen = double(clock() - start) / CLOCKS_PER_SEC;
+    puts(seen < (realProcessorSeconds() - realStart) / 2 ? "card" : "simulator");
   } else {
     clocksAgreeWithEvents();
     deadlinesCome();
