@@ -118,8 +118,8 @@ struct Gpu::State {
     entry.reused = yield.has_value();
     if (!yield) {
       const auto owned = analysesFor(launch, code, level, entry.occupancy);
-      std::vector<Analysis*> analyses;
-      for (const std::unique_ptr<Analysis>& analysis : owned) analyses.push_back(analysis.get());
+      std::vector<Analysis*> analyses(owned.size());
+      std::ranges::transform(owned, analyses.begin(), &std::unique_ptr<Analysis>::get);
       if (observer) analyses.push_back(observer.get());
       if (Analysis* const recorder = reuse.startRecording()) analyses.push_back(recorder);
       yield = runner.run(run, analyses);

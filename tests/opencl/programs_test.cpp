@@ -169,19 +169,22 @@ TEST_CASE("pyopencl runs a vector sum, reductions and a scan") {
 TEST_CASE("the benchmark has PoCL's checksums, and the same memory counters as in CUDA") {
   const auto runAs = [](const std::string& language) {
     const TemporaryFolder scratch;
-    const Arguments command{"run", "--json", scratch.file("report.json"), "-x", language, "bench.cpp", "--",
+    const Arguments command{"run", "--json", scratch.file("report.json"), "-I.", "-x", language, "bench.cpp", "--",
                             "256", "1"};
     const std::string text = succeed(runWarpscope(command, projectFile("benchmarks")));
     return std::pair(text, loadReport(scratch.file("report.json")));
   };
   const auto [text, openCl] = runAs("c++");
   const Report cuda = runAs("cu").second;
-  std::string checksums;
-  for (const std::string& line : splitLines(text)) checksums += line.substr(line.rfind(' '));
-  CHECK(checksums == " 1179603 483872 393201 393201 603934834 4893824");
+  constexpr double kOfPocl[] = {1179603, 483872,  393201,  393201,  603934834, 4893824, 393199,
+                                1376204, 6340587, 8382997, 1061908, 1182239,   287660,  603934834};
+  const std::vector<std::string> lines = splitLines(text);
+  REQUIRE(lines.size() == std::size(kOfPocl));
+  for (size_t i = 0; i < lines.size(); ++i)
+    CHECK(std::stod(lines[i].substr(lines[i].rfind(' '))) == doctest::Approx(kOfPocl[i]).epsilon(1e-6));
 
-  REQUIRE(openCl.launches.size() == 12);
-  REQUIRE(cuda.launches.size() == 12);
+  REQUIRE(openCl.launches.size() == 2 * lines.size());
+  REQUIRE(cuda.launches.size() == 2 * lines.size());
   for (size_t i = 0; i < cuda.launches.size(); ++i) {
     for (const CounterField& counter : kCounterFields) {
       const std::string name(counter.name);

@@ -72,7 +72,9 @@ test('names, paths and source stay text', () => {
   const hostile =
     '</script><!--<script>document.title="broken"</script><img src=x onerror=alert(1)>\'&amp;@DATA@$&\u2028';
   const quoted = JSON.stringify(hostile).slice(1, -1);
-  const report = JSON.parse(tourJson.replaceAll(/columns|tour|\btile\b|down a column|ld\.shared|h100/g, () => quoted));
+  // A longer name of a kernel would lose what stands between its angle brackets.
+  const renamed = tourJson.replaceAll('columns', '</script><!--<script>');
+  const report = JSON.parse(renamed.replaceAll(/tour|\btile\b|down a column|ld\.shared|h100/g, () => quoted));
   writeFileSync(join(FOLDER, 'hostile.json'), JSON.stringify(report));
   warpscope('diff', 'hostile.json', 'hostile.json', '--html', 'hostile.html');
   return withPage(browser, 'hostile.html', async (tab) => {

@@ -28,6 +28,7 @@ std::vector<bool> registersWithValue(const FunctionPlan& function) {
     return source.is(Operand::Register) && !hasValue[source.index];
   };
   std::vector<const Instruction*> waiting;
+  waiting.reserve(function.body.size());
   for (const Instruction& instruction : function.body) waiting.push_back(&instruction);
   const auto givesValue = [&](const Instruction* instruction) {
     const bool needsSources = accumulates(*instruction) || copiesRegister(*instruction);
