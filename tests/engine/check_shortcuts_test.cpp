@@ -19,7 +19,7 @@ constexpr std::string_view kStart = R"(
   mov.u32 t, %tid.y; mov.u32 i, %ntid.x; mov.u32 v, %tid.x; mad.lo.u32 t, t, i, v;
 )";
 
-Report reportOf(const std::string& body, Dim3 grid, Dim3 block, size_t words, GpuOptions options) {
+Report reportOf(const std::string& body, Dim3 grid, Dim3 block, size_t words, const GpuOptions& options) {
   PtxBench bench(options);
   bench.run(std::string(kStart) + body, grid, block, words);
   return bench.report();
