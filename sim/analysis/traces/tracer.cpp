@@ -42,6 +42,22 @@ Pricing pricingOf(ptx::Space space, ptx::Role role) {
   return {Reason::Banks, role == ptx::Role::Load ? loadWavefrontsOf : storeWavefrontsOf};
 }
 
+/// An access costs what the last one did if it is that one, moved by whole rows of banks.
+class LastCost {
+ public:
+  Cost costOf(const Access& access, const LaneAddresses& request, CostRule rule) {
+    constexpr uint64_t kRowBytes = 128;
+    if (access.shape.pattern <= AccessShape::kUnnumberedPattern) return rule(request);
+    const std::pair key(access.shape.pattern, request.address(firstLane(request.lanes)) % kRowBytes);
+    if (std::exchange(key_, key) != key) cost_ = rule(request);
+    return cost_;
+  }
+
+ private:
+  std::pair<uint64_t, uint64_t> key_{AccessShape::kNoPattern, 0};
+  Cost cost_;
+};
+
 struct TraceOrders {
   const Launch& launch;
   const CodeMap& map;
@@ -92,7 +108,7 @@ class WarpTracer final : public Listener {
 
     SiteTally& tally = tallyAt(site.index * kSpaces + static_cast<unsigned>(access.space));
     const Pricing pricing = pricingOf(access.space, site.role);
-    const Cost cost = pricing.rule(request);
+    const Cost cost = tally.last.costOf(access, request, pricing.rule);
     ++tally.requests;
     tally.cost += cost.actual;
     tally.ideal += cost.ideal;
@@ -176,6 +192,7 @@ class WarpTracer final : public Listener {
   };
 
   struct SiteTally {
+    LastCost last;
     uint64_t requests = 0, cost = 0, ideal = 0;
     Claim claim;
     KeptRequest worst;
