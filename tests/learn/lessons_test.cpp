@@ -10,7 +10,7 @@ TEST_CASE("each starter fails for the stated reason, and each solution passes") 
                                                                {"data-layout", "sectors"},
                                                                {"shared-memory", "global loads"},
                                                                {"bank-conflicts", "bank conflicts"},
-                                                               {"races", "results, findings, stores"},
+                                                               {"races", "findings, results, stores"},
                                                                {"reduction", "atomics"},
                                                                {"shuffles", "barriers, shared accesses"},
                                                                {"tiling", "sectors"},
