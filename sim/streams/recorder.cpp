@@ -1,16 +1,12 @@
 #include "sim/streams/recorder.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include "sim/exec/site_targets.hpp"
 #include "sim/kernel_code.hpp"
 
 namespace warpscope::streams {
 namespace {
-
-bool mayBeGlobal(const ptx::Site& site) {
-  return site.space == ptx::Space::Global || site.space == ptx::Space::Generic;
-}
 
 /// Any fence, or only one that orders accesses for the host too.
 bool hasFence(const ptx::KernelPlan& plan, bool forHost) {
@@ -30,19 +26,6 @@ Manner mannerOf(const ptx::Site& site, const ptx::KernelPlan& plan) {
       .ordered = true,
       .acquires = site.mayWait || site.acquires || (site.usedElements != 0 && hasFence(plan, false)),
       .signals = site.operation == ptx::Site::Operation::Exch || site.instruction->has("sys") || hasFence(plan, true)};
-}
-
-/// An address in the memory that a site uses, if the code shows which that is.
-std::optional<DeviceAddress> targetOf(const ptx::Origin& origin, const Launch& launch) {
-  if (origin.variable == ptx::kNone) return std::nullopt;
-  if (!origin.pointerOffset) return launch.variables[origin.variable];
-  const auto parameter = launch.plan.parameterOffsets.find(origin.variable);
-  if (parameter == launch.plan.parameterOffsets.end()) return std::nullopt;
-  DeviceAddress pointer = 0;
-  const size_t offset = parameter->second + *origin.pointerOffset;
-  if (offset + sizeof pointer > launch.parameters.size()) return std::nullopt;
-  std::memcpy(&pointer, &launch.parameters[offset], sizeof pointer);
-  return pointer;
 }
 
 }  // namespace
@@ -93,10 +76,8 @@ bool mayReachHost(const Launch& launch) {
   if (!launch.memory.hasHostVisible()) return false;
   return std::ranges::any_of(launch.plan.sites, [&](const ptx::Site& site) {
     if (!mayBeGlobal(site)) return false;
-    const std::optional<DeviceAddress> target = targetOf(site.origin, launch);
-    if (target == 0) return false;
-    const Allocation* allocation = target ? launch.memory.locate(*target) : nullptr;
-    return allocation == nullptr || isHostVisible(*allocation);
+    const std::optional<const Allocation*> target = allocationOf(site.origin, launch);
+    return !target || (*target != nullptr && isHostVisible(**target));
   });
 }
 
