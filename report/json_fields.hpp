@@ -209,6 +209,13 @@ void fields(auto& io, Is<Transfers> auto& transfers) {
   io.field("device_to_device", transfers.deviceToDevice);
 }
 
+void fields(auto& io, Is<RangeWork> auto& work) {
+  io.required("path", work.path);
+  io.required("kernel", work.kernel);
+  io.field("launches", work.launches);
+  io.field("estimated_seconds", work.estimatedSeconds);
+}
+
 auto columns(Is<TimelineSpan> auto& span) {
   return std::tie(span.kind, span.device, span.startNanoseconds, span.nanoseconds, span.subject);
 }
@@ -292,6 +299,7 @@ void fields(auto& io, Is<Report> auto& report) {
   io.field("findings_suppressed", report.findingsSuppressed);
   io.field("transfers", report.transfers);
   io.field("kernels", report.kernels);
+  io.sparse("ranges", report.ranges);
   io.required("launches", report.launches);
   io.field("launches_omitted", report.launchesOmitted);
   io.field("timeline", report.timeline);

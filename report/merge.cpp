@@ -7,6 +7,7 @@
 #include "sim/base/error.hpp"
 #include "sim/report/finding_key.hpp"
 #include "sim/report/launch_measures.hpp"
+#include "sim/report/range_totals.hpp"
 #include "sim/report/suppression.hpp"
 
 namespace warpscope {
@@ -143,7 +144,9 @@ std::vector<Finding> mergeFindings(const std::vector<Report>& reports, bool name
 Report addUp(std::vector<Report>& reports, bool areRanks) {
   Report sum{.program = reports[0].program, .device = reports[0].device, .analysis = reports[0].analysis};
   sum.findings = mergeFindings(reports, areRanks);
+  RangeTotals ranges;
   for (Report& report : reports) {
+    for (const RangeWork& work : report.ranges) ranges.add(work);
     if (areRanks) sum.ranks.push_back(report.ranks[0]);
     addListings(sum, report);
     addTimeline(sum, report);
@@ -155,6 +158,7 @@ Report addUp(std::vector<Report>& reports, bool areRanks) {
     for (const std::string& file : report.libraryFiles) sum.addLibraryFile(file);
     if (report.language != KernelLanguage::Cuda) sum.language = report.language;
   }
+  sum.ranges = ranges.totals();
   return sum;
 }
 

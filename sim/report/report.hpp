@@ -189,11 +189,23 @@ struct TimelineWait {
   auto operator<=>(const TimelineWait&) const = default;
 };
 
+/// The launches of one kernel that the program issued inside a range which it named, as with NVTX.
+struct RangeWork {
+  std::vector<std::string> path;  ///< The names of the open ranges, outermost first.
+  std::string kernel;
+  uint64_t launches = 0;
+  double estimatedSeconds = 0;
+
+  bool operator==(const RangeWork&) const = default;
+};
+
 /// Everything that warpscope has to say about one run, and the only input of every view.
 struct Report {
   /// Launches past this many count only in `kernels`.
   static constexpr size_t kMaxLaunches = 10'000;
   static constexpr size_t kMaxTimelineSpans = 30'000;
+  /// Work in further ranges is added up under one name.
+  static constexpr size_t kMaxRanges = 10'000;
 
   std::string program;
   DeviceSummary device;
@@ -214,6 +226,7 @@ struct Report {
   /// That of the run as a whole. What is said about one kernel is in the kernel's own.
   KernelLanguage language = KernelLanguage::Cuda;
   std::vector<std::string> libraryFiles;  ///< Sorted. The sources of a runtime, a library or a stand-in.
+  std::vector<RangeWork> ranges;
 
   uint64_t launchCount() const { return launches.size() + launchesOmitted; }
   uint64_t uncheckedLaunches() const;

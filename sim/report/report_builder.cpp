@@ -161,6 +161,11 @@ void ReportBuilder::onNewError(std::function<void(const Report&)> observer) {
   state_->onNewError = std::move(observer);
 }
 
+void ReportBuilder::addRangeWork(const RangeWork& work) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->inEachLog([&](WorkLog& log) { log.addRangeWork(work); });
+}
+
 void ReportBuilder::addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds) {
   const std::scoped_lock lock(state_->mutex);
   state_->inEachLog([&](WorkLog& log) { log.addCopy(direction, bytes, estimatedSeconds); });

@@ -42,6 +42,8 @@ class ReportBuilder {
   /// Whether `addFinding` would leave this one out.
   bool isSuppressed(const Finding& finding);
 
+  void addRangeWork(const RangeWork& work);
+
   void addCopy(CopyDirection direction, uint64_t bytes, double estimatedSeconds = 0);
 
   /// A launch's span stands for the launch that was added last.

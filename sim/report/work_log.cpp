@@ -78,6 +78,7 @@ void WorkLog::writeTo(Report& report) const {
   for (const auto& launch : launches_) report.launches.push_back(*launch);
   report.launchesOmitted = launchesOmitted_;
   report.transfers = transfers_;
+  report.ranges = ranges_.totals();
   report.timeline = timeline_;
   report.timelineOmitted = timelineOmitted_;
   report.streams = streams_;

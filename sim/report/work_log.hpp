@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/report/launch_measures.hpp"
+#include "sim/report/range_totals.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpscope {
@@ -18,6 +19,7 @@ class WorkLog {
   /// A launch's span stands for the launch that was added last.
   void addSpan(TimelineSpan span, const std::string& stream, SpanId id);
   void addWait(SpanId earlier, SpanId later, bool isMissing);
+  void addRangeWork(const RangeWork& work) { ranges_.add(work); }
   void countSuppressed(uint64_t findings) { findingsSuppressed_ += findings; }
 
   uint64_t launchesOf(const KernelKey& kernel) const;
@@ -41,6 +43,7 @@ class WorkLog {
   std::map<std::string, size_t> streamIndex_;
   std::set<TimelineWait> waits_, missingWaits_;
   Transfers transfers_;
+  RangeTotals ranges_;
   uint64_t launchesOmitted_ = 0, timelineOmitted_ = 0, findingsSuppressed_ = 0;
 };
 
