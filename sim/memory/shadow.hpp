@@ -19,6 +19,7 @@ struct HistoryLine {
   uint64_t used;  ///< A bit for each word that has a history. The cells of the others hold anything.
   uint32_t wordSpill, byteSpill;
   std::array<uint64_t, kWords> cells;
+  std::array<uint32_t, kWords> values;  ///< What the latest plain store to each byte of a word put there.
 };
 
 /// What the checks know about each byte of an allocation. Offsets count from its start. Any thread may call it.
