@@ -1,6 +1,7 @@
 #include "sim/memory/memory.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -12,6 +13,7 @@
 #include "sim/memory/arena.hpp"
 #include "sim/memory/host_capacity.hpp"
 #include "sim/memory/shadow.hpp"
+#include "sim/memory/touched_pages.hpp"
 
 namespace warpscope {
 namespace {
@@ -23,11 +25,15 @@ constexpr size_t kSparseAllocation = 300 << 20;
 constexpr size_t kFreedRemembered = 100'000;
 /// Each takes two of the 65,530 mappings that Linux allows. Further ones get plain host addresses.
 constexpr size_t kMostOpenRanges = 16'000;
+/// Asking which pages the host has touched costs about this many pages' time, and each page its own. Memory that stays
+/// untouched counts as written once that has added up to some milliseconds.
+constexpr size_t kPagesPerLook = 1000, kMostPagesLookedAt = 1'000'000, kPageBytes = 4096;
 
 struct Entry : Allocation {
   explicit Entry(Allocation allocation) : Allocation(std::move(allocation)) {}
 
   uint64_t serial = 0;
+  size_t pagesLookedAt = 0;
   bool inArena = false, isOpen = false, isOwned = false;
   std::optional<Confinement> confinement;
   Mapping mapping;
@@ -49,16 +55,21 @@ bool back(Entry& entry) {
 }
 
 /// The first stretch of `entry` that ends after `address` and that some of `gpus` may use throughout.
-Region openStretchFrom(const Entry& entry, DeviceAddress address, uint32_t gpus) {
+Region openStretchFrom(const Entry& entry, DeviceAddress address, uint32_t gpus, bool toWrite) {
   if (!entry.confinement) return {entry.base, entry.size, entry.bytes, &entry};
   DeviceAddress start = 0, end = 0;
   for (const Confinement::Opening& opening : entry.confinement->openings) {
-    if ((opening.gpus & gpus) == 0) continue;
+    if ((opening.gpus & gpus & ~(toWrite ? opening.readers : 0)) == 0) continue;
     if (opening.start != end && end > address) break;
     if (opening.start != end) start = opening.start;
     end = opening.end;
   }
   return end > address ? Region{start, end - start, entry.bytesAt(start), &entry} : Region{};
+}
+
+void lookForHostWrites(Entry& entry) {
+  entry.pagesLookedAt += kPagesPerLook + (entry.size - entry.shadow->writtenPrefix()) / kPageBytes;
+  markTouchedPages(entry);
 }
 
 uint64_t distance(const Allocation& allocation, DeviceAddress address) {
@@ -83,6 +94,8 @@ struct Memory::State {
   uint64_t serial = 0, ownedBytes = 0, capacity = hostCapacity();
   size_t openRanges = 0, hostVisible = 0;
   Entries confined;
+  Entries partlyUntouched;  ///< The managed and pinned memory that is not known to be written.
+  std::atomic<bool> hasParts = false;
   uint32_t viewer = 1;  ///< The bit of a GPU.
 
   std::span<Region> regionsOf(const Entry& entry) const {
@@ -94,7 +107,7 @@ struct Memory::State {
   void showToViewer(const Entry& entry) const {
     DeviceAddress granule = entry.base;
     for (Region& region : regionsOf(entry)) {
-      region = openStretchFrom(entry, granule, viewer);
+      region = openStretchFrom(entry, granule, viewer, true);
       granule += DeviceAddress{1} << kGranuleBits;
     }
   }
@@ -102,7 +115,8 @@ struct Memory::State {
   Handle add(const std::shared_ptr<Entry>& entry, bool written) {
     entry->serial = ++serial;
     if (isHostVisible(*entry)) ++hostVisible;
-    if (shadowed) entry->shadow = std::make_shared<Shadow>(entry->size, written);
+    if (shadowed) entry->shadow = std::make_shared<Shadow>(entry->size, written, entry->isOpen);
+    if (shadowed && !entry->shadow->isComplete() && entry->isOpen) partlyUntouched[entry->base] = entry;
     // Host memory may share a granule with an earlier allocation. Then kernels reach it by the slow path.
     for (Region& region : regionsOf(*entry)) {
       if (region.allocation == nullptr) region = {entry->base, entry->size, entry->bytes, entry.get()};
@@ -208,6 +222,7 @@ bool Memory::release(DeviceAddress base, HostSite site) {
   }
   if (isHostVisible(entry)) --state_->hostVisible;
   state_->confined.erase(base);
+  state_->partlyUntouched.erase(base);
   if (entry.isOwned) state_->ownedBytes -= entry.size;
   if (entry.isOpen) {
     Arena::close(base, entry.size + 1);
@@ -245,10 +260,10 @@ void Memory::viewFrom(size_t gpu) {
   for (const auto& [base, entry] : state_->confined) state_->showToViewer(*entry);
 }
 
-Region Memory::regionAround(DeviceAddress address) const {
+Region Memory::regionAround(DeviceAddress address, bool toWrite) const {
   const std::lock_guard lock(state_->mutex);
   const auto below = atOrBelow(state_->live, address);
-  const Region region = below ? openStretchFrom(*below, address, state_->viewer) : Region{};
+  const Region region = below ? openStretchFrom(*below, address, state_->viewer, toWrite) : Region{};
   return address - region.base < region.size ? region : Region{};
 }
 
@@ -262,7 +277,7 @@ std::optional<Confinement> Memory::confinementAt(DeviceAddress address) const {
 bool Memory::isOpen(DeviceAddress address, size_t size) const {
   const std::lock_guard lock(state_->mutex);
   const auto below = atOrBelow(state_->live, address);
-  const Region region = below ? openStretchFrom(*below, address, UINT32_MAX) : Region{};
+  const Region region = below ? openStretchFrom(*below, address, UINT32_MAX, false) : Region{};
   return address >= region.base && address + size <= region.base + region.size;
 }
 
@@ -284,6 +299,23 @@ bool Memory::isReserved(DeviceAddress address) const noexcept { return state_->a
 bool Memory::hasHostVisible() const {
   const std::lock_guard lock(state_->mutex);
   return state_->hostVisible != 0;
+}
+
+Parts* Memory::divide(const Allocation& allocation) {
+  if (!allocation.shadow) return nullptr;
+  state_->hasParts = true;
+  return &allocation.shadow->parts;
+}
+
+bool Memory::hasParts() const { return state_->hasParts; }
+
+void Memory::noteHostWrites() {
+  const std::lock_guard lock(state_->mutex);
+  std::erase_if(state_->partlyUntouched, [](const auto& known) {
+    Entry& entry = *known.second;
+    entry.pagesLookedAt < kMostPagesLookedAt ? lookForHostWrites(entry) : entry.shadow->markWritten(0, entry.size);
+    return entry.shadow->isComplete();
+  });
 }
 
 std::vector<Memory::Handle> Memory::allocations() const {
@@ -316,11 +348,9 @@ bool Memory::copy(DeviceAddress to, DeviceAddress from, size_t size) {
   if (size == 0) return true;
   const Handle target = find(to), source = find(from);
   if (!target || !source || !target->holds(to, size) || !source->holds(from, size)) return false;
+  if (source->shadow && isHostVisible(*source) && !source->shadow->isComplete()) noteHostWrites();
   std::memmove(target->bytesAt(to), source->bytesAt(from), size);
-  // The host may write to memory that it sees at any time, so that always counts as written.
-  const bool tracked = target->kind == MemoryKind::Device || target->kind == MemoryKind::Heap;
-  if (target->shadow && tracked)
-    target->shadow->copyWritten(to - target->base, *source->shadow, from - source->base, size);
+  if (target->shadow) target->shadow->copyWritten(to - target->base, *source->shadow, from - source->base, size);
   return true;
 }
 

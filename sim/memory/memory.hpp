@@ -10,6 +10,8 @@
 
 namespace warpscope {
 
+class Parts;
+
 /// Whether the host can use the allocation directly.
 inline bool isHostVisible(const Allocation& allocation) {
   return allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Pinned ||
@@ -20,7 +22,8 @@ inline bool isHostVisible(const Allocation& allocation) {
 struct Confinement {
   struct Opening {
     DeviceAddress start = 0, end = 0;
-    uint32_t gpus = 0;  ///< A bit for each that may use it.
+    uint32_t gpus = 0;     ///< A bit for each that may use it,
+    uint32_t readers = 0;  ///< and for those of them that may only read it.
   };
 
   std::vector<Opening> openings;  ///< In order, and apart.
@@ -69,6 +72,12 @@ class Memory {
     return address - region.base < region.size ? region : regionAround(address);
   }
 
+  /// The same for a store or an atomic.
+  Region writableRegionAt(DeviceAddress address) const {
+    const Region& region = regions_[granuleOf(address)];
+    return address - region.base < region.size ? region : regionAround(address, true);
+  }
+
   void confine(DeviceAddress base, Confinement confinement);
   /// Says which GPU's kernel runs next. The table of regions, `locate`, `regionAt` and `confinementAt` then answer for
   /// it.
@@ -87,6 +96,14 @@ class Memory {
   /// Whether any live allocation is managed, pinned or registered memory.
   bool hasHostVisible() const;
 
+  /// For saying how a live allocation is divided. Null if the checks are off.
+  Parts* divide(const Allocation& allocation);
+  /// Whether `divide` has given any parts.
+  bool hasParts() const;
+
+  /// Before a kernel runs: finds out which managed and pinned memory the host may have written by now.
+  void noteHostWrites();
+
   /// The live allocations, in the order in which they were made.
   std::vector<Handle> allocations() const;
 
@@ -97,12 +114,12 @@ class Memory {
   [[nodiscard]] bool copy(DeviceAddress to, DeviceAddress from, size_t size);
   [[nodiscard]] bool fill(DeviceAddress to, std::span<const std::byte> pattern, size_t repeats);
 
-  /// The table that compiled kernels check their addresses against.
+  /// The table that compiled kernels check their addresses against. It lacks what they may only read.
   const Region* regions() const { return regions_; }
 
  private:
   /// As much of the allocation at `address` as a kernel may use without a gap. Empty if it may not use `address`.
-  Region regionAround(DeviceAddress address) const;
+  Region regionAround(DeviceAddress address, bool toWrite = false) const;
 
   struct State;
   std::unique_ptr<State> state_;

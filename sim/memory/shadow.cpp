@@ -20,9 +20,9 @@ void forEachChunk(size_t offset, size_t size, Visit visit) {
 
 }  // namespace
 
-Shadow::Shadow(size_t size, bool written)
+Shadow::Shadow(size_t size, bool written, bool hostSeesIt)
     : size_(size),
-      alwaysWritten_(written),
+      staysWritten_(written || hostSeesIt),
       prefix_(written ? size : 0),
       written_(size / kChunkBytes + 2),
       lines_((size + HistoryLine::kBytes - 1) / HistoryLine::kBytes) {}
@@ -66,8 +66,16 @@ void Shadow::lowerPrefix(size_t offset) {
 }
 
 void Shadow::markUnwritten(size_t offset, size_t size, const Origins::Origin& origin) {
-  const std::scoped_lock lock(mutex_);
   hasOrigins_ = true;
+  clearBits(offset, size, origin);
+}
+
+void Shadow::forgetWritten(size_t offset, size_t size) {
+  if (!staysWritten_) clearBits(offset, size, nullptr);
+}
+
+void Shadow::clearBits(size_t offset, size_t size, const Origins::Origin& origin) {
+  const std::scoped_lock lock(mutex_);
   lowerPrefix(offset);
   forEachChunk(offset, size, [&](size_t chunk, size_t first, size_t count) {
     origins_.set({chunk, lowBits(count) << first, origin});
@@ -113,8 +121,8 @@ uint64_t Shadow::writtenFrom(size_t offset) const {
 }
 
 void Shadow::copyWritten(size_t offset, const Shadow& from, size_t fromOffset, size_t size) {
-  if (alwaysWritten_ || size == 0) return;
-  if (fromOffset + size <= from.writtenPrefix()) return markWritten(offset, size);
+  if (size == 0) return;
+  if (staysWritten_ || fromOffset + size <= from.writtenPrefix()) return markWritten(offset, size);
 
   // All is read before anything is changed, since the ranges may overlap.
   std::vector<uint64_t> parts;

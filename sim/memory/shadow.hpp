@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "sim/memory/origins.hpp"
+#include "sim/memory/parts.hpp"
 #include "sim/memory/zeroed_array.hpp"
 
 namespace warpscope {
@@ -25,10 +26,14 @@ struct HistoryLine {
 /// What the checks know about each byte of an allocation. Offsets count from its start. Any thread may call it.
 class Shadow {
  public:
-  /// One that starts as `written` stays so, because the host may write such memory unseen.
-  Shadow(size_t size, bool written);
+  /// If it starts as `written` or `hostSeesIt`, no byte ever becomes unwritten, because the host may write it unseen.
+  Shadow(size_t size, bool written, bool hostSeesIt = false);
+
+  Parts parts;
 
   void markWritten(size_t offset, size_t size);
+  /// The bytes are as good as new.
+  void forgetWritten(size_t offset, size_t size);
   /// Carries over which bytes were written, as a copy does. The two may be the same shadow.
   void copyWritten(size_t offset, const Shadow& from, size_t fromOffset, size_t size);
 
@@ -42,7 +47,7 @@ class Shadow {
 
   // A byte that is computed from unwritten ones is unwritten too, and remembers the read at which that began.
   /// False if such a byte could be used with no check seeing it.
-  bool mayHoldUnwritten() const { return !alwaysWritten_ && !hasUnseenReaders_; }
+  bool mayHoldUnwritten() const { return !staysWritten_ && !hasUnseenReaders_; }
   void noteUnseenReaders() { hasUnseenReaders_ = true; }
   void markUnwritten(size_t offset, size_t size, const Origins::Origin& origin);
   bool hasOrigins() const { return hasOrigins_; }
@@ -82,12 +87,13 @@ class Shadow {
   /// The bits of the 64 bytes from `offset` on.
   uint64_t writtenFrom(size_t offset) const;
   void lowerPrefix(size_t offset);
+  void clearBits(size_t offset, size_t size, const Origins::Origin& origin);
   /// Of the bytes that are still unwritten.
   std::vector<Origins::Part> partsWithOrigin(size_t offset, size_t size) const;
   void copyOrigins(size_t offset, size_t size, const std::vector<Origins::Part>& parts, size_t fromOffset);
 
   size_t size_;
-  bool alwaysWritten_;
+  bool staysWritten_;
   std::atomic<bool> hasUsedLines_ = false;
   std::atomic<size_t> prefix_;  ///< All bytes below it are written, whatever their bits say.
   ZeroedArray<uint64_t> written_;

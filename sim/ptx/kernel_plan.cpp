@@ -2,11 +2,12 @@
 
 #include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/ptx/passes/passes.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::ptx {
 
 KernelPlan planKernel(const Program& program, uint32_t kernel) {
-  KernelPlan plan{.program = &program};
+  KernelPlan plan{.program = &program, .facts = std::make_shared<PlanFacts>()};
   collectFunctions(plan, kernel);
   keepInLockstep(plan);
   markMissingValues(plan.functions.front());

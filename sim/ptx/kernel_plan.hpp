@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "sim/ptx/program.hpp"
@@ -50,6 +51,13 @@ struct Site {
   uint64_t wrapped(uint64_t base) const { return space == Space::Shared ? static_cast<int32_t>(base) : base; }
 };
 
+/// An operand that decides whether its instruction passes another one on, as a selection's predicate does. Compiled
+/// code leaves its value where the check for unwritten values can see it.
+struct Probe {
+  const Instruction* instruction = nullptr;  ///< The first of its segment that needs it.
+  uint32_t operand = 0;
+};
+
 /// A run of instructions that a warp's active lanes execute together, and then how they go on.
 struct Segment {
   /// A longer run is split, so that a segment always fits into a thread's log.
@@ -77,6 +85,7 @@ struct Segment {
   std::span<const Instruction> instructions;
   uint32_t firstSite = 0, siteCount = 0;  ///< An ordered access is not among these, but follows them.
   uint32_t addressEntries = 0, valueEntries = 0;
+  uint32_t firstProbe = 0, probeCount = 0;  ///< They have the last of the value entries.
 
   Ending ending = Ending::Continue;
   uint32_t next = kNone;
@@ -120,12 +129,17 @@ struct SharedArray {
   bool dynamic = false;           ///< Its size comes with the launch.
 };
 
+struct PlanFacts;
+
 /// A kernel and all that it may call, prepared for the JIT and the warp model.
 struct KernelPlan {
   const Program* program = nullptr;
   std::vector<FunctionPlan> functions;  ///< The kernel is the first.
   std::vector<Segment> segments;        ///< It starts at the first.
   std::vector<Site> sites;
+  std::vector<Probe> probes;
+  uint32_t mostProbes = 0;           ///< In one segment.
+  std::shared_ptr<PlanFacts> facts;  ///< For `factsOf`.
 
   std::vector<SharedArray> sharedArrays;
   std::map<uint32_t, uint32_t> sharedArrayOf;  ///< By variable. All dynamic ones are the same array.
@@ -138,6 +152,9 @@ struct KernelPlan {
 
   std::span<const Site> sitesOf(const Segment& segment) const {
     return std::span(sites).subspan(segment.firstSite, segment.siteCount);
+  }
+  std::span<const Probe> probesOf(const Segment& segment) const {
+    return std::span(probes).subspan(segment.firstProbe, segment.probeCount);
   }
   std::span<Segment> segmentsOf(const FunctionPlan& function) {
     return std::span(segments).subspan(function.firstSegment, function.segmentCount);
