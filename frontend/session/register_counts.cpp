@@ -70,7 +70,9 @@ std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::str
   static const std::optional<std::string> ptxas = installation::toolkitProgram("ptxas");
   if (!ptxas) return std::nullopt;
   try {
-    return registersInLog(cachedLog(*ptxas, ptx, fmt::format("sm_{}", computeCapability)), symbol);
+    std::string architecture = fmt::format("sm_{}", computeCapability);
+    if (ptx.find("\n.target " + architecture + 'a') != std::string::npos) architecture += 'a';
+    return registersInLog(cachedLog(*ptxas, ptx, architecture), symbol);
   } catch (const InputError&) {
     return std::nullopt;  // The report then labels the count as an estimate.
   }

@@ -25,6 +25,8 @@ TEST_CASE("a flag may be spelled in any of nvcc's ways") {
     CHECK(optionsOf(words).architecture == 35);
   }
   CHECK(optionsOf({"-arch=sm_120a"}).architecture == kNewestArchitecture);
+  CHECK(!optionsOf({"-arch=sm_120a"}).hopperFeatures);
+  CHECK(optionsOf({"-gencode=arch=compute_90a,code=sm_90a", "-gencode=arch=compute_100,code=sm_100"}).hopperFeatures);
   CHECK(optionsOf({"-maxrregcount", "32", "-m64", "-lineinfo", "--threads", "0"}).maxRegisters == 32);
   CHECK(!optionsOf({"--fmad=false"}).fuseMultiplyAdd);
 }

@@ -75,7 +75,7 @@ class ClangCompiler final : public Compiler {
   std::pair<int, int> version() const override { return {13, 0}; }
   std::vector<int> architectures() const override { return {50, 52, 60, 61, 70, 75, 80, 86, 89, 90}; }
 
-  nvrtcResult compile(Program& program, std::vector<std::string> options, int architecture) const override {
+  nvrtcResult compile(Program& program, std::vector<std::string> options, Architecture architecture) const override {
     const bool deviceByDefault = std::ranges::count(options, "-default-device") +
                                      std::ranges::count(options, "--device-as-default-execution-space") >
                                  0;
@@ -87,7 +87,7 @@ class ClangCompiler final : public Compiler {
 
     Command command{.arguments = {installation::program(), "cc", "--compiler", "clang", "-x", "cu", "-ptx", source,
                                   "-o", scratch.file("ptx"), "-I", scratch.file("include"), "-I", ".",
-                                  "-Wno-deprecated-gpu-targets", fmt::format("-arch=compute_{}", architecture)}};
+                                  "-Wno-deprecated-gpu-targets", architecture.option()}};
     std::ranges::transform(options, std::back_inserter(command.arguments), spelledForNvcc);
     const ProcessResult result = runProcess(command);
     program.log = withoutFolder(result.err, folder);

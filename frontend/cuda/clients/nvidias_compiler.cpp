@@ -38,12 +38,13 @@ class NvidiasCompiler final : public Compiler {
     return numbers;
   }
 
-  nvrtcResult compile(Program& program, std::vector<std::string> options, int architecture) const override {
+  nvrtcResult compile(Program& program, std::vector<std::string> options, Architecture architecture) const override {
     // A client that finds warpscope's nvcc takes the headers beside it for NVIDIA's.
     std::erase_if(options, [](const std::string& option) {
       return option.starts_with("-I") && isSameFile(option.substr(2), installation::cudaIncludeFolder());
     });
-    options.push_back("-arch=compute_" + std::to_string(std::max(architecture, architectures().front())));
+    architecture.number = std::max(architecture.number, architectures().front());
+    options.push_back(architecture.option());
     if (std::ranges::count(options, "-G") + std::ranges::count(options, "--device-debug") == 0)
       options.emplace_back("-lineinfo");
     // The cache is in the driver, which it reaches by calls that NVIDIA has not published.

@@ -17,12 +17,13 @@ const Compiler& compiler() {
 Program* programOf(nvrtcProgram handle) { return reinterpret_cast<Program*>(handle); }
 
 /// Takes the options that choose what is made out of `options`, and gives the architecture among them.
-int takeOutputOptions(std::vector<std::string>& options) {
-  int architecture = 75;
+Architecture takeOutputOptions(std::vector<std::string>& options) {
+  Architecture architecture;
   std::erase_if(options, [&](const std::string& option) {
     const bool isValue = option.starts_with("sm_") || option.starts_with("compute_");
     if (isValue || option.starts_with("-arch") || option.starts_with("--gpu-architecture")) {
-      if (const size_t gap = option.find('_'); gap != std::string::npos) architecture = std::atoi(&option[gap + 1]);
+      if (const size_t gap = option.find('_'); gap != std::string::npos)
+        architecture = {std::atoi(&option[gap + 1]), option.ends_with("_90a") ? "a" : ""};
       return true;
     }
     return option == "-dlto" || option == "--dlink-time-opt" || option == "-lineinfo" ||
@@ -110,7 +111,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int optionCount, const char
   Program& program = *programOf(handle);
   try {
     std::vector<std::string> options(optionTexts, optionTexts + optionCount);
-    const int architecture = takeOutputOptions(options);
+    const Architecture architecture = takeOutputOptions(options);
     const nvrtcResult result = compiler().compile(program, std::move(options), architecture);
     program.compiled = result == NVRTC_SUCCESS;
     program.ptx = withSource(std::move(program.ptx), program.name, program.source);

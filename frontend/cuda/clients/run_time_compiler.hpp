@@ -17,6 +17,13 @@ struct Program {
   bool compiled = false;
 };
 
+struct Architecture {
+  int number = 75;
+  std::string suffix;  ///< The "a" of sm_90a.
+
+  std::string option() const { return "-arch=compute_" + std::to_string(number) + suffix; }
+};
+
 /// What stands behind warpscope's NVRTC. Whatever the options ask for, it makes PTX with source lines.
 class Compiler {
  public:
@@ -25,7 +32,7 @@ class Compiler {
   virtual std::pair<int, int> version() const = 0;
   virtual std::vector<int> architectures() const = 0;
   /// `options` name no architecture, and no kind of output.
-  virtual nvrtcResult compile(Program& program, std::vector<std::string> options, int architecture) const = 0;
+  virtual nvrtcResult compile(Program& program, std::vector<std::string> options, Architecture architecture) const = 0;
 };
 
 /// NVIDIA's own library, from the program's environment or the toolkit. Null if there is none.

@@ -15,6 +15,8 @@ constexpr std::string_view kMagic = "\x50\xed\x55\xba";
 constexpr std::string_view kElfMagic = "\177ELF";
 constexpr uint16_t kPtxEntry = 1;
 constexpr uint64_t kLz4Flag = 0x2000, kZstdFlag = 0x8000;
+/// The "a" of sm_90a: the code runs on that architecture alone.
+constexpr uint64_t kSpecificFlag = 0x100000;
 
 struct FileHeader {
   uint32_t magic;
@@ -59,9 +61,10 @@ Header takeHeader(std::string_view& rest) {
   return header;
 }
 
-bool suitsBetter(uint32_t candidate, uint32_t best, uint32_t card) {
-  if (best > card) return candidate < best;
-  return candidate <= card && candidate > best;
+bool suitsBetter(const EntryHeader& candidate, const EntryHeader& best, uint32_t card) {
+  if (candidate.architecture == card && best.architecture == card) return (candidate.flags & kSpecificFlag) != 0;
+  if (best.architecture > card) return candidate.architecture < best.architecture;
+  return candidate.architecture <= card && candidate.architecture > best.architecture;
 }
 
 std::string decompress(const Entry& entry) {
@@ -101,8 +104,7 @@ std::optional<std::string> extractPtx(std::string_view image, uint32_t computeCa
     const auto header = takeHeader<EntryHeader>(rest);
     const std::string_view payload = take(rest, header.paddedBytes);
     if (header.kind != kPtxEntry) continue;
-    if (!best || suitsBetter(header.architecture, best->header.architecture, computeCapability))
-      best = Entry{header, payload};
+    if (!best || suitsBetter(header, best->header, computeCapability)) best = Entry{header, payload};
   }
   if (!best) return std::nullopt;
   return (best->header.flags & (kLz4Flag | kZstdFlag)) != 0 ? upToNul(decompress(*best)) : upToNul(best->payload);

@@ -46,6 +46,7 @@ struct CompileOptions {
   unsigned architecture = kNewestArchitecture;  ///< Gives __CUDA_ARCH__.
   unsigned oldestArchitecture = 0;              ///< Of those named; 0 if none was. An older card cannot run the code.
   unsigned maxRegisters = 0;                    ///< 0 for no limit.
+  bool hopperFeatures = false;                  ///< sm_90a was named, which adds `wgmma` and `setmaxnreg`.
   bool deviceDebug = false;
   bool fastMath = false, flushDenormals = false, preciseDivision = true, preciseSquareRoot = true,
        fuseMultiplyAdd = true;

@@ -112,10 +112,11 @@ Words clangCudaCommand(const CompileOptions& options) {
   Words command{installation::clang(), "--driver-mode=g++", "-x", "cuda", "-nocudainc", "-nocudalib",
                 // A toolkit that happens to be installed must change nothing.
                 "--cuda-path=" + installation::libraryFolder(), "-Xclang", "-target-sdk-version=12.0",
-                fmt::format("--cuda-gpu-arch=sm_{}", kNewestArchitecture), "--cuda-feature=+ptx83",
-                "-fpass-plugin=" + passPlugin(), cudaStandard(options), "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",
-                fmt::format("-D__CUDA_ARCH_LIST__={}0", options.architecture), "-isystem",
-                installation::cudaIncludeFolder(), "-include", installation::cudaIncludeFolder() + "/cuda_runtime.h"};
+                fmt::format("--cuda-gpu-arch=sm_{}{}", kNewestArchitecture, options.hopperFeatures ? "a" : ""),
+                "--cuda-feature=+ptx83", "-fpass-plugin=" + passPlugin(), cudaStandard(options), "-D__CUDACC__",
+                "-D__CUDACC_EXTENDED_LAMBDA__", fmt::format("-D__CUDA_ARCH_LIST__={}0", options.architecture),
+                "-isystem", installation::cudaIncludeFolder(), "-include",
+                installation::cudaIncludeFolder() + "/cuda_runtime.h"};
   append(command, nvccMacros());
   append(command, leniencyFlags());
   // As nvcc does. The optimiser may leave no trace of such a variable for the checks to find.
@@ -211,6 +212,7 @@ Words clangDeviceCommand(const CompileOptions& options) {
   }
   append(command, {"--cuda-device-only", "-gline-tables-only", "-fno-discard-value-names", "-U__CUDA_ARCH__",
                    fmt::format("-D__CUDA_ARCH__={}0", options.architecture)});
+  if (options.hopperFeatures) append(command, {"-D__CUDA_ARCH_SPECIFIC__=900", "-D__CUDA_ARCH_FAMILY_SPECIFIC__=900"});
   append(command, flagsThatKeepBugs());
   append(command, options.deviceDebug ? Words{"-O0", "-D__CUDACC_DEBUG__"} : deviceOptimisationFlags());
   append(command, deviceArithmeticFlags(options));
@@ -229,17 +231,14 @@ Words clangHostCommand(const CompileOptions& options) {
 
 Words nvccCommand(const CompileOptions& options) {
   const auto flag = [](const char* name, bool value) { return fmt::format("--{}={}", name, value); };
-  Words command{nvcc(),
-                "-x",
-                "cu",
-                "--extended-lambda",
-                "--expt-relaxed-constexpr",
+  Words command{nvcc(), "-x", "cu", "--extended-lambda", "--expt-relaxed-constexpr",
                 options.deviceDebug ? "-G" : "-lineinfo",
-                fmt::format("-arch=compute_{}", std::max(options.architecture, kOldestToolkitArchitecture)),
-                flag("ftz", options.flushDenormals),
-                flag("prec-div", options.preciseDivision),
-                flag("prec-sqrt", options.preciseSquareRoot),
-                flag("fmad", options.fuseMultiplyAdd)};
+                // With -arch=compute_90a, nvcc compiles for compute_90 as well, which refuses what only the former has.
+                options.hopperFeatures
+                    ? "-gencode=arch=compute_90a,code=compute_90a"
+                    : fmt::format("-arch=compute_{}", std::max(options.architecture, kOldestToolkitArchitecture)),
+                flag("ftz", options.flushDenormals), flag("prec-div", options.preciseDivision),
+                flag("prec-sqrt", options.preciseSquareRoot), flag("fmad", options.fuseMultiplyAdd)};
   if (options.fastMath) command.emplace_back("--use_fast_math");
   if (options.relocatable) command.emplace_back("-rdc=true");
   if (!options.standard.empty()) command.push_back("-std=" + options.standard);

@@ -60,6 +60,7 @@ void addArchitecture(Line line, Text name) {
     throw InputError(fmt::format("'{}' is not an architecture such as sm_70", name));
   }
   const unsigned number = parseNumber(name.substr(digits, end - digits));
+  line.options.hopperFeatures |= name.ends_with("_90a");
   line.options.oldestArchitecture =
       line.options.oldestArchitecture == 0 ? number : std::min(line.options.oldestArchitecture, number);
   line.newestArchitecture = std::max(line.newestArchitecture, number);
