@@ -11,6 +11,17 @@
 
 namespace warpscope {
 
+/// Some lanes of an access, and the array or pointer from which the source counts their elements.
+struct LaneArray {
+  LaneMask lanes = 0;
+  std::string array;
+  std::vector<uint32_t> extents;
+  uint32_t elementBytes = 0;
+  int64_t start = 0;  ///< The place of its element 0, as `AccessSample::offsets` count.
+
+  bool operator==(const LaneArray&) const = default;
+};
+
 /// One warp's access, kept as evidence: the one on its line that wasted the most.
 struct AccessSample {
   enum class Space { Global, Shared, Constant };
@@ -36,6 +47,9 @@ struct AccessSample {
   uint32_t alignment = 0;
   bool movesMatrix = false;             ///< It is a part of `ldmatrix` or `stmatrix`.
   std::vector<SourceLocation> callers;  ///< If it is in an inlined function: the calls that led there, innermost first.
+  /// The lanes whose elements do not count from the start of `array`: those in another array, or behind a pointer into
+  /// the middle of one.
+  std::vector<LaneArray> laneArrays;
 
   bool operator==(const AccessSample&) const = default;
 };

@@ -54,6 +54,7 @@ struct TracedSite {
   std::string array;
   std::vector<uint32_t> extents;
   uint32_t elementBytes = 0, bytes = 0, arrayPhase = 0;
+  std::vector<LaneArray> laneArrays;
 
   bool operator==(const TracedSite&) const = default;
 };
@@ -97,6 +98,7 @@ struct WarpTrace {
   std::vector<TracedSite> sites;
   std::vector<TracedAccess> accesses;
   uint64_t accessesOmitted = 0;
+  uint64_t laneInstructions = 0;  ///< `instructions`, once for each lane that ran them.
 
   bool operator==(const WarpTrace&) const = default;
 };
