@@ -35,7 +35,11 @@ constexpr Measure kMeasures[] = {
      advice_kinds::kDivergence.name},
     {&Budget::minActiveLanes, LaunchMeasure::ActiveLanes, " active lanes per instruction",
      advice_kinds::kDivergence.name},
-    {&Budget::maxWarpInstructions, LaunchMeasure::WarpInstructions, " warp instructions", {}}};
+    {&Budget::maxWarpInstructions, LaunchMeasure::WarpInstructions, " warp instructions", {}},
+    {&Budget::maxRegisters, LaunchMeasure::Registers, " registers per {{thread}}", {}},
+    {&Budget::maxLocalBytes, LaunchMeasure::LocalBytes, " bytes of {{local}} memory per {{thread}}",
+     advice_kinds::kLocalArray.name},
+    {&Budget::maxEstimatedMicroseconds, LaunchMeasure::Microseconds, " microseconds of estimated time", {}}};
 
 std::string amountText(double amount) {
   if (amount < 1e18 && amount == static_cast<double>(static_cast<uint64_t>(amount))) return grouped(amount);
@@ -56,6 +60,7 @@ std::optional<LaunchReport> meanOfOmitted(const KernelReport& kernel, const std:
   };
   LaunchReport mean{kernel.kernel, kernel.grid, kernel.block, kernel.counters, kernel.occupancy, kernel.lines};
   reduce(mean.counters, sum.counters);
+  mean.estimatedSeconds = (kernel.estimatedSeconds - sum.estimatedSeconds) / omitted;
   for (LineReport& line : mean.lines) {
     const auto known =
         std::ranges::find_if(sum.lines, [&](auto& l) { return l.line == line.line && l.file == line.file; });
@@ -73,6 +78,8 @@ struct BudgetCheck {
   const Report& report;
   const KernelNames& names;
 
+  Terms say() const { return {kernel.language}; }
+
   /// Lines for which `isLeftOut` holds do not count, and only those for which `isShown` holds are listed.
   std::optional<Finding> run(const IsExempt& isLeftOut, const IsExempt& isShown) const {
     const auto excess = [&](const LaunchReport* launch) {
@@ -84,7 +91,7 @@ struct BudgetCheck {
     Finding finding{
         .kind = FindingKind::Budget,
         .message = fmt::format("`{}` has {}{}, and the budget is at {} {}{}", names.title(kernelKeyOf(kernel)),
-                               amountText(amountOf(measure.of, worst, isLeftOut)), measure.unit,
+                               amountText(amountOf(measure.of, worst, isLeftOut)), say().of(measure.unit),
                                isBetterHigh(measure.of) ? "least" : "most", amountText(limit),
                                measure.unit.starts_with('%') ? "%" : ""),
         .locations = offendingLines(worst, isShown),
@@ -96,11 +103,29 @@ struct BudgetCheck {
     return finding;
   }
 
+  /// A budget does not pass because the report lacks the amount that it limits.
+  std::optional<Finding> unknownAmount() const {
+    const bool lacksFrame = measure.of == LaunchMeasure::LocalBytes && kernel.counters.localRequests != 0 &&
+                            kernel.occupancy.resources.frameBytes == 0;
+    const bool lacksTime =
+        measure.of == LaunchMeasure::Microseconds && kernel.checkedLaunches() != 0 && kernel.estimatedSeconds == 0;
+    if (!lacksFrame && !lacksTime) return std::nullopt;
+    return Finding{
+        .kind = FindingKind::Budget,
+        .message = fmt::format("the budget of `{}` cannot be checked, because the report does not say {}",
+                               names.title(kernelKeyOf(kernel)),
+                               lacksFrame ? say()("how much {{local}} memory it uses") : "how long it takes"),
+        .locations = {{report.locate(kernel)}},
+        .kernel = kernel.kernel,
+        .kernelFile = kernel.kernelFile};
+  }
+
   std::vector<FindingLocation> offendingLines(const LaunchReport& launch, const IsExempt& isShown) const {
+    const bool isLocal = measure.of == LaunchMeasure::LocalBytes;
     const double harmless = measure.of == LaunchMeasure::SectorsPerRequest ? limit : 0;
     std::vector<std::pair<double, const LineReport*>> lines;
     for (const LineReport& line : launch.lines) {
-      const double amount = amountOf(measure.of, line.counters);
+      const double amount = isLocal ? line.counters.localRequests : amountOf(measure.of, line.counters);
       if (amount > harmless && isShown(line)) lines.emplace_back(-amount, &line);
     }
     std::ranges::sort(lines);
@@ -108,7 +133,8 @@ struct BudgetCheck {
     std::vector<FindingLocation> locations;
     locations.reserve(lines.size());
     for (const auto& [negated, line] : lines) {
-      locations.push_back({{line->file, line->line}, fmt::format("{}{}", amountText(-negated), measure.unit)});
+      locations.push_back(
+          {{line->file, line->line}, fmt::format("{}{}", amountText(-negated), isLocal ? " requests" : measure.unit)});
     }
     return locations;
   }
@@ -119,8 +145,18 @@ struct BudgetCheck {
       finding.fix = howToRaise(worst.occupancy, {kernel.language});
       return;
     }
+    const BlockResources& block = worst.occupancy.resources;
+    const bool spills = measure.of == LaunchMeasure::LocalBytes && block.spilledBytes != 0;
+    if (spills) finding.notes.push_back(fmt::format("{} are spilled registers", counted(block.spilledBytes, "byte")));
+    if ((spills || measure.of == LaunchMeasure::Registers) && block.registersEstimated)
+      finding.notes.emplace_back("registers are estimated here; they are counted where NVIDIA's `ptxas` is installed");
+    if (measure.of == LaunchMeasure::Registers)
+      finding.fix = say()("keep fewer values at once: give each {{thread}} less of the work, or unroll less");
     for (const Advice& advice : adviseOn(kernel, report)) {
-      if (advice.kind.name != measure.adviceKind) continue;
+      const bool helps = advice.kind.name == measure.adviceKind ||
+                         (spills && advice.kind.name == advice_kinds::kRegisterSpill.name) ||
+                         (measure.of == LaunchMeasure::Microseconds && advice.secondsSaved > 0);
+      if (!helps) continue;
       finding.notes.push_back(advice.cause);
       finding.fix = advice.fix;
       return;
@@ -150,14 +186,14 @@ std::vector<Finding> checkBudget(const Report& report, const Budget& budget, std
   std::vector<Finding> findings;
   std::vector<Measure> active(std::begin(kMeasures), std::end(kMeasures));
   std::erase_if(active, [&](const Measure& measure) { return !(budget.*measure.limit); });
-  const auto needsCounters = [](const Measure& measure) { return measure.limit != &Budget::minOccupancy; };
-  if (report.analysis == AnalysisLevel::Off && std::erase_if(active, needsCounters) > 0) {
+  const auto isCounted = [](const Measure& measure) { return needsCounters(measure.of); };
+  if (report.analysis == AnalysisLevel::Off && std::erase_if(active, isCounted) > 0) {
     findings.push_back({.kind = FindingKind::Budget,
                         .message = "a budget on counters cannot be checked, because the analysis is off",
                         .fix = "run with --analysis counters or --analysis all"});
   }
   if (report.launchCount() != 0 && report.uncheckedLaunches() == report.launchCount() &&
-      std::erase_if(active, needsCounters) > 0) {
+      std::erase_if(active, isCounted) > 0) {
     findings.push_back({.kind = FindingKind::Budget,
                         .message = "a budget on counters cannot be checked, because no launch was analysed",
                         .fix = "check the values of --only-kernel, --launch-skip and --launch-count"});
@@ -178,6 +214,7 @@ std::vector<Finding> checkBudget(const Report& report, const Budget& budget, std
       const BudgetCheck check{measure, *(budget.*measure.limit), launches, kernel, report, names};
       std::optional<Finding> found = check.run(isExempt, std::not_fn(isExempt));
       if (!found) found = check.run({}, isExempt);
+      if (!found) found = check.unknownAmount();
       if (found) findings.push_back(std::move(*found));
     }
   }

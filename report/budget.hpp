@@ -18,6 +18,9 @@ struct Budget {
   std::optional<double> maxDivergentBranches;
   std::optional<double> minActiveLanes;  ///< Per instruction, on average.
   std::optional<double> maxWarpInstructions;
+  std::optional<double> maxRegisters;   ///< For each thread.
+  std::optional<double> maxLocalBytes;  ///< For each thread, spills included.
+  std::optional<double> maxEstimatedMicroseconds;
 };
 
 struct BudgetLimit {
@@ -37,6 +40,10 @@ inline constexpr std::array kBudgetLimits{
     BudgetLimit{&Budget::minActiveLanes, "min-active-lanes", "Fail if a launch averages fewer lanes per instruction",
                 kWarpSize},
     BudgetLimit{&Budget::maxWarpInstructions, "max-warp-instructions", "Fail if a launch issues more instructions"},
+    BudgetLimit{&Budget::maxRegisters, "max-registers", "Fail if a kernel's threads use more registers each"},
+    BudgetLimit{&Budget::maxLocalBytes, "max-local-bytes",
+                "Fail if a kernel's threads use more local memory each, spills included"},
+    BudgetLimit{&Budget::maxEstimatedMicroseconds, "max-microseconds", "Fail if a launch's estimated time is longer"},
 };
 
 /// Sets one limit from a flag's text. Throws `InputError` if that is not a number in its range.

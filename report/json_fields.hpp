@@ -29,6 +29,7 @@ void fields(auto& io, Is<Occupancy> auto& occupancy) {
   io.field("registers_per_thread", occupancy.resources.registersPerThread);
   io.field("registers_estimated", occupancy.resources.registersEstimated);
   io.sparse("spilled_bytes", occupancy.resources.spilledBytes);
+  io.sparse("frame_bytes", occupancy.resources.frameBytes);
   io.field("shared_bytes_per_block", occupancy.resources.sharedBytes);
   io.field("blocks_per_sm", occupancy.blocksPerSm);
   io.derived("warps_per_sm", occupancy.warpsPerSm());

@@ -190,6 +190,7 @@ BlockResources Gpu::resources(const Kernel& kernel, uint32_t threads, uint32_t d
   }
   BlockResources block = *code.resources;
   block.threads = threads;
+  block.frameBytes = kernel.localBytes;
   block.sharedBytes = kernel.staticSharedBytes + dynamicSharedBytes;
   // A guess must not be the reason that a launch fails.
   if (block.registersEstimated)

@@ -1,4 +1,4 @@
-# find_package(warpscope) gives warpscope_add_executable, warpscope_add_test, and these targets:
+# find_package(warpscope) gives warpscope_add_executable, warpscope_add_library, warpscope_add_test, and these targets:
 #   warpscope::program   the warpscope command
 #   warpscope::runtime   the CUDA runtime and its headers, for C and C++ sources
 get_filename_component(_warpscope_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)

@@ -7,20 +7,31 @@ cmake_policy(VERSION 3.20...3.25)
 # directories, definitions and CXX_STANDARD, and are rebuilt when a header or one of those changes.
 function(warpscope_add_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;NVCC_FLAGS;LIBRARIES")
-  if(NOT CMAKE_CXX_COMPILER_LOADED)
-    message(FATAL_ERROR "warpscope_add_executable links with the C++ compiler: add CXX to the project's languages")
-  endif()
   add_executable(${name})
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
-  # The property works with either signature of target_link_libraries, which leaves the choice to the caller.
-  set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES ${arg_LIBRARIES} warpscope::runtime -pthread)
-  foreach(source IN LISTS arg_UNPARSED_ARGUMENTS arg_SOURCES)
-    if(source MATCHES "\\.cu$")
-      _warpscope_compile(${name} "${source}" ${arg_NVCC_FLAGS})
-    else()
-      target_sources(${name} PRIVATE "${source}")
-    endif()
-  endforeach()
+  _warpscope_fill_target(${name} "${arg_UNPARSED_ARGUMENTS};${arg_SOURCES}" "${arg_NVCC_FLAGS}" "${arg_LIBRARIES}")
+endfunction()
+
+# warpscope_add_library(NAME [STATIC|SHARED|MODULE] SOURCE... [NVCC_FLAGS flag...] [LIBRARIES library...])
+#
+# The same for a library. Whatever links it gets the CUDA runtime, its headers and the LIBRARIES too.
+function(warpscope_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;NVCC_FLAGS;LIBRARIES")
+  set(sources ${arg_UNPARSED_ARGUMENTS} ${arg_SOURCES})
+  set(type "")
+  if(sources MATCHES "^(OBJECT|INTERFACE)(;|$)")
+    message(FATAL_ERROR "warpscope_add_library(${name}) makes no ${CMAKE_MATCH_1} library: use STATIC, SHARED or MODULE")
+  elseif(sources MATCHES "^(STATIC|SHARED|MODULE)(;|$)")
+    list(POP_FRONT sources type)
+  endif()
+  add_library(${name} ${type})
+  _warpscope_fill_target(${name} "${sources}" "${arg_NVCC_FLAGS}" "${arg_LIBRARIES}")
+  set_property(TARGET ${name} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${arg_LIBRARIES} warpscope::runtime -pthread)
+
+  # No host code refers to an object that has only device functions, so the linker would leave it in the archive.
+  get_target_property(type ${name} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY" AND arg_NVCC_FLAGS MATCHES "(-rdc|--relocatable-device-code)[=;]true|-dc(;|$)")
+    target_link_options(${name} INTERFACE "LINKER:--push-state,--whole-archive,$<TARGET_FILE:${name}>,--pop-state")
+  endif()
 endfunction()
 
 # warpscope_add_test(NAME [SOURCE...] [NVCC_FLAGS flag...] [LIBRARIES library...] [OPTIONS option...] [ARGS argument...])
@@ -43,6 +54,22 @@ function(warpscope_add_test name)
                                 ${arg_ARGS})
 endfunction()
 
+function(_warpscope_fill_target target sources flags libraries)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "warpscope links ${target} with the C++ compiler: add CXX to the project's languages")
+  endif()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  # The property works with either signature of target_link_libraries, which leaves the choice to the caller.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${libraries} warpscope::runtime -pthread)
+  foreach(source IN ITEMS ${sources})
+    if(source MATCHES "\\.cu$")
+      _warpscope_compile(${target} "${source}" ${flags})
+    else()
+      target_sources(${target} PRIVATE "${source}")
+    endif()
+  endforeach()
+endfunction()
+
 function(_warpscope_compile target source)
   cmake_path(ABSOLUTE_PATH source NORMALIZE)
   cmake_path(GET source FILENAME file)
@@ -59,6 +86,7 @@ function(_warpscope_compile target source)
       "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
       "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>"
       "$<$<BOOL:${standard}>:-std=c++${standard}>"
+      "$<$<BOOL:$<TARGET_PROPERTY:${target},POSITION_INDEPENDENT_CODE>>:-Xcompiler=-fPIC>"
       "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
       "$<$<CONFIG:Release,RelWithDebInfo>:-O2>"
       ${ARGN})

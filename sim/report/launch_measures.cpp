@@ -5,7 +5,7 @@
 namespace warpscope {
 namespace {
 
-constexpr size_t kMeasures = static_cast<size_t>(LaunchMeasure::WarpInstructions) + 1;
+constexpr size_t kMeasures = static_cast<size_t>(LaunchMeasure::Microseconds) + 1;
 
 double ratio(uint64_t total, uint64_t count) { return count == 0 ? 0 : static_cast<double>(total) / count; }
 
@@ -26,6 +26,10 @@ double amountOf(LaunchMeasure measure, const Counters& line) {
 double amountOf(LaunchMeasure measure, const LaunchReport& launch, const IsExempt& isExempt) {
   const Counters& all = launch.counters;
   if (measure == LaunchMeasure::OccupancyPercent) return 100 * launch.occupancy.fraction();
+  const BlockResources& block = launch.occupancy.resources;
+  if (measure == LaunchMeasure::Registers) return block.registersPerThread;
+  if (measure == LaunchMeasure::LocalBytes) return block.frameBytes + block.spilledBytes;
+  if (measure == LaunchMeasure::Microseconds) return 1e6 * launch.estimatedSeconds;
   if (measure == LaunchMeasure::ActiveLanes)
     return all.warpInstructions == 0 ? kWarpSize : ratio(all.threadInstructions, all.warpInstructions);
 

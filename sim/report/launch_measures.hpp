@@ -15,7 +15,10 @@ enum class LaunchMeasure {
   OccupancyPercent,
   DivergentBranches,
   ActiveLanes,
-  WarpInstructions
+  WarpInstructions,
+  Registers,
+  LocalBytes,
+  Microseconds
 };
 
 /// Whether the user has asked that a line be left out of budgets.
@@ -23,6 +26,12 @@ using IsExempt = std::function<bool(const LineReport&)>;
 
 constexpr bool isBetterHigh(LaunchMeasure measure) {
   return measure == LaunchMeasure::OccupancyPercent || measure == LaunchMeasure::ActiveLanes;
+}
+
+/// The others follow from the kernel and the launch's shape, and so are known when the analysis is off.
+constexpr bool needsCounters(LaunchMeasure measure) {
+  return measure != LaunchMeasure::OccupancyPercent && measure != LaunchMeasure::Registers &&
+         measure != LaunchMeasure::LocalBytes;
 }
 
 /// A line's part in a measure; 0 for one that no line can be blamed for.

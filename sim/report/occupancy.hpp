@@ -21,6 +21,7 @@ struct BlockResources {
   uint32_t sharedBytes = 0;  ///< Static and dynamic together.
   bool registersEstimated = false;
   uint32_t spilledBytes = 0;  ///< Of each thread's values, those that are kept in local memory for lack of registers.
+  uint32_t frameBytes = 0;    ///< Each thread's arrays and other variables in local memory.
 
   uint32_t warps() const { return threads / kWarpSize + (threads % kWarpSize != 0 ? 1 : 0); }
 

@@ -54,6 +54,14 @@ TEST_CASE("the example project builds against an installation that was moved, an
   CHECK(contains(failed.err, "= tile[x][y];"));
 }
 
+TEST_CASE("kernels in a shared library and device functions in a static one reach a program") {
+  const Project project;
+  succeed(project.run({CMAKE_PROGRAM, "-S", projectFile("tests/packaging/projects/libraries"), "-B", "build",
+                       "-DCMAKE_PREFIX_PATH=" + installation::root()}));
+  succeed(project.run({CMAKE_PROGRAM, "--build", "build"}));
+  CHECK(succeed(project.run({"build/program"})) == "42\n");
+}
+
 TEST_CASE("the example project configures with warpscope taken in by FetchContent") {
   const Project project;
   succeed(project.run({CMAKE_PROGRAM, "-S", projectFile("examples/unit-tests"), "-B", "build",

@@ -25,6 +25,7 @@ int main(int argc, char**) {
   printf("%d %d ", nothing.hasNoErrors().holds(), nothing.hasNoBankConflicts().holds());
   printf("%s %u ", faulty.findings().at(0).kind.c_str(), faulty.findings().at(0).line);
   printf("%d %d ", refused.hasFinding("invalid-launch", 10).holds(), good.keepsBudget("max-typos", 1).holds());
+  printf("%d%d%d ", good.registersAtMost(2).holds(), good.localBytesAtMost(0).holds(), good.microsecondsAtMost(0.1).holds());
   printf("%d %d %d", good.hasNoErrors().holds(), int(good.counter("global_store_sectors", 3)), values.read()[31]);
 })";
 
@@ -32,7 +33,7 @@ int main(int argc, char**) {
 
 TEST_CASE("an observed fault belongs to its report alone") {
   const Outcome outcome = runSource(kProgram, {"-std=c++11"});
-  CHECK(succeed(outcome) == "1 0 out-of-bounds 3 1 0 1 4 1");
+  CHECK(succeed(outcome) == "1 0 out-of-bounds 3 1 0 010 1 4 1");
 }
 
 TEST_CASE("a fault that no test observed still fails the program") {

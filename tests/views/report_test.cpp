@@ -185,6 +185,32 @@ TEST_CASE("a budget names the offending line, and holds at its limit") {
   }
 }
 
+TEST_CASE("budgets on registers, local memory and time hold at their limits, also in a saved report") {
+  LaunchReport launch = launchOf({});
+  launch.occupancy.resources.registersPerThread = 40;
+  launch.occupancy.resources.frameBytes = 64;
+  launch.occupancy.resources.spilledBytes = 8;
+  launch.estimatedSeconds = 5e-6;
+  Report report = parseReport(toJson(reportOf(launch)), "saved");
+  CHECK(checkBudget(report, {.maxRegisters = 40, .maxLocalBytes = 72, .maxEstimatedMicroseconds = 5}).empty());
+  const auto broken = checkBudget(report, {.maxRegisters = 39, .maxLocalBytes = 71, .maxEstimatedMicroseconds = 4.5});
+  REQUIRE(broken.size() == 3);
+  CHECK(broken[0].message == "`k` has 40 registers per thread, and the budget is at most 39");
+  CHECK(broken[1].message == "`k` has 72 bytes of local memory per thread, and the budget is at most 71");
+  CHECK(broken[2].message == "`k` has 5 microseconds of estimated time, and the budget is at most 4.5");
+
+  report.analysis = AnalysisLevel::Off;
+  CHECK(checkBudget(report, {.maxRegisters = 40, .maxLocalBytes = 72}).empty());
+  CHECK(checkBudget(report, {.maxEstimatedMicroseconds = 5}).size() == 1);
+}
+
+TEST_CASE("a budget does not pass on a report that lacks its amount") {
+  LaunchReport launch = launchOf({});
+  launch.counters.localRequests = 1;
+  launch.estimatedSeconds = 0;
+  CHECK(checkBudget(reportOf(launch), {.maxLocalBytes = 100, .maxEstimatedMicroseconds = 100}).size() == 2);
+}
+
 TEST_CASE("colour is only there when asked for, and the progress line fits its width") {
   const Report report = reportOf(launchOf(stridedShared(32)));
   CHECK(has(renderText(report, {.color = true}), "\x1b["));

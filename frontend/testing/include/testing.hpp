@@ -81,6 +81,10 @@ class Report {
   Verdict hasNoDivergence() const { return keepsBudget("max-divergent-branches", 0); }
   Verdict sectorsPerRequestAtMost(double sectors) const { return keepsBudget("max-sectors-per-request", sectors); }
   Verdict occupancyAtLeast(double percent) const { return keepsBudget("min-occupancy", percent); }
+  Verdict registersAtMost(unsigned perThread) const { return keepsBudget("max-registers", perThread); }
+  Verdict localBytesAtMost(unsigned perThread) const { return keepsBudget("max-local-bytes", perThread); }
+  /// The estimated time of each launch.
+  Verdict microsecondsAtMost(double microseconds) const { return keepsBudget("max-microseconds", microseconds); }
 
   /// A counter by its name in the JSON report, over all launches; of one source line if `line` is given.
   std::uint64_t counter(const std::string& name, unsigned line = 0) const {
