@@ -56,7 +56,10 @@ struct ReportBuilder::State {
   WorkLog wholeRun;
   std::optional<WorkLog> sinceTaken;  ///< Until the first `take`, that is the whole run.
 
+  bool leavesOutWork = false;
+
   void inEachLog(const auto& add) {
+    if (leavesOutWork) return;
     add(wholeRun);
     if (sinceTaken) add(*sinceTaken);
   }
@@ -134,6 +137,11 @@ void ReportBuilder::addLaunch(const LaunchReport& launch) {
   state_->inEachLog([&](WorkLog& log) { log.addLaunch(launch, isExempt); });
 }
 
+void ReportBuilder::leaveOutWork(bool leavesOut) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->leavesOutWork = leavesOut;
+}
+
 bool ReportBuilder::isSuppressed(const Finding& finding) {
   const std::scoped_lock lock(state_->mutex);
   for (const FindingLocation& at : finding.locations) state_->embed(at.where.file);
@@ -205,7 +213,7 @@ TraceHistory ReportBuilder::historyOf(size_t listing) const {
 
 void ReportBuilder::addTraces(size_t listing, LaunchTraces traces) {
   const std::scoped_lock lock(state_->mutex);
-  state_->report.listings.at(listing).add(std::move(traces));
+  if (!state_->leavesOutWork) state_->report.listings.at(listing).add(std::move(traces));
 }
 
 Report ReportBuilder::snapshot() const {

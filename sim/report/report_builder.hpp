@@ -32,6 +32,9 @@ class ReportBuilder {
 
   void addLaunch(const LaunchReport& launch);
 
+  /// While this is on, the report takes findings as ever, but no launches, copies, spans or traces.
+  void leaveOutWork(bool leavesOut);
+
   /// Repeats, which have the same kind and the same source lines, fold into one and add to its count.
   void addFinding(Finding finding);
 
