@@ -10,7 +10,7 @@ namespace warpscope {
 // How each small enumeration is spelled in reports, in the order of its values.
 constexpr auto namesOf(Severity) { return std::to_array<std::string_view>({"error", "warning", "note"}); }
 constexpr auto namesOf(Reach) { return std::to_array<std::string_view>({"warp", "block", "grid"}); }
-constexpr auto namesOf(KernelLanguage) { return std::to_array<std::string_view>({"cuda", "opencl"}); }
+constexpr auto namesOf(KernelLanguage) { return std::to_array<std::string_view>({"cuda", "opencl", "triton"}); }
 constexpr auto namesOf(Executor) { return std::to_array<std::string_view>({"warps", "threads"}); }
 constexpr auto namesOf(AnalysisLevel) { return std::to_array<std::string_view>({"off", "counters", "all"}); }
 constexpr auto namesOf(AccessSample::Space) {

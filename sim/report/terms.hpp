@@ -8,7 +8,8 @@
 
 namespace warpscope {
 
-enum class KernelLanguage { Cuda, OpenCl };
+/// Triton has CUDA's words. Its source describes whole blocks, and leaves threads and shared memory to the compiler.
+enum class KernelLanguage { Cuda, OpenCl, Triton };
 
 /// Writes sentences in one language's own words. A sentence marks each word that the languages do not share:
 ///
