@@ -1,4 +1,4 @@
-warpscope_component(cuda_toolchain USES build_cache)
+warpscope_component(cuda_toolchain USES build_cache ptx)
 add_dependencies(warpscope_cuda_toolchain warpscope_dialect)
 
 # A folder in the shape of a CUDA toolkit, for build systems that look for one. Its links are relative, so it can move.

@@ -9,6 +9,7 @@
 #include "frontend/toolchain/cuda/dependency_rule.hpp"
 #include "frontend/toolchain/cuda/nvidia_libraries.hpp"
 #include "frontend/toolchain/cuda/ptx_finishing.hpp"
+#include "frontend/toolchain/cuda/ptx_judging.hpp"
 #include "frontend/toolchain/cuda/toolchain.hpp"
 #include "sim/base/error.hpp"
 
@@ -97,16 +98,22 @@ class Compilation {
     }
     ProcessResult devicePass = runProcess(command(device, {"-S"}, "-", "device"));
     const std::string ptx = finishPtx(std::exchange(devicePass.out, {}), options_);
+    const PtxVerdict verdict = devicePass.succeeded() ? judgePtx(ptx, source_, options_) : PtxVerdict();
+    const auto judged = [&](ProcessResult result) {
+      result.err += verdict.diagnostics;
+      if (verdict.isRefused) result.status = 1;
+      return result;
+    };
     if (!hostPass) {
       if (devicePass.succeeded()) writeFileAtomically(output_, ptx);
-      return devicePass;
+      return judged(devicePass);
     }
     hostPass->send(ptx + '\0');  // Clang embeds just these bytes, and the runtime needs to find their end.
     ProcessResult result = hostPass->wait();
     if (!devicePass.succeeded()) return devicePass;
     // The two passes mostly repeat each other's warnings.
     if (result.succeeded() && devicePass.err.size() > result.err.size()) result.err = devicePass.err;
-    return result;
+    return judged(result);
   }
 
   Words dependencies() const {

@@ -16,6 +16,7 @@
 #include <set>
 
 #include "frontend/toolchain/dialect/repairs.hpp"
+#include "frontend/toolchain/dialect/wrong_sides.hpp"
 
 namespace warpscope::dialect {
 namespace {
@@ -196,7 +197,10 @@ struct Hooks final : SemaConsumer {
   explicit Hooks(Dialect& dialect) : dialect(dialect) {}
   void InitializeSema(Sema& sema) override { dialect.start(sema); }
   bool HandleTopLevelDecl(DeclGroupRef /*declarations*/) override { return dialect.refuseHarmfulJumps(), true; }
-  void HandleTranslationUnit(ASTContext& /*context*/) override { dialect.finishUnit(); }
+  void HandleTranslationUnit(ASTContext& context) override {
+    dialect.finishUnit();
+    reportWrongSides(context);
+  }
 
   Dialect& dialect;
 };

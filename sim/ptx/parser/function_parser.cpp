@@ -49,8 +49,9 @@ void normalizeCall(std::vector<Operand>& operands) {
 
 }  // namespace
 
-FunctionParser::FunctionParser(Lexer& lexer, LineTable& lines, Program& program, Function& function)
-    : lexer_(lexer), lines_(lines), program_(program), function_(function) {}
+FunctionParser::FunctionParser(Lexer& lexer, LineTable& lines, Program& program, Function& function,
+                               InstructionJudge* judge)
+    : lexer_(lexer), lines_(lines), program_(program), function_(function), judge_(judge) {}
 
 std::vector<Operand> FunctionParser::parseParameters() {
   std::vector<Operand> parameters;
@@ -122,6 +123,7 @@ void FunctionParser::parseInstruction(Instruction instruction) {
   if (const InstructionForm* form = decode(instruction)) {
     if (form->opcode == Opcode::Call) normalizeCall(instruction.operands);
     if (const auto fault = faultInOperands(instruction, *form, function_)) lexer_.failAt(instruction.ptxLine, *fault);
+    requireAssemblable(instruction);
     if (isComposite(instruction)) return expandComposite(std::move(instruction));
     for (size_t i = 0; i < instruction.operands.size(); ++i) {
       const Operand& operand = instruction.operands[i];
@@ -131,9 +133,15 @@ void FunctionParser::parseInstruction(Instruction instruction) {
       }
     }
   } else {
+    requireAssemblable(instruction);
     instruction.operands.clear();
   }
   function_.body.push_back(std::move(instruction));
+}
+
+void FunctionParser::requireAssemblable(const Instruction& instruction) const {
+  if (judge_ == nullptr) return;
+  if (const auto fault = judge_->faultIn(instruction, function_)) lexer_.failAt(instruction.ptxLine, *fault);
 }
 
 void FunctionParser::expandComposite(Instruction composite) {

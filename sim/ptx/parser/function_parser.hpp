@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/ptx/parser/declarations.hpp"
+#include "sim/ptx/parser/instruction_judge.hpp"
 #include "sim/ptx/parser/lexer.hpp"
 #include "sim/ptx/parser/line_table.hpp"
 #include "sim/ptx/program.hpp"
@@ -13,7 +14,9 @@ namespace warpscope::ptx {
 /// Reads one function's parameters and body, and resolves the names in them.
 class FunctionParser {
  public:
-  FunctionParser(Lexer& lexer, LineTable& lines, Program& program, Function& function);
+  /// The definition of a composite instruction has no `judge`, since no assembler sees it.
+  FunctionParser(Lexer& lexer, LineTable& lines, Program& program, Function& function,
+                 InstructionJudge* judge = nullptr);
 
   /// A list in parentheses, if one follows.
   std::vector<Operand> parseParameters();
@@ -39,6 +42,7 @@ class FunctionParser {
   void parseDirective();
   void parseLabel(std::string_view name);
   void parseInstruction(Instruction instruction);
+  void requireAssemblable(const Instruction& instruction) const;
   void expandComposite(Instruction composite);
   void closeScope();
   void resolveLabel(Operand& use, const Scope& scope);
@@ -59,6 +63,7 @@ class FunctionParser {
   LineTable& lines_;
   Program& program_;
   Function& function_;
+  InstructionJudge* judge_;
   std::vector<Scope> scopes_{1};
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/base/error.hpp"
 #include "sim/ptx/parser/constants.hpp"
+#include "sim/ptx/parser/malformed_ptx.hpp"
 
 namespace warpscope::ptx {
 namespace {
@@ -82,7 +82,7 @@ void Lexer::failAt(uint32_t line, std::string_view message) const {
   std::string_view quote = text_;
   for (uint32_t i = 1; i < line; ++i) quote.remove_prefix(std::min(quote.size(), quote.find('\n') + 1));
   quote = quote.substr(0, quote.find('\n'));
-  throw InputError(fmt::format("malformed PTX at line {}: {}\n  {}", line, message, printable(quote)));
+  throw MalformedPtx(fmt::format("malformed PTX at line {}: {}\n  {}", line, message, printable(quote)), line, message);
 }
 
 void Lexer::failExpecting(std::string_view what) const {

@@ -17,20 +17,22 @@ class UnitParser {
   explicit UnitParser(Program& program)
       : program_(program), symbols_(program.units.back().symbols), lexer_(program.units.back().text), lines_(program) {}
 
-  void parse() {
+  Target parse() {
+    judge_.target.isOfOwnCompiler = program_.units.back().text.find("//@warpscope architecture") != std::string::npos;
     if (!lexer_.at(".version")) lexer_.failExpecting("'.version'");
     const size_t firstVariable = program_.variables.size();
     while (!lexer_.at(Token::End)) parseDirective();
     lines_.finish();
     applyAnnotations(firstVariable);
+    return judge_.target;
   }
 
  private:
   void parseDirective() {
     if (lexer_.accept(".version")) {
-      lexer_.expect(Token::Number, "a version");
+      parseVersion();
     } else if (lexer_.accept(".target")) {
-      do lexer_.expect(Token::Word, "a target");
+      do parseTarget();
       while (lexer_.accept(","));
     } else if (lexer_.accept(".address_size")) {
       if (!lexer_.accept("64")) lexer_.fail("only 64-bit addresses are supported");
@@ -45,6 +47,21 @@ class UnitParser {
     } else if (!lexer_.accept(";")) {
       parseDeclaration();
     }
+  }
+
+  void parseVersion() {
+    const std::string text(lexer_.expect(Token::Number, "a version"));
+    unsigned major = 0, minor = 0;
+    char dot = 0;
+    std::istringstream(text) >> major >> dot >> minor;
+    judge_.target.version = 10 * major + minor;
+  }
+
+  void parseTarget() {
+    const uint32_t line = lexer_.peek().line;
+    const std::string_view word = lexer_.expect(Token::Word, "a target");
+    readArchitecture(word, judge_.target);
+    if (const auto fault = faultOnTarget(word, judge_.target)) lexer_.failAt(line, *fault);
   }
 
   void parseAlias() {
@@ -78,7 +95,7 @@ class UnitParser {
   void parseFunction(Linkage linkage) {
     Function function{.unit = static_cast<uint32_t>(program_.units.size() - 1),
                       .isKernel = lexer_.take().text == ".entry"};
-    FunctionParser parser(lexer_, lines_, program_, function);
+    FunctionParser parser(lexer_, lines_, program_, function, &judge_);
     function.results = parser.parseParameters();
     function.symbol = lexer_.expect(Token::Word, "a function's name");
     Function& slot = declare(program_.functions, Operand::Function, function.symbol, linkage);
@@ -92,6 +109,7 @@ class UnitParser {
   }
 
   bool parseTuningDirective(Function& function) {
+    if (const auto fault = faultOnTarget(lexer_.peek().text, judge_.target)) lexer_.fail(*fault);
     if (lexer_.accept(".maxntid")) {
       function.maxThreads = parseExtent().count();
     } else if (lexer_.accept(".reqntid")) {
@@ -181,13 +199,14 @@ class UnitParser {
   Symbols& symbols_;
   Lexer lexer_;
   LineTable lines_;
+  InstructionJudge judge_;
 };
 
 }  // namespace
 
-void parseUnit(Program& program, std::string text) {
+Target parseUnit(Program& program, std::string text) {
   program.units.push_back({.text = std::move(text)});
-  UnitParser(program).parse();
+  return UnitParser(program).parse();
 }
 
 }  // namespace warpscope::ptx

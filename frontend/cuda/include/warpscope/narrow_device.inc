@@ -27,7 +27,7 @@
   __WARPSCOPE_SHUFFLE(Type, Bits, __shfl_xor, int)                                       \
   __WARPSCOPE_REPLACEABLE __WARPSCOPE_DEVICE Type atomicAdd(Type* address, Type value) { \
     Type old;                                                                            \
-    asm volatile("atom.add.noftz." ptxType " %0, [%1], %2;"                              \
+    asm volatile("/* any card */ atom.add.noftz." ptxType " %0, [%1], %2;"                              \
                  : "=" constraint(old)                                                   \
                  : "l"(address), constraint(value)                                       \
                  : "memory");                                                            \

@@ -78,11 +78,12 @@ inline Integer toInteger(float value, Rounding rounding) {
 
 }  // namespace __warpscope
 
-/// The body of a function that is one PTX instruction on the device and an expression on the host.
+/// The body of a function that is one PTX instruction on the device and an expression on the host. The comment in it
+/// tells the compiler that NVIDIA's headers have this function for older cards too.
 #ifdef __CUDA_ARCH__
 #define __WARPSCOPE_PTX_OR(Result, onHost, instruction, constraint, ...) \
   Result result;                                                         \
-  asm(instruction : constraint(result) : __VA_ARGS__);                   \
+  asm("/* any card */ " instruction : constraint(result) : __VA_ARGS__); \
   return result
 #else
 #define __WARPSCOPE_PTX_OR(Result, onHost, instruction, constraint, ...) return onHost

@@ -70,18 +70,23 @@ __WARPSCOPE_MATCH(long long, long, 64)
 __WARPSCOPE_MATCH(unsigned long long, long, 64)
 __WARPSCOPE_MATCH(double, long, 64)
 
-#define __WARPSCOPE_REDUCE(name, Value, operation) \
-  __WARPSCOPE_DEVICE Value name(unsigned mask, Value value) { return __nvvm_redux_sync_##operation(value, mask); }
+// As assembly, so that the compiler refuses it for a card that lacks it.
+#define __WARPSCOPE_REDUCE(name, Value, operation)                                               \
+  __WARPSCOPE_DEVICE Value name(unsigned mask, Value value) {                                    \
+    Value result;                                                                                \
+    asm volatile("redux.sync." operation " %0, %1, %2;" : "=r"(result) : "r"(value), "r"(mask)); \
+    return result;                                                                               \
+  }
 
-__WARPSCOPE_REDUCE(__reduce_add_sync, int, add)
-__WARPSCOPE_REDUCE(__reduce_min_sync, int, min)
-__WARPSCOPE_REDUCE(__reduce_max_sync, int, max)
-__WARPSCOPE_REDUCE(__reduce_add_sync, unsigned, add)
-__WARPSCOPE_REDUCE(__reduce_min_sync, unsigned, umin)
-__WARPSCOPE_REDUCE(__reduce_max_sync, unsigned, umax)
-__WARPSCOPE_REDUCE(__reduce_and_sync, unsigned, and)
-__WARPSCOPE_REDUCE(__reduce_or_sync, unsigned, or)
-__WARPSCOPE_REDUCE(__reduce_xor_sync, unsigned, xor)
+__WARPSCOPE_REDUCE(__reduce_add_sync, int, "add.s32")
+__WARPSCOPE_REDUCE(__reduce_min_sync, int, "min.s32")
+__WARPSCOPE_REDUCE(__reduce_max_sync, int, "max.s32")
+__WARPSCOPE_REDUCE(__reduce_add_sync, unsigned, "add.u32")
+__WARPSCOPE_REDUCE(__reduce_min_sync, unsigned, "min.u32")
+__WARPSCOPE_REDUCE(__reduce_max_sync, unsigned, "max.u32")
+__WARPSCOPE_REDUCE(__reduce_and_sync, unsigned, "and.b32")
+__WARPSCOPE_REDUCE(__reduce_or_sync, unsigned, "or.b32")
+__WARPSCOPE_REDUCE(__reduce_xor_sync, unsigned, "xor.b32")
 
 #undef __WARPSCOPE_REDUCE
 #undef __WARPSCOPE_MATCH
