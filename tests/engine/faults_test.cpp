@@ -77,7 +77,8 @@ TEST_CASE("a failed assertion is counted, and fails the launch") {
 }
 
 TEST_CASE("an unsupported instruction is named when it is reached") {
-  CHECK(mentions(onlyError(runKernel("unsupported"), FindingKind::Unsupported, "unsupported").message, "wgmma.fence"));
+  CHECK(
+      mentions(onlyError(runKernel("unsupported"), FindingKind::Unsupported, "unsupported").message, "discard.global"));
 }
 
 TEST_CASE("a shuffle from an absent lane is an error only if its value is used") {

@@ -23,7 +23,7 @@ __global__ void wildPointer(int*, long long far) { *reinterpret_cast<int*>(far) 
 __device__ int endless(volatile int* data, int depth) { return *data == 7 ? 0 : endless(data, depth + 1) ^ *data; }
 __global__ void runaway(int* data, long long) { data[1] = endless(data, 0); }
 __global__ void asserts(int*, long long) { assert(threadIdx.x < 30); }         // assertion
-__global__ void unsupported(int*, long long) { asm volatile("wgmma.fence.sync.aligned;"); }  // unsupported
+__global__ void unsupported(int*, long long) { asm volatile("discard.global.L2 [0], 128;"); }  // unsupported
 __global__ void nullCall(int* data, long long far) { *data = reinterpret_cast<int (*)(int)>(far)(1); }  // null call
 
 __global__ void absentLane(int* data, long long) {
