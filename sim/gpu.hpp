@@ -50,6 +50,7 @@ struct LaunchRequest {
   bool cooperative = false;               ///< All blocks are resident at once, and may wait for one another.
   HostSite site = nullptr;
   LaunchHooks hooks;
+  std::optional<Dim3> cluster;  ///< Its extent in blocks, which divides the grid's.
 };
 
 struct LaunchOutcome {
@@ -76,6 +77,11 @@ class Gpu {
   /// Runs a kernel to its end, and adds the launch and its findings to the report.
   /// The caller has checked the request against the device's limits. A system call may launch too.
   LaunchOutcome launch(const Kernel& kernel, const LaunchRequest& request);
+
+  /// The estimated time of all launches so far. It is 0 if the analysis is off.
+  double estimatedSeconds() const;
+  /// Makes the next launch find nothing in L2.
+  void emptyCache();
 
   /// Stops the running launch, whose counters and findings so far still reach the report. Safe in a signal handler.
   void interrupt() noexcept;

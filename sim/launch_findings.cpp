@@ -42,6 +42,11 @@ bool isAt(const Finding& finding, const SourceLocation& where) {
 /// Whether `effect` may well go away once `cause` is fixed.
 bool explains(const Finding& cause, const Finding& effect) {
   using enum FindingKind;
+  // A misused mbarrier lets all threads through.
+  if (cause.kind == MbarrierMisuse && cause.severity == Severity::Error && effect.kind != MbarrierMisuse)
+    return std::ranges::count(
+               std::array{DataRace, SameValueRace, MissingWait, MissingFence, UninitializedRead, Deadlock},
+               effect.kind) != 0;
   switch (effect.kind) {
     // Threads that are a barrier ahead of the others finish early, and so do lanes that were let out of a wait.
     case ExitBeforeBarrier: return cause.kind == BarrierDivergence || cause.kind == WarpMask;

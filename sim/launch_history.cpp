@@ -28,10 +28,11 @@ bool LaunchSeries::deservesRecording(uint64_t sampleNow) {
 LaunchSeries& LaunchHistory::seriesOf(const ReuseFacts& kernel, const Launch& launch, AnalysisLevel level) {
   if (series_.size() >= kMostSeries)
     std::erase_if(series_, [&](const auto& entry) { return entry.second.lastUse + kMostSeries / 2 < uses_; });
-  const Dim3 &grid = launch.grid, &block = launch.block;
+  const Dim3 &grid = launch.grid, &block = launch.block, &cluster = launch.cluster;
   LaunchSeries& series = series_[{kernel.serial(),
                                   level,
-                                  {grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.dynamicSharedBytes},
+                                  {grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.dynamicSharedBytes,
+                                   cluster.x, cluster.y, cluster.z, launch.isExplicitCluster},
                                   {reinterpret_cast<const char*>(launch.parameters.data()), launch.parameters.size()}}];
   series.lastUse = ++uses_;
   return series;

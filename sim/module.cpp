@@ -86,6 +86,9 @@ Kernel describeKernel(const std::shared_ptr<LoadedProgram>& loaded, uint32_t ind
                 .file = fileOf(program, function),
                 .maxThreads = function.maxThreads,
                 .requiredBlock = function.requiredBlock,
+                .requiredCluster = function.requiredCluster,
+                .maxClusterBlocks = function.maxClusterBlocks,
+                .needsCluster = function.needsCluster,
                 .address = functionAddress(index),
                 .code = std::make_shared<Kernel::Code>(Kernel::Code{loaded, ptx::planKernel(program, index)})};
   // A template's name comes with its result, which for a kernel says nothing.

@@ -43,6 +43,7 @@ struct ModuleTraits {
   bool wrapsKernels = false;
   /// Called for each kernel whose compiler left no note of its parameters' names.
   std::function<void(KernelNaming&)> findNames;
+  std::map<std::string, std::string> kernelNames;  ///< By symbol, for those that have no mangled name.
 };
 
 struct ModuleSource {
@@ -69,7 +70,9 @@ struct Kernel {
   uint32_t ownLocalBytes = 0;          ///< Without those of the functions that it calls.
   std::set<std::string> systemCalls;   ///< The functions of the host's that it may call, such as `malloc`.
   std::optional<uint32_t> maxThreads;  ///< From `__launch_bounds__`.
-  std::optional<Dim3> requiredBlock;
+  std::optional<Dim3> requiredBlock, requiredCluster;
+  std::optional<uint32_t> maxClusterBlocks;
+  bool needsCluster = false;  ///< The kernel or its launch must give a cluster's size.
   DeviceAddress address = 0;  ///< What the kernel's name means as a value in device code.
 
   struct Code;

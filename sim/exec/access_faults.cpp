@@ -6,6 +6,7 @@
 
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/overrun_fixes.hpp"
+#include "sim/exec/remote_accesses.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -206,10 +207,13 @@ Region regionOfAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAd
 }
 
 std::byte* resolveAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
-  return address % site.bytes != 0 ? nullptr : regionOfAccess(thread, site, address).bytesAt(address, site.bytes);
+  if (address % site.bytes != 0) return nullptr;
+  std::byte* const bytes = regionOfAccess(thread, site, address).bytesAt(address, site.bytes);
+  return bytes != nullptr ? bytes : resolveRemoteAccess(thread, site, address);
 }
 
 bool reportInvalidAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAddress address) {
+  if (const std::optional<bool> ends = reportInvalidRemoteAccess(thread, site, address)) return *ends;
   const InvalidAccess access(thread, site, address);
   const Block& block = Block::of(thread);
   block.worker().findings.add({access.kind(), site.instruction}, block.rankOf(thread), 1,

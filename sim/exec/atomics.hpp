@@ -24,6 +24,8 @@ struct OrderedAccess {
 struct AccessEffect {
   LaneMask wrote = 0;
   bool changedMemory = false;
+  LaneMask unheard = 0;     ///< Their wait at an mbarrier failed, or misused it, so listeners do not hear of them.
+  bool isHopeless = false;  ///< Such waits have failed for so long that they count as spinning.
 };
 
 /// Fills in where the access goes for each of `lanes`, and gives those for which it is valid.

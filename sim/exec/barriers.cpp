@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/exec/cluster.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -27,6 +28,11 @@ bool Barriers::arriveAtAny(Warp& warp) {
   const Path& speaker =
       paths.size() == 1 ? paths.front()
                         : *std::ranges::find_if(paths, [&](const Path& path) { return hasLane(path.lanes, first); });
+  if (cluster_ != nullptr) {
+    const ptx::Instruction& instruction = segments_[speaker.segment].last();
+    requireOneKind(warp, instruction);
+    if (isClusterBarrier(instruction)) return cluster_->arrive(warp, instruction);
+  }
   const bool isPlain = segments_[speaker.segment].endsAtPlainBarrier;
   const uint32_t number = isPlain ? 0 : warp.operands().word(0)[first] % kBarriers;
   Barrier& barrier = barriers_[number];
@@ -52,8 +58,26 @@ bool Barriers::arriveAtAny(Warp& warp) {
   return true;
 }
 
-bool Barriers::releaseAfterExit() {
-  bool released = false;
+/// Reports lanes that are at their cluster's barrier while others of the warp are at the block's, or at its other half.
+void Barriers::requireOneKind(const Warp& warp, const ptx::Instruction& first) const {
+  const WarpId& id = warp.id();
+  for (const Path& path : warp.pathsAtBarrier()) {
+    const ptx::Instruction& other = segments_[path.segment].last();
+    if (other.opcode == first.opcode) continue;
+    worker_->findings.add({FindingKind::BarrierDivergence, &first, &other}, id.block.index, 1, [&] {
+      const Launch& launch = worker_->launch();
+      Finding finding = launch.findingAt(FindingKind::BarrierDivergence, Severity::Error, first, "some lanes wait here",
+                                         id.block.index, id.thread(firstLane(warp.live())));
+      launch.blame(finding, other, "others wait here");
+      finding.message = "only some lanes of a warp reach their cluster's barrier";
+      finding.fix = "Let every thread of the cluster reach its barrier: move it out of the branch.";
+      return finding;
+    });
+  }
+}
+
+bool Barriers::releaseAfterExit(const Warp& warp) {
+  bool released = cluster_ != nullptr && cluster_->exit(warp);
   for (Barrier& barrier : barriers_) {
     if (barrier.waiting == 0 || !isComplete(barrier)) continue;
     release(barrier);

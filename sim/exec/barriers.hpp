@@ -8,6 +8,12 @@
 
 namespace warpscope {
 
+class Cluster;
+
+inline bool isClusterBarrier(const ptx::Instruction& instruction) {
+  return instruction.opcode == ptx::Opcode::ClusterArrive || instruction.opcode == ptx::Opcode::ClusterWait;
+}
+
 /// A block's barriers. As on the card, they count whole warps, and a warp that has exited counts as arrived.
 class Barriers {
  public:
@@ -15,6 +21,14 @@ class Barriers {
 
   void start();
   bool holds(const Warp& warp) const { return (waiting_ >> warp.id().index & 1) != 0; }
+
+  // For the barrier of the block's cluster.
+  void join(Cluster& cluster) { cluster_ = &cluster; }
+  void hold(const Warp& warp) { waiting_ |= uint64_t{1} << warp.id().index; }
+  void letGo(Warp& warp) {
+    waiting_ &= ~(uint64_t{1} << warp.id().index);
+    warp.leaveBarrier();
+  }
 
   // Each tells whether any warp may go on now.
   /// All live lanes of `warp` are at a barrier.
@@ -32,9 +46,9 @@ class Barriers {
     release(barrier);
     return true;
   }
-  bool exit() {
+  bool exit(const Warp& warp) {
     --liveWarps_;
-    return waiting_ != 0 && releaseAfterExit();
+    return (waiting_ != 0 || cluster_ != nullptr) && releaseAfterExit(warp);
   }
 
  private:
@@ -50,7 +64,8 @@ class Barriers {
   };
 
   bool arriveAtAny(Warp& warp);
-  bool releaseAfterExit();
+  void requireOneKind(const Warp& warp, const ptx::Instruction& first) const;
+  bool releaseAfterExit(const Warp& warp);
   bool isComplete(const Barrier& barrier) const {
     return static_cast<uint32_t>(std::popcount(barrier.waiting)) == liveWarps_ ||
            barrier.arrivedWarps == barrier.expectedWarps;
@@ -60,6 +75,7 @@ class Barriers {
 
   std::span<const std::unique_ptr<Warp>> warps_;
   Worker* worker_;
+  Cluster* cluster_ = nullptr;
   const ptx::Segment* segments_;
   bool keepsArrivals_;  ///< For listeners. A barrier that reduces keeps them anyway.
   std::array<Barrier, kBarriers> barriers_;

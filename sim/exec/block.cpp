@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
+#include "sim/exec/cluster.hpp"
 #include "sim/exec/threads/thread_warp.hpp"
 #include "sim/exec/warps/vector_warp.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
-namespace {
-
-/// After so many rounds of polling that changes memory, other blocks get to run.
-constexpr unsigned kPollingRoundsPerTurn = 64;
-
-}  // namespace
 
 Block::Block(Worker& worker, uint32_t slot)
     : BlockContext(worker.run().context),
@@ -21,7 +16,32 @@ Block::Block(Worker& worker, uint32_t slot)
       sharedMemory_(totalSharedBytes),
       warps_(makeWarps()),
       barriers_(warps_, worker),
-      warpOrder_(warps_.size()) {}
+      warpOrder_(warps_.size()) {
+  cluster = worker.launch().cluster;
+  isExplicitCluster = worker.launch().isExplicitCluster ? 1 : 0;
+}
+
+void Block::join(Cluster& own) {
+  cluster_ = &own;
+  clusterLog_ = &own.blocks().front()->atomicLog_;
+  barriers_.join(own);
+}
+
+Block* Block::peer(uint32_t rank) {
+  if (cluster_ == nullptr) return rank == 0 ? this : nullptr;
+  return rank < cluster_->blocks().size() ? cluster_->blocks()[rank] : nullptr;
+}
+
+Block& Block::ownerOf(DeviceAddress address) {
+  Block* const other = worker_.launch().sharesMemoryInClusters() ? peer(remoteRankOf(address)) : nullptr;
+  return other != nullptr ? *other : *this;
+}
+
+DeviceAddress Block::ownSharedAddress(DeviceAddress address) const {
+  const uint32_t rank = remoteRankOf(address);
+  return worker_.launch().sharesMemoryInClusters() && rank <= kLargestCluster ? address - distanceToRank(rank)
+                                                                              : address;
+}
 
 std::vector<std::unique_ptr<Warp>> Block::makeWarps() {
   mapSharedArrays();
@@ -69,6 +89,7 @@ void Block::start(uint64_t sequence, uint64_t index) {
   std::ranges::transform(warps_, warpOrder_.begin(), &std::unique_ptr<Warp>::get);
   liveWarps_ = warps_.size();
   barriers_.start();
+  mbarriers_.clear();
   for (Listener* listener : worker_.listeners().synchronization) listener->blockStarted(id_);
   accessWatchers_ = 0;
   for (unsigned bit = 0; Listener * listener : worker_.listeners().accesses) {
@@ -81,6 +102,8 @@ void Block::start(uint64_t sequence, uint64_t index) {
 void Block::takeTurn() {
   atomicLog_.apply();
   hasTurn_ = true;
+  if (cluster_ == nullptr) return;
+  for (Block* block : cluster_->blocks()) block->hasTurn_ = true;
 }
 
 bool Block::admits(const Warp& warp) {
@@ -103,11 +126,7 @@ inline Block::Status Block::runRounds(Activity& activity) {
     if (liveWarps_ == 0) break;
 
     activity |= round;
-    const bool goesOn =
-        round.polled ? round.progressed && ++pollingRounds_ < kPollingRoundsPerTurn : round.passedBarrier;
-    if (goesOn && !round.keptPolling) continue;
-    pollingRounds_ = 0;
-    return Status::Waiting;
+    if (!goesOnAfter(round, pollingRounds_)) return Status::Waiting;
   }
   return Status::Finished;
 }
@@ -121,7 +140,8 @@ inline std::optional<Block::Status> Block::runRound() {
     if (!runPass()) return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
     due_ = std::exchange(setAside_, 0);
     if (stage_ == Stage::BeforeTurn && due_ != 0) {
-      stage_ = Stage::InTurn;
+      // The other blocks of a cluster may yet need the turn.
+      stage_ = cluster_ != nullptr ? Stage::InTurnToEnd : Stage::InTurn;
       if (!hasTurn_) return Status::NeedsTurn;
     } else if (mayLeaveTurn() && liveWarps_ != 0 && std::ranges::none_of(warps_, &Warp::mayNeedTurn)) {
       stage_ = Stage::AfterTurn;
@@ -147,7 +167,7 @@ inline bool Block::runPass() {
     if (warp.live() == 0) {
       --liveWarps_;
       round_.progressed = true;
-      round_.passedBarrier |= barriers_.exit();
+      round_.passedBarrier |= barriers_.exit(warp);
     } else if (warp.isAtBarrier()) {
       round_.passedBarrier |= barriers_.arrive(warp);
     }

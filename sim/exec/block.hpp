@@ -6,10 +6,21 @@
 #include "sim/exec/aligned_bytes.hpp"
 #include "sim/exec/atomic_log.hpp"
 #include "sim/exec/barriers.hpp"
+#include "sim/exec/mbarriers.hpp"
 #include "sim/exec/shuffler.hpp"
 #include "sim/exec/warp.hpp"
 
 namespace warpscope {
+
+/// Whether a block or a cluster runs another round after this one, or else lets others run. It keeps `pollingRounds`.
+inline bool goesOnAfter(const Activity& round, unsigned& pollingRounds) {
+  // After so many rounds of polling that changes memory, other blocks get to run.
+  constexpr unsigned kPollingRoundsPerTurn = 64;
+  const bool goesOn = round.polled ? round.progressed && ++pollingRounds < kPollingRoundsPerTurn : round.passedBarrier;
+  if (goesOn && !round.keptPolling) return true;
+  pollingRounds = 0;
+  return false;
+}
 
 /// A thread block while it is on an SM. The object is used again for later blocks of the launch.
 class Block : public jit::BlockContext {
@@ -38,6 +49,18 @@ class Block : public jit::BlockContext {
   uint64_t rankOf(const jit::Thread& thread) const { return id_.index * ntid.count() + thread.index; }
   uint64_t sequence() const { return sequence_; }
 
+  void join(Cluster& own);
+  /// Null in a launch that has no use for one.
+  Cluster* ownCluster() const { return cluster_; }
+  /// The block of the cluster that has `rank`, which may be this one. Null if there is none.
+  Block* peer(uint32_t rank);
+  /// The block that a valid shared address, or its generic form, points into.
+  Block& ownerOf(DeviceAddress address);
+  /// The address that its owner has for the same place.
+  DeviceAddress ownSharedAddress(DeviceAddress address) const;
+  Barriers& barriers() { return barriers_; }
+  Mbarriers& mbarriers() { return mbarriers_; }
+
   // A block does the same in the same order whenever it gets the turn. First each warp runs until it needs the turn,
   // and is set aside. Then they have it one by one, and each is set aside again once it will not need it any more.
   /// The turn has come to the block, which may not need it yet.
@@ -53,7 +76,7 @@ class Block : public jit::BlockContext {
   /// After a system call, which may have launched a grid that the next block's must follow.
   void keepTurnToEnd() { stage_ = Stage::InTurnToEnd; }
   /// The atomics that wait for the turn in its place.
-  AtomicLog& atomicLog() { return atomicLog_; }
+  AtomicLog& atomicLog() { return *clusterLog_; }
 
   std::span<const std::unique_ptr<Warp>> warps() const { return warps_; }
   /// A bit for each of the listeners to accesses that watch this block.
@@ -85,6 +108,8 @@ class Block : public jit::BlockContext {
   std::vector<Region> sharedRegions_;
   std::vector<std::unique_ptr<Warp>> warps_;
   Barriers barriers_;
+  Mbarriers mbarriers_;
+  Cluster* cluster_ = nullptr;
 
   std::vector<Warp*> warpOrder_;
   size_t nextInRound_ = 0;
@@ -97,6 +122,7 @@ class Block : public jit::BlockContext {
   Stage stage_ = Stage::BeforeTurn;
   bool hasTurn_ = false;
   AtomicLog atomicLog_;
+  AtomicLog* clusterLog_ = &atomicLog_;  ///< That of the cluster's first block.
 };
 
 }  // namespace warpscope

@@ -23,6 +23,7 @@ Listeners::Listeners(std::span<Listener* const> all) {
 
 void Listeners::announce(const Access& access) const {
   if (access.lanes == 0) return;
+  if (clustered != nullptr && access.space == ptx::Space::Shared) return announceInCluster(access);
   if (access.space != ptx::Space::Generic) {
     for (Listener* listener : accessTotals) listener->tallied(access, {});
     for (Listener* listener : accesses) listener->accessed(access);
@@ -35,6 +36,26 @@ void Listeners::announce(const Access& access) const {
     part.wrote &= part.lanes;
     announce(part);
     rest &= ~part.lanes;
+  }
+}
+
+void Listeners::announceInCluster(const Access& access) const {
+  const BlockId block = access.warp.block;
+  const uint32_t blocks = clustered->blocksPerCluster(), ownRank = block.slot % blocks;
+  for (LaneMask rest = access.lanes; rest != 0;) {
+    const uint32_t rank = remoteRankOf(access.address(firstLane(rest)));
+    Access part = access;
+    part.lanes = lanesWhere(rest, [&](unsigned lane) { return remoteRankOf(access.address(lane)) == rank; });
+    part.wrote &= part.lanes;
+    rest &= ~part.lanes;
+    if (rank < blocks) part.origin -= distanceToRank(rank);
+    for (Listener* listener : accessTotals) listener->tallied(part, {});
+    if (rank >= blocks || rank == ownRank) {
+      for (Listener* listener : accesses) listener->accessed(part);
+      continue;
+    }
+    const BlockId owner{clustered->blockOf(clustered->clusterOf(block.index), rank), block.slot - ownRank + rank};
+    for (Listener* listener : accesses) listener->accessedRemotely(part, owner);
   }
 }
 

@@ -21,11 +21,14 @@
 namespace warpscope {
 
 class Reconvergence;
+struct EngineAccess;
+struct Launch;
 using jit::SegmentRun;
 
 struct BlockId {
   uint64_t index = 0;  ///< In the grid, x fastest.
   /// Small, and unique among this host thread's unfinished blocks: an index for a listener's own state.
+  /// The blocks of a cluster have consecutive slots, so this is the rank modulo their number.
   uint32_t slot = 0;
 };
 
@@ -113,6 +116,17 @@ struct BarrierRelease {
   bool wholeBlock;                    ///< It had no thread count, so the threads that did not arrive have exited.
 };
 
+/// Lanes arrive at an mbarrier, tell it of bytes, or have waited at it with success. Their `Access` follows.
+struct MbarrierUse {
+  const WarpId& warp;
+  const ptx::Site& site;
+  LaneMask lanes;
+  BlockId owner;
+  uint32_t offset;  ///< In the owner's shared memory.
+  /// The phase that they found it in, so a wait is for those before. It counts on when a barrier is initialised again.
+  uint32_t phase;
+};
+
 class Listener {
  public:
   /// Events that a listener does not ask for cost nothing.
@@ -146,6 +160,8 @@ class Listener {
   /// Asked after `blockStarted`. If it is false, the listener may be told of none of the block's accesses.
   virtual bool watchesAccessesOf(BlockId /*block*/) { return true; }
   virtual Attention accessed(const Access& /*access*/) { return Attention::Never; }
+  /// In place of `accessed`, for the shared memory of another block in the cluster. The addresses are the owner's own.
+  virtual void accessedRemotely(const Access& /*access*/, BlockId /*owner*/) {}
 
   // kAccessTotals
   /// Each access is counted in exactly one call. Of all that are alike, the first in the lowest block comes by itself
@@ -159,16 +175,35 @@ class Listener {
   /// `__syncwarp`, or another collective, has gathered these lanes.
   virtual void lanesMet(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*collective*/) {}
   virtual void fenced(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*fence*/) {}
+  virtual void usedMbarrier(const MbarrierUse& /*use*/) {}
+  // The two halves of a cluster's barrier. `round` counts how often the cluster had passed it before.
+  virtual void arrivedInCluster(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*arrive*/,
+                                uint32_t /*round*/) {}
+  virtual void waitedInCluster(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*wait*/,
+                               uint32_t /*round*/) {}
+  /// The tensor copy engine or the tensor cores work on a range of shared memory.
+  virtual void engineAccessed(const EngineAccess& /*access*/) {}
+  /// These lanes make a call that only tells the checks something.
+  virtual void noted(const WarpId& /*warp*/, LaneMask /*lanes*/, const ptx::Instruction& /*call*/,
+                     jit::Operands& /*operands*/) {}
+  // These lanes enter or leave a device function, which is an index into the plan's.
+  virtual void called(const WarpId& /*warp*/, LaneMask /*lanes*/, uint32_t /*function*/) {}
+  virtual void returned(const WarpId& /*warp*/, LaneMask /*lanes*/, uint32_t /*function*/) {}
 };
 
 /// One host thread's listeners, by what they ask for.
 struct Listeners {
   explicit Listeners(std::span<Listener* const> all);
 
-  /// Tells them all of one access, with no shortcut. A generic one is split by the spaces that its lanes point into.
+  /// Tells them all of one access, with no shortcut. A generic one is split by the spaces that its lanes point into,
+  /// and a shared one by the blocks.
   void announce(const Access& access) const;
 
   std::vector<Listener*> controlFlow, controlFlowTotals, divergence, accesses, accessTotals, synchronization;
+  const Launch* clustered = nullptr;  ///< The launch, if a shared address may point into another block.
+
+ private:
+  void announceInCluster(const Access& access) const;
 };
 
 }  // namespace warpscope

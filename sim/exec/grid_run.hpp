@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
@@ -28,7 +29,9 @@ struct GridRun {
 
   bool takesTurns = code.turnPlan.takesTurns();
   Deferrals deferrals{code.turnPlan, launch};
-  Turns turns{launch.grid.count(), mostResident};
+  /// A cluster starts, takes the turn and waits as one.
+  uint64_t mostResidentClusters = std::max<uint64_t>(mostResident / launch.blocksPerCluster(), 1);
+  Turns turns{launch.clusterCount(), mostResidentClusters};
   std::atomic<LaunchFault> fault = LaunchFault::None;
   std::atomic<Cancellation> cancellation = Cancellation::None;
   std::atomic<bool> calledSystem = false;  ///< Some thread did, as for `printf`.

@@ -34,6 +34,25 @@ struct Launch {
   std::span<const DeviceAddress> variables;  ///< By their index in the program.
   DeviceAddress workspace = 0;  ///< Of a cooperative launch. Its second word counts arrivals at the grid's barrier.
   Terms say;                    ///< Words a finding in the kernel's language.
+  Dim3 cluster;                 ///< Its extent in blocks. Without clusters each block is one of its own.
+  bool isExplicitCluster = false;
+
+  uint32_t blocksPerCluster() const { return cluster.count(); }
+  uint64_t clusterCount() const { return grid.count() / cluster.count(); }
+  /// Clusters are numbered in the grid, and blocks ranked in their cluster, with x fastest.
+  uint64_t clusterOf(uint64_t blockIndex) const {
+    const Dim3 at = grid.positionOf(blockIndex);
+    return (uint64_t{at.z / cluster.z} * (grid.y / cluster.y) + at.y / cluster.y) * (grid.x / cluster.x) +
+           at.x / cluster.x;
+  }
+  uint64_t blockOf(uint64_t clusterIndex, uint32_t rank) const {
+    const Dim3 at = Dim3{grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}.positionOf(clusterIndex);
+    const Dim3 within = cluster.positionOf(rank);
+    return (uint64_t{at.z * cluster.z + within.z} * grid.y + at.y * cluster.y + within.y) * grid.x + at.x * cluster.x +
+           within.x;
+  }
+  /// Whether a shared address may point into another block.
+  bool sharesMemoryInClusters() const { return blocksPerCluster() > 1 && plan.sharedArrays.size() <= kArraysPerRank; }
 
   uint32_t threadsPerBlock() const { return block.count(); }
   uint32_t warpsPerBlock() const { return (threadsPerBlock() + kWarpSize - 1) / kWarpSize; }

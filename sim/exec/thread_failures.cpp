@@ -26,9 +26,11 @@ bool isMisalignedComposite(Failure failure, const ptx::Instruction& instruction)
 }
 
 void describeMisalignedComposite(Finding& finding, const ptx::Instruction& part) {
-  if (part.partOf == ptx::Opcode::BulkCopy) {
-    finding.message = "the size of a bulk copy is no multiple of 16 bytes";
-    finding.fix = "Pad both arrays and round the size up, or copy the last bytes with plain loads and stores.";
+  if (part.partOf == ptx::Opcode::BulkCopy || part.partOf == ptx::Opcode::BulkReduction) {
+    finding.message = "the size or an address of a bulk copy is no multiple of 16 bytes";
+    finding.fix =
+        "Declare the shared array `__align__(16)`, and keep the size and both offsets multiples of 16 bytes: pad the "
+        "arrays, or copy the odd bytes with plain loads and stores.";
     return;
   }
   finding.message = fmt::format("a row of the matrix that `{}` moves does not start at a multiple of 16 bytes",

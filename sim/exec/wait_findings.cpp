@@ -7,6 +7,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/exec/worker.hpp"
+#include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope {
 namespace {
@@ -17,9 +18,10 @@ constexpr size_t kWarpsListed = 32;
 
 std::string_view doingAt(const ptx::Segment& segment) {
   switch (segment.ending) {
-    case Ending::Barrier: return "waiting at this barrier";
+    case Ending::Barrier:
+      return isClusterBarrier(segment.last()) ? "waiting at the cluster's barrier" : "waiting at this barrier";
     case Ending::Collective: return "waiting here for the other lanes of the mask";
-    case Ending::OrderedAccess: return "polling here";
+    case Ending::OrderedAccess: return ptx::waitsAtMbarrier(segment.last()) ? "waiting at an mbarrier" : "polling here";
     default: return segment.jumpsBack ? "in this loop" : "here";
   }
 }
@@ -39,6 +41,7 @@ void addPositions(Finding& finding, const Launch& launch, const std::vector<Warp
     if (finding.notes.size() == kWarpsListed) continue;
     finding.notes.push_back(launch.say("{{block}} {}, warp {}, {}: line {}", position.block, position.warp,
                                        laneList(position.lanes), launch.locationOf(position.segment->last()).line));
+    if (position.stall) finding.notes.back() += ", at " + position.stall->lack;
   }
   if (positions.size() > kWarpsListed)
     finding.notes.push_back(fmt::format("and {} more", positions.size() - kWarpsListed));
@@ -54,6 +57,13 @@ void addPositions(Finding& finding, const Launch& launch, const std::vector<Warp
 
 void describeDeadlock(Finding& finding, const GridRun& run, const std::vector<WarpPosition>& positions) {
   finding.kind = FindingKind::Deadlock;
+  if (!positions.empty() && positions.front().stall) {
+    const MbarrierStall& stall = *positions.front().stall;
+    finding.message = "the kernel can never finish: threads wait at " + stall.lack;
+    if (stall.related) finding.locations.push_back(*stall.related);
+    finding.fix = stall.fix;
+    return;
+  }
   const bool polls = !positions.empty() && !onlyWaitsForOthers(positions.front());
   const bool blocksLeft =
       polls && !positions.front().blockIsDeadlocked && run.finishedBlocks + run.mostResident < run.launch.grid.count();
@@ -119,8 +129,9 @@ void notePositions(Block& block, std::vector<WarpPosition>& positions) {
     std::map<uint32_t, LaneMask> lanesAt;
     for (const Path& path : warp->haltedPaths()) lanesAt[path.segment] |= path.lanes;
     for (const auto& [segment, lanes] : lanesAt) {
-      positions.push_back({block.id().index, warp->id().index, lanes, &block.worker().launch().plan.segments[segment],
-                           block.isDeadlocked});
+      const ptx::Segment& stop = block.worker().launch().plan.segments[segment];
+      positions.push_back({block.id().index, warp->id().index, lanes, &stop, block.isDeadlocked,
+                           explainStall(block, *warp, firstLane(lanes), stop)});
     }
   }
 }
@@ -130,7 +141,9 @@ Finding describeCancellation(const GridRun& run, std::vector<WarpPosition> posit
     std::erase_if(positions, [](const WarpPosition& position) { return !position.blockIsDeadlocked; });
   }
   std::ranges::sort(positions, {}, [](const WarpPosition& position) {
-    return std::tuple(onlyWaitsForOthers(position), position.block, position.warp, firstLane(position.lanes));
+    return std::tuple(onlyWaitsForOthers(position),
+                      position.stall ? std::optional(position.stall->cause) : std::nullopt, position.block,
+                      position.warp, firstLane(position.lanes));
   });
 
   Finding finding{.kernel = run.launch.kernelName};

@@ -4,6 +4,7 @@
 
 #include "sim/exec/events.hpp"
 #include "sim/exec/grid_run.hpp"
+#include "sim/exec/mbarrier_findings.hpp"
 
 // The findings about threads that wait for the wrong thing, or for ever.
 
@@ -22,6 +23,7 @@ struct WarpPosition {
   LaneMask lanes;
   const ptx::Segment* segment;
   bool blockIsDeadlocked;
+  std::optional<MbarrierStall> stall;
 };
 
 void notePositions(Block& block, std::vector<WarpPosition>& positions);

@@ -8,6 +8,7 @@
 #include "sim/exec/warp.hpp"
 #include "sim/exec/whole_warps.hpp"
 #include "sim/exec/worker.hpp"
+#include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope {
 namespace {
@@ -87,18 +88,20 @@ Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity
   AccessEffect effect{.wrote = valid};
   if (isLogged) {
     block_->atomicLog().add(access, order.lanes());
+  } else if (ptx::usesMbarrier(*site.instruction)) {
+    effect = useMbarriers(*block_, id_, access, valid);
   } else {
     effect = performOrderedAccess(access, order.lanes());
   }
   // Nothing may depend on whether the block had the turn.
   effect.changedMemory |= mayBeLogged;
   worker_->listeners().announce(
-      {id_, site, site.space, valid, operands_->bases.data(), 0, nullptr, effect.wrote, shape});
+      {id_, site, site.space, valid & ~effect.unheard, operands_->bases.data(), 0, nullptr, effect.wrote, shape});
   worker_->segmentLog().attended(id_.block);  // A `Follower` may have begun.
 
   activity.progressed |= effect.changedMemory;
   changedSinceRelease_ |= effect.changedMemory;
-  if (!mustPause(path, site, effect.changedMemory, activity))
+  if (!(effect.isHopeless && site.mayWait) && !mustPause(path, site, effect.changedMemory, activity))
     return access.inGlobal != 0 ? goOnAfterTurn(path, segment) : goOnFromStop(path, segment);
   takeResults(segment, path.lanes);
   activity.polledGlobal |= access.inGlobal != 0;

@@ -20,7 +20,9 @@ Worker::Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> li
       memory_(memory),
       listeners_(listeners),
       workspace_(run.code.forWarps != nullptr ? run.code.forWarps->code->workspaceBytes : sizeof(jit::Workspace)),
-      segmentLog_(workspace(), listeners_, run.cancelled) {
+      segmentLog_(workspace(), listeners_, run.cancelled),
+      needsClusters_(Cluster::isNeededBy(run.launch)) {
+  if (launch().sharesMemoryInClusters()) listeners_.clustered = &launch();
   if (const WarpProgram* program = run.code.forWarps.get()) {
     accessUnit_.emplace(launch().plan, *program, launch().warpsPerBlock(), memory.patterns, listeners_, segmentLog_);
   } else {
@@ -36,20 +38,21 @@ void Worker::runBlocks() {
       // Blocks that ran ahead of the turn, or on after it, have no part in a deadlock among the others.
       const bool isBystander = run_.cancellation == GridRun::Cancellation::Deadlock && !block->isDeadlocked &&
                                (!block->hasTurn() || block->hasLeftTurn());
-      if (std::ranges::count(spare_, block.get()) == 0 && !isBystander) notePositions(*block, positions);
+      if (std::ranges::count(spare_, block->peer(0)) == 0 && !isBystander) notePositions(*block, positions);
     }
   }
   if (accessUnit_) accessUnit_->flush();
   blocks_.clear();
+  clusters_.clear();
   memory_.threads.trim();
 }
 
 void Worker::runIndependentBlocks() {
-  const uint64_t blocks = launch().grid.count();
+  const uint64_t blocks = launch().clusterCount();
   while (!cancelled()) {
     const uint64_t left = blocks - std::min(blocks, run_.claimedBlocks.load(std::memory_order_relaxed));
-    const uint64_t claim =
-        std::clamp<uint64_t>(left / kClaimsOfTheRest, 1, kThreadsPerClaim / launch().threadsPerBlock());
+    const uint64_t claim = std::clamp<uint64_t>(
+        left / kClaimsOfTheRest, 1, kThreadsPerClaim / launch().threadsPerBlock() / launch().blocksPerCluster());
     const uint64_t first = run_.claimedBlocks.fetch_add(claim), end = std::min(first + claim, blocks);
     if (first >= blocks) return;
     for (uint64_t sequence = first, uncounted = 0; sequence < end && !cancelled(); ++sequence) {
@@ -70,32 +73,44 @@ uint64_t Worker::idlenessOf(const Activity& activity) {
 Block::Status Worker::advance(Block& block, Activity& activity) {
   for (uint64_t idleAlone = 0; idleAlone <= 3 * Turns::kIdle;) {
     activity = {};
-    const Block::Status status = block.run(activity);
+    const Block::Status status = needsClusters_ ? block.ownCluster()->run(activity) : block.run(activity);
     const uint64_t idleness = idlenessOf(activity);
     if (status != Block::Status::Waiting || (activity.polledGlobal && !block.hasLeftTurn())) return status;
     idleAlone = idleness == 0 ? 0 : idleAlone + idleness;
   }
   // No other block can help one that waits for its own shared memory or barriers.
-  block.isDeadlocked = true;
+  for (uint32_t rank = 0; block.peer(rank) != nullptr; ++rank) block.peer(rank)->isDeadlocked = true;
   run_.cancel(GridRun::Cancellation::Deadlock);
   return Block::Status::Cancelled;
 }
 
+Block& Worker::addBlock() {
+  std::vector<Block*> added(launch().blocksPerCluster());
+  for (Block*& block : added) block = blocks_.emplace_back(std::make_unique<Block>(*this, blocks_.size())).get();
+  Block& first = *added.front();
+  if (needsClusters_) clusters_.push_back(std::make_unique<Cluster>(std::move(added)));
+  return first;
+}
+
 Block& Worker::startBlock(uint64_t sequence) {
-  if (spare_.empty()) spare_.push_back(blocks_.emplace_back(std::make_unique<Block>(*this, blocks_.size())).get());
+  if (spare_.empty()) spare_.push_back(&addBlock());
   Block& block = *spare_.back();
   spare_.pop_back();
-  block.start(sequence, blockAt(sequence));
+  needsClusters_ ? block.ownCluster()->start(sequence, blockAt(sequence)) : block.start(sequence, blockAt(sequence));
   return block;
 }
 
-void Worker::retire(Block& block) { spare_.push_back(&block); }
+void Worker::retire(Block& block) {
+  spare_.push_back(&block);
+  // The caller counts the first.
+  if (needsClusters_) run_.finishedBlocks += launch().blocksPerCluster() - 1;
+}
 
 /// A seed shuffles each wave by itself: a block may rely on those of earlier waves having started.
 uint64_t Worker::blockAt(uint64_t sequence) const {
   if (!run_.seed) return sequence;
-  const uint64_t first = sequence - sequence % run_.mostResident;
-  const uint64_t size = std::min(run_.mostResident, launch().grid.count() - first);
+  const uint64_t first = sequence - sequence % run_.mostResidentClusters;
+  const uint64_t size = std::min(run_.mostResidentClusters, launch().clusterCount() - first);
   Shuffler shuffler(run_.seed, ~first);
   uint64_t step = shuffler.next() % size;
   while (std::gcd(step, size) != 1) ++step;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/exec/block.hpp"
+#include "sim/exec/cluster.hpp"
 #include "sim/exec/finding_tally.hpp"
 #include "sim/exec/grid_run.hpp"
 #include "sim/exec/segment_log.hpp"
@@ -29,6 +30,7 @@ class Worker {
   Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> listeners);
   void runBlocks();
 
+  // In these three, a cluster's first block stands for all of it.
   /// `sequence` is the block's place in the order in which blocks start.
   Block& startBlock(uint64_t sequence);
   /// Runs `block` until it finishes, depends on other blocks, or leaves the turn.
@@ -55,6 +57,7 @@ class Worker {
 
  private:
   void runIndependentBlocks();
+  Block& addBlock();
   uint64_t blockAt(uint64_t sequence) const;
 
   GridRun& run_;
@@ -64,6 +67,8 @@ class Worker {
   SegmentLog segmentLog_;
   std::optional<AccessUnit> accessUnit_;
   std::vector<std::unique_ptr<Block>> blocks_;
+  bool needsClusters_;
+  std::vector<std::unique_ptr<Cluster>> clusters_;
   std::vector<Block*> spare_;
 };
 

@@ -38,6 +38,9 @@ struct BlockContext {
   const Region* globalRegions = nullptr;
   const std::byte* parameters = nullptr;
   const DeviceAddress* variables = nullptr;  ///< By their index in the program.
+
+  Dim3 cluster;  ///< Its extent in blocks.
+  uint32_t isExplicitCluster = 0;
 };
 
 /// What it takes to follow one thread's addresses.

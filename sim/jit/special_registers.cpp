@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "sim/jit/instructions/clusters.hpp"
 #include "sim/jit/lowering.hpp"
 
 namespace warpscope::jit {
@@ -9,14 +10,8 @@ Value readDim3(Lowering& function, std::string_view name, size_t axis) {
   const size_t field = axis * sizeof(uint32_t);
   if (name == "%tid") return function.threadPosition(axis);
   if (name == "%ntid") return function.blockField<uint32_t>(offsetof(BlockContext, ntid) + field);
-  // Each block is a cluster of its own.
-  if (name == "%ctaid" || name == "%clusterid")
-    return function.blockField<uint32_t>(offsetof(BlockContext, ctaid) + field);
-  if (name == "%nctaid" || name == "%nclusterid") {
-    return function.blockField<uint32_t>(offsetof(BlockContext, nctaid) + field);
-  }
-  if (name == "%cluster_ctaid") return function.ir.i32(0);
-  if (name == "%cluster_nctaid") return function.ir.i32(1);
+  if (name == "%ctaid") return function.blockField<uint32_t>(offsetof(BlockContext, ctaid) + field);
+  if (name == "%nctaid") return function.blockField<uint32_t>(offsetof(BlockContext, nctaid) + field);
   throw UnsupportedForm{};
 }
 
@@ -44,6 +39,7 @@ Value readSpecialRegister(Lowering& function, std::string_view name) {
       {"%envreg2", offsetof(BlockContext, workspace)}};
   Ir& ir = function.ir;
 
+  if (const std::optional<Value> value = readClusterRegister(function, name)) return *value;
   if (const size_t dot = name.find('.'); dot != std::string_view::npos) {
     if (dot + 2 != name.size() || kAxes.find(name.back()) == std::string_view::npos) throw UnsupportedForm{};
     return readDim3(function, name.substr(0, dot), kAxes.find(name.back()));
@@ -58,8 +54,7 @@ Value readSpecialRegister(Lowering& function, std::string_view name) {
     const size_t word = name.starts_with("%clock") ? Operands::kCycles : Operands::kNanoseconds;
     return function.handedBackWords(word * sizeof(uint32_t), 64) >> (name.ends_with("hi") ? 32 : 0);
   }
-  if (name.starts_with("%envreg") || name == "%cluster_ctarank" || name == "%is_explicit_cluster") return ir.i32(0);
-  if (name == "%cluster_nctarank") return ir.i32(1);
+  if (name.starts_with("%envreg")) return ir.i32(0);
 
   if (name == "%laneid") return function.lane();
   if (name == "%warpid") return function.warpIndex();

@@ -43,6 +43,15 @@ constexpr uint32_t sharedArrayOf(DeviceAddress address) {
   return (static_cast<uint32_t>(address) >> kSharedSlotBits) - 1;
 }
 
+// A block sees the shared arrays of the others in its cluster in higher slots, a group of them for each rank. That
+// leaves room for only so many arrays in a kernel that maps addresses.
+inline constexpr uint32_t kArraysPerRank = 28, kLargestCluster = 16;
+
+/// What turns a shared address of a block's own, or its generic form, into that of the same place at `rank`.
+constexpr uint32_t distanceToRank(uint32_t rank) { return (rank + 1) * kArraysPerRank << kSharedSlotBits; }
+/// The rank of another block that an address points into. It is above `kLargestCluster` for any other address.
+constexpr uint32_t remoteRankOf(DeviceAddress address) { return sharedArrayOf(address) / kArraysPerRank - 1; }
+
 /// The first address in the local and the parameter space, which keeps null invalid.
 inline constexpr uint32_t kFirstAddress = 1U << 24;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/ptx/program.hpp"
+#include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope::ptx {
 namespace {
@@ -36,6 +36,15 @@ bool takeMnemonic(std::string_view& spelling, std::string_view mnemonic) {
   return true;
 }
 
+/// Spells out what an instruction on an mbarrier leaves unsaid. Libraries signal other blocks with the default scope,
+/// `.cta`, and a card orders that, so each counts as `.cluster`.
+void addMbarrierSemantics(Instruction& instruction) {
+  std::erase(instruction.modifiers, "cta");
+  if (!instruction.has("cluster")) instruction.modifiers.emplace_back("cluster");
+  if (!instruction.has("relaxed") && instruction.opcode != Opcode::MbarrierExpectTx)
+    instruction.modifiers.emplace_back(waitsAtMbarrier(instruction) ? "acquire" : "release");
+}
+
 }  // namespace
 
 std::span<const InstructionForm> instructionForms() { return kForms; }
@@ -64,6 +73,7 @@ const InstructionForm* decode(Instruction& instruction) {
     }
   }
   instruction.opcode = form->opcode;
+  if (usesMbarrier(instruction)) addMbarrierSemantics(instruction);
   return form;
 }
 

@@ -13,13 +13,13 @@
 #define ROUNDING "rn rz rm rp "
 #define COMPARISONS "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan and or xor ftz "
 #define IN_MEMORY "b8 u8 s8 b128 " BITS INTEGERS FLOATS
-#define SPACES "global shared shared::cta local const param param::entry param::func "
+#define SHARED "shared shared::cta shared::cluster "
+#define SPACES SHARED "global local const param param::entry param::func "
 #define SCOPES "cta cluster gpu sys "
 #define HINTS                                                                                              \
   "ca cg cs lu cv wb wt L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate " \
   "L2::cache_hint L2::64B L2::128B L2::256B "
-#define ATOMICS "global shared shared::cta relaxed acquire release acq_rel noftz v2 v4 and or xor add inc dec min max "
-#define SHARED "shared shared::cta shared::cluster "
+#define ATOMICS SHARED "global relaxed acquire release acq_rel noftz v2 v4 and or xor add inc dec min max "
 #define MBARRIER SHARED "relaxed acquire release cta cluster "
 #define GEOMETRIES "1d 2d 3d a1d a2d "
 #define MATRIX_TYPES "f16 bf16 tf32 f32 f64 u8 s8 s32"
@@ -119,17 +119,24 @@ INSTRUCTION(Cvt, "cvt", Compute, 2, 3, "u8 s8 tf32 e4m3x2 e5m2x2 " INTEGERS FLOA
 // Memory
 INSTRUCTION(Ld, "ld", Load, 2, 3, IN_MEMORY, SPACES SCOPES HINTS "v2 v4 nc weak volatile relaxed acquire mmio")
 INSTRUCTION(Ldu, "ldu", Load, 2, 2, IN_MEMORY, "global v2 v4")
+INSTRUCTION(AsyncStore, "st.async", Composite, 3, 3, "b32 b64 u32 u64 s32 s64 " FLOATS,
+            "weak shared::cluster mbarrier::complete_tx::bytes v2 v4")
 INSTRUCTION(St, "st", Store, 2, 3, IN_MEMORY, SPACES SCOPES HINTS "v2 v4 weak volatile relaxed release mmio")
 INSTRUCTION(Atom, "atom", Atomic, 3, 4, BITS "u32 u64 s32 s64 " FLOATS HALVES, ATOMICS SCOPES "cas exch")
+INSTRUCTION(AsyncRed, "red.async", Composite, 3, 3, "b32 u32 u64 s32",
+            "relaxed cluster shared::cluster mbarrier::complete_tx::bytes and or xor add inc dec min max")
 INSTRUCTION(Red, "red", Atomic, 2, 2, "b32 b64 u32 u64 s32 s64 " FLOATS HALVES, ATOMICS SCOPES)
 INSTRUCTION(Cvta, "cvta", Compute, 2, 2, "u32 u64", SPACES "to")
 INSTRUCTION(Isspacep, "isspacep", Compute, 2, 2, "", SPACES)
+INSTRUCTION(Mapa, "mapa", Compute, 3, 3, "u32 u64", "shared::cluster")
+INSTRUCTION(Getctarank, "getctarank", Compute, 2, 2, "u32 u64", "shared::cluster")
 INSTRUCTION(Alloca, "alloca", Compute, 2, 3, "u32 u64", "")
 INSTRUCTION(Stacksave, "stacksave", Compute, 1, 1, "u32 u64", "")
 INSTRUCTION(Stackrestore, "stackrestore", Effect, 1, 1, "u32 u64", "")
 INSTRUCTION(Membar, "membar", Fence, 0, 0, "", "cta gl sys")
 INSTRUCTION(ProxyFence, "fence.proxy", Hint, 0, 0, "", "alias async global shared::cta shared::cluster")
-INSTRUCTION(Fence, "fence", Fence, 0, 0, "", SCOPES "sc acq_rel acquire release mbarrier_init")
+INSTRUCTION(Fence, "fence", Fence, 0, 0, "",
+            SCOPES "sc acq_rel acquire release mbarrier_init sync_restrict::shared::cta sync_restrict::shared::cluster")
 INSTRUCTION(Prefetch, "prefetch", Hint, 1, 1, "", "global local L1 L2 L2::evict_last L2::evict_normal")
 INSTRUCTION(Createpolicy, "createpolicy", Compute, 1, 4, "b64",
             "fractional range cvt L2 global L2::evict_last L2::evict_normal L2::evict_first L2::evict_unchanged")
@@ -142,18 +149,21 @@ INSTRUCTION(WaitForCopies, "cp.async.wait_group", Hint, 1, 1, "", "")
 INSTRUCTION(WaitForAllCopies, "cp.async.wait_all", Hint, 0, 0, "", "")
 INSTRUCTION(CommitBulkCopies, "cp.async.bulk.commit_group", Hint, 0, 0, "", "")
 INSTRUCTION(WaitForBulkCopies, "cp.async.bulk.wait_group", Hint, 1, 1, "", "read")
-INSTRUCTION(BulkCopy, "cp.async.bulk", Composite, 3, 5, "",
-            SHARED "global mbarrier::complete_tx::bytes bulk_group L2::cache_hint")
-INSTRUCTION(ArriveAfterCopies, "cp.async.mbarrier.arrive", Composite, 1, 1, "b64", SHARED "noinc")
+INSTRUCTION(BulkPrefetch, "cp.async.bulk.prefetch.L2", Hint, 2, 3, "", "global L2::cache_hint")
+INSTRUCTION(BulkCopy, "cp.async.bulk", Composite, 3, 6, "",
+            SHARED "global mbarrier::complete_tx::bytes bulk_group multicast::cluster L2::cache_hint")
+INSTRUCTION(BulkReduction, "cp.reduce.async.bulk", Composite, 3, 4, "b32 b64 u32 u64 s32 s64 f16 bf16 " FLOATS,
+            SHARED "global mbarrier::complete_tx::bytes bulk_group L2::cache_hint noftz and or xor add inc dec min max")
+INSTRUCTION(ArriveAfterCopies, "cp.async.mbarrier.arrive", Atomic, 1, 1, "b64", SHARED "noinc")
 INSTRUCTION(AsyncCopy, "cp.async", Composite, 3, 5, "", SHARED "global ca cg L2::cache_hint L2::64B L2::128B L2::256B")
 INSTRUCTION(MbarrierInit, "mbarrier.init", Composite, 2, 2, "b64", SHARED)
-INSTRUCTION(MbarrierInval, "mbarrier.inval", Hint, 1, 1, "b64", SHARED)
-INSTRUCTION(MbarrierArrive, "mbarrier.arrive", Composite, 2, 3, "b64", MBARRIER "noComplete expect_tx")
-INSTRUCTION(MbarrierArriveDrop, "mbarrier.arrive_drop", Composite, 2, 3, "b64", MBARRIER "noComplete expect_tx")
-INSTRUCTION(MbarrierExpectTx, "mbarrier.expect_tx", Composite, 2, 2, "b64", MBARRIER)
-INSTRUCTION(MbarrierCompleteTx, "mbarrier.complete_tx", Composite, 2, 2, "b64", MBARRIER)
-INSTRUCTION(MbarrierTestWait, "mbarrier.test_wait", Composite, 3, 3, "b64", MBARRIER "parity")
-INSTRUCTION(MbarrierTryWait, "mbarrier.try_wait", Composite, 3, 4, "b64", MBARRIER "parity")
+INSTRUCTION(MbarrierInval, "mbarrier.inval", Composite, 1, 1, "b64", SHARED)
+INSTRUCTION(MbarrierArrive, "mbarrier.arrive", Atomic, 2, 3, "b64", MBARRIER "noComplete expect_tx")
+INSTRUCTION(MbarrierArriveDrop, "mbarrier.arrive_drop", Atomic, 2, 3, "b64", MBARRIER "noComplete expect_tx")
+INSTRUCTION(MbarrierExpectTx, "mbarrier.expect_tx", Atomic, 2, 2, "b64", MBARRIER)
+INSTRUCTION(MbarrierCompleteTx, "mbarrier.complete_tx", Atomic, 2, 2, "b64", MBARRIER)
+INSTRUCTION(MbarrierTestWait, "mbarrier.test_wait", Load, 3, 3, "b64", MBARRIER "parity")
+INSTRUCTION(MbarrierTryWait, "mbarrier.try_wait", Load, 3, 4, "b64", MBARRIER "parity")
 INSTRUCTION(MbarrierPendingCount, "mbarrier.pending_count", Composite, 2, 2, "b64", "")
 
 // Textures and surfaces
@@ -185,8 +195,11 @@ INSTRUCTION(Brkpt, "brkpt", Control, 0, 0, "", "")
 INSTRUCTION(Nanosleep, "nanosleep", Hint, 1, 1, "u32", "")
 INSTRUCTION(Pmevent, "pmevent", Hint, 1, 1, "", "mask")
 INSTRUCTION(Griddepcontrol, "griddepcontrol", Hint, 0, 0, "", "launch_dependents wait")
+INSTRUCTION(Setmaxnreg, "setmaxnreg", Hint, 1, 1, "u32", "inc dec sync aligned")
 
-// Blocks and warps. `barrier` is another spelling of `bar`.
+// Clusters, blocks and warps. `barrier` is another spelling of `bar`.
+INSTRUCTION(ClusterArrive, "barrier.cluster.arrive", Barrier, 0, 0, "", "release relaxed aligned")
+INSTRUCTION(ClusterWait, "barrier.cluster.wait", Barrier, 0, 0, "", "acquire aligned")
 INSTRUCTION(WarpSync, "bar.warp", Collective, 1, 1, "", "sync")
 INSTRUCTION(Bar, "bar", Barrier, 1, 4, "u32 pred", "cta sync arrive red popc and or aligned")
 INSTRUCTION(Shfl, "shfl", Collective, 4, 5, "b32", "sync up down bfly idx")

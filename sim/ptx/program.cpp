@@ -18,7 +18,8 @@ bool Instruction::hasDestination() const {
   switch (role()) {
     case Role::Compute:
     case Role::Load: return true;
-    case Role::Atomic: return opcode == Opcode::Atom;
+    case Role::Atomic:
+      return opcode == Opcode::Atom || opcode == Opcode::MbarrierArrive || opcode == Opcode::MbarrierArriveDrop;
     case Role::Control: return opcode == Opcode::Call;
     case Role::Barrier: return has("red");
     case Role::Collective: return opcode != Opcode::WarpSync;

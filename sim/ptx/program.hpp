@@ -112,7 +112,9 @@ struct Function {
   std::vector<Type> registers;
   std::vector<Instruction> body;
   std::optional<uint32_t> maxThreads, maxRegisters, minBlocksPerSm;
-  std::optional<Dim3> requiredBlock;
+  std::optional<Dim3> requiredBlock, requiredCluster;
+  std::optional<uint32_t> maxClusterBlocks;
+  bool needsCluster = false;  ///< The kernel or its launch must give a cluster's size.
 };
 
 /// Names that stand for variables and functions.

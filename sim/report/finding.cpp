@@ -37,6 +37,9 @@ constexpr auto kKinds = std::to_array<FindingKindInfo>({
     {NoLaunch, "no-launch", "The program launched no kernel, so nothing was checked"},
     {StandIn, "stand-in", "A kernel of warpscope's own did the work of cuBLAS or cuRAND"},
     {Aliasing, "aliasing", "Two names that the code takes for separate memory are the same memory"},
+    {MissingFence, "missing-fence", "A flag or a barrier orders less than the code needs"},
+    {MbarrierMisuse, "mbarrier-misuse", "An mbarrier is not set up, or its arrivals or bytes do not add up"},
+    {IncompleteCheck, "incomplete-check", "A check ran out of room, and may have missed something"},
 });
 
 constexpr bool inEnumerationOrder() {

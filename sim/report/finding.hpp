@@ -47,6 +47,10 @@ enum class FindingKind {
   StandIn,
   // An error or a warning
   Aliasing,
+  MissingFence,
+  MbarrierMisuse,
+  // A note
+  IncompleteCheck,
 };
 
 std::string_view nameOf(Severity severity);

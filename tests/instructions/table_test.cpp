@@ -31,6 +31,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::map<Opcode, std::set<std::string>> wordsUsedIn(std::string text) {
   std::map<Opcode, std::set<std::string>> used;
   std::ranges::replace(text, '"', ' ');
+  std::ranges::replace(text, ';', ' ');
   std::istringstream stream(text);
   for (std::string word; stream >> word;) {
     ptx::Instruction instruction{.spelling = word};
@@ -74,7 +75,8 @@ TEST_CASE("every instruction that gives a value is among the forms, and each typ
   std::string forms;
   for (const RecordedForm& recorded : loadRecording().forms) forms += recorded.form + '\n';
   const auto inForms = wordsUsedIn(forms);
-  const auto inTextures = wordsUsedIn(readFile(WARPSCOPE_SOURCE_DIR "/tests/instructions/textures.cu"));
+  const auto inTextures = wordsUsedIn(readFile(WARPSCOPE_SOURCE_DIR "/tests/instructions/textures.cu") +
+                                      readFile(WARPSCOPE_SOURCE_DIR "/tests/runtime/edges/cluster_results.cu"));
 
   for (const ptx::InstructionForm& row : ptx::instructionForms()) {
     if (!givesValues(row) || inTextures.contains(row.opcode)) continue;

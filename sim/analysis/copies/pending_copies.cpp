@@ -146,7 +146,7 @@ class CopyChecker final : public Listener {
   void synchronize(const Access& access) {
     BlockState& block = blocks_[access.warp.block.slot];
     WarpState& warp = warpOf(access.warp);
-    const std::optional<Opcode> whole = access.site.instruction->partOf;
+    const Opcode whole = access.site.instruction->partOf.value_or(access.site.instruction->opcode);
     for (const unsigned lane : LanesOf(access.space == ptx::Space::Shared ? access.lanes : 0)) {
       const uint32_t offset = sharedOffsetOf(access.address(lane)), thread = access.warp.thread(lane);
       if (whole == Opcode::BulkCopy) {

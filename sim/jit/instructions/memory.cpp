@@ -1,3 +1,4 @@
+#include "sim/jit/instructions/clusters.hpp"
 #include "sim/jit/instructions/elements.hpp"
 #include "sim/jit/lowering.hpp"
 #include "sim/ptx/passes/passes.hpp"
@@ -86,6 +87,12 @@ void executeAtomic(Emitter& e, size_t firstSource) {
   accessInOrder(e);
 }
 
+/// Hands in a count of arrivals or a parity, and a count of bytes. sim/exec/mbarriers.cpp does the rest.
+void useMbarrier(Emitter& e, Value count, Value bytes) {
+  e.function().handInWords(0, std::array{count, bytes});
+  accessInOrder(e);
+}
+
 Value stackTop(Emitter& e) { return e.function().stackTop(); }
 
 void moveStackTop(Emitter& e, Value top) {
@@ -141,6 +148,28 @@ void lowerAtom(Emitter& e) {
 
 void lowerRed(Emitter& e) { executeAtomic(e, 1); }
 
+void lowerMbarrierArrive(Emitter& e) {
+  const Value one = e.ir.i32(1), given = e.instruction.operands.size() == 3 ? e.read(2, ptx::kU32) : one;
+  useMbarrier(e, e.has("expect_tx") ? one : given, e.has("expect_tx") ? given : e.ir.i32(0));
+  e.write(e.function().handedBackWords(0, 64));
+}
+
+void lowerMbarrierArriveDrop(Emitter& e) { lowerMbarrierArrive(e); }
+
+// The copies are over already. Without `.noinc` the arrival cancels out, and only publishes them.
+void lowerArriveAfterCopies(Emitter& e) { useMbarrier(e, e.ir.i32(e.has("noinc") ? 1 : 0), e.ir.i32(0)); }
+
+void lowerMbarrierExpectTx(Emitter& e) { useMbarrier(e, e.ir.i32(0), e.read(1, ptx::kU32)); }
+
+void lowerMbarrierCompleteTx(Emitter& e) { lowerMbarrierExpectTx(e); }
+
+void lowerMbarrierTestWait(Emitter& e) {
+  useMbarrier(e, e.has("parity") ? e.read(2, ptx::kU32) : (e.read(2) >> 32).resized(32), e.ir.i32(0));
+  e.write(e.function().handedBackWords(0, 32).compare(LLVMIntNE, 0), ptx::kPred);
+}
+
+void lowerMbarrierTryWait(Emitter& e) { lowerMbarrierTestWait(e); }
+
 void lowerCvta(Emitter& e) {
   const auto window = static_cast<int64_t>(windowBaseOf(e.instruction.space));
   const Value address = e.read(1).resized(64);
@@ -152,7 +181,9 @@ void lowerIsspacep(Emitter& e) {
   const Value address = e.read(1, ptx::kU64);
   const Value window = (address + (int64_t{1} << (kWindowBits - 1))) >> kWindowBits;
   if (const DeviceAddress base = windowBaseOf(e.instruction.space); base != 0) {
-    return e.write(window.compare(LLVMIntEQ, static_cast<int64_t>(windowOf(base))), ptx::kPred);
+    const Value inWindow = window.compare(LLVMIntEQ, static_cast<int64_t>(windowOf(base)));
+    const bool meansOwnBlock = e.instruction.space == Space::Shared && !e.has("shared::cluster");
+    return e.write(meansOwnBlock ? inWindow & ~isInOtherBlock(e.function(), address) : inWindow, ptx::kPred);
   }
   constexpr auto isConstant = +[](const BlockContext* block, DeviceAddress generic) -> uint32_t {
     const Region& region = block->globalRegions[granuleOf(generic)];

@@ -5,6 +5,45 @@
 #include "sim/ptx/composites/composites.hpp"
 
 namespace warpscope::ptx {
+namespace {
+
+/// The operation and the type of an instruction that reduces, as in "add.noftz.f16".
+std::string_view reductionOf(const Composite& c) {
+  const std::string_view spelling = c.instruction.spelling;
+  for (const std::string_view operation : {".and.", ".or.", ".xor.", ".add.", ".inc.", ".dec.", ".min.", ".max."}) {
+    if (const size_t at = spelling.find(operation); at != std::string_view::npos) return spelling.substr(at + 1);
+  }
+  return {};
+}
+
+/// Moves the bytes at %d1 to %d0, and tells how many those are.
+std::pair<std::string, unsigned> stepOfBulkCopy(const Composite& c, std::string_view destination) {
+  if (c.instruction.opcode == Opcode::BulkReduction) {
+    const unsigned bytes = c.instruction.type().bytes();
+    return {fmt::format("ld.shared.b{0} {1}, [%d1]; red.{2}.{3} [%d0], {1};", 8 * bytes,
+                        bytes == 2   ? "%h0"
+                        : bytes == 4 ? "%r0"
+                                     : "%d2",
+                        destination, reductionOf(c)),
+            bytes};
+  }
+  const std::string load = fmt::format("ld{}.v2.b64 {{%d2, %d3}}, [%d1];", c.space());
+  if (!c.has("multicast::cluster")) return {load + fmt::format("st.{}.v2.b64 [%d0], {{%d2, %d3}};", destination), 16};
+  return {load + forEachTarget("$4", "mapa.u64 %d4, %d0, %r7; st.shared::cluster.v2.b64 [%d4], {%d2, %d3};"), 16};
+}
+
+}  // namespace
+
+std::string forEachTarget(std::string_view mask, std::string_view body) {
+  return fmt::format(R"({{
+      cvt.u32.u16 %r6, {};
+    target:
+      setp.eq.u32 %p7, %r6, 0; @%p7 bra reached;
+      bfind.u32 %r7, %r6; {}
+      bfi.b32 %r6, 0, %r6, %r7, 1; bra target;
+    reached: }})",
+                     mask, body);
+}
 
 // A fourth operand says how many bytes to read, or as a predicate, to read none. Zeros fill the rest.
 std::string defineAsyncCopy(const Composite& c) {
@@ -30,21 +69,36 @@ std::string defineAsyncCopy(const Composite& c) {
                      zero, bytes, load, store, c.takeAddress("%d0", 0), c.takeAddress("%d1", 1));
 }
 
-// The name gives the destination's space and then the source's. A size that is no multiple of 16 is a fault.
+// The name gives the destination's space and then the source's. A size or an address that is no multiple of 16 is a
+// fault.
 std::string defineBulkCopy(const Composite& c) {
-  const bool signals = c.has("mbarrier::complete_tx::bytes");
-  if (signals == c.has("bulk_group") || (signals && c.operandCount() < 4)) return {};
+  const bool signals = c.has("mbarrier::complete_tx::bytes"), multicasts = c.has("multicast::cluster");
+  if (signals == c.has("bulk_group") || c.operandCount() < (multicasts ? 5 : signals ? 4 : 3)) return {};
+  const auto [step, bytes] = stepOfBulkCopy(c, signals ? "shared::cluster" : "global");
+  const std::string signal =
+      multicasts ? c.takeAddress("%d5", 3) +
+                       forEachTarget("$4", "mapa.u64 %d4, %d5, %r7;" + completeTransaction("[%d4]", "$2"))
+      : signals ? completeTransaction("$3", "$2")
+                : "";
   return fmt::format(R"(
-      {} {} mov.u32 %r4, $2;
-      and.b32 %r5, %r4, 15; setp.ne.u32 %p0, %r5, 0; @%p0 trap;
+      {0} {1} mov.u32 %r4, $2;
+      or.b64 %d2, %d0, %d1; cvt.u32.u64 %r5, %d2; or.b32 %r5, %r5, %r4;
+      and.b32 %r5, %r5, 15; setp.ne.u32 %p0, %r5, 0; @%p0 trap;
     next:
-      setp.lt.u32 %p0, %r4, 16; @%p0 bra copied;
-      ld{}.v2.b64 {{%d2, %d3}}, [%d1]; st.{}.v2.b64 [%d0], {{%d2, %d3}};
-      add.u64 %d0, %d0, 16; add.u64 %d1, %d1, 16; sub.u32 %r4, %r4, 16;
+      setp.eq.u32 %p0, %r4, 0; @%p0 bra copied;
+      {2} add.u64 %d0, %d0, {3}; add.u64 %d1, %d1, {3}; sub.u32 %r4, %r4, {3};
       bra next;
-    copied: {})",
-                     c.takeAddress("%d0", 0), c.takeAddress("%d1", 1), c.space(), signals ? "shared" : "global",
-                     signals ? completeTransaction("$3", "$2") : "");
+    copied: {4})",
+                     c.takeAddress("%d0", 0), c.takeAddress("%d1", 1), step, bytes, signal);
+}
+
+std::string defineAsyncStore(const Composite& c) {
+  const unsigned count = c.instruction.vectorSize(), bytes = c.instruction.type().bytes();
+  const std::string access =
+      c.instruction.opcode == Opcode::AsyncRed
+          ? fmt::format("red.cluster.shared::cluster.{}", reductionOf(c))
+          : fmt::format("st.shared::cluster{}.b{}", count == 1 ? "" : fmt::format(".v{}", count), 8 * bytes);
+  return access + " $0, $1;" + completeTransaction("$2", std::to_string(count * bytes));
 }
 
 }  // namespace warpscope::ptx

@@ -48,7 +48,10 @@ std::string definitionOf(const Instruction& instruction, const Function& functio
     case Opcode::Atom:
     case Opcode::Red: return defineVectorAtomic(composite);
     case Opcode::AsyncCopy: return defineAsyncCopy(composite);
-    case Opcode::BulkCopy: return defineBulkCopy(composite);
+    case Opcode::BulkCopy:
+    case Opcode::BulkReduction: return defineBulkCopy(composite);
+    case Opcode::AsyncStore:
+    case Opcode::AsyncRed: return defineAsyncStore(composite);
     case Opcode::WmmaLoad:
     case Opcode::WmmaStore: return defineWmmaTransfer(composite);
     case Opcode::Ldmatrix:

@@ -34,9 +34,13 @@ struct Composite {
 
 std::string defineAsyncCopy(const Composite& c);
 std::string defineBulkCopy(const Composite& c);
+std::string defineAsyncStore(const Composite& c);
 std::string defineMbarrier(const Composite& c);
 /// Tells the barrier at operand `barrier` that `bytes` have been copied.
 std::string completeTransaction(std::string_view barrier, std::string_view bytes);
+/// Runs `body` for each block of the cluster whose bit is set in the 16-bit `mask`, with its rank in %r7. Uses %r6 and
+/// %p7.
+std::string forEachTarget(std::string_view mask, std::string_view body);
 
 std::string defineWmmaTransfer(const Composite& c);
 std::string defineTileTransfer(const Composite& c);

@@ -118,13 +118,18 @@ class UnitParser {
       function.maxRegisters = lexer_.expectCount("a number of registers");
     } else if (lexer_.accept(".minnctapersm")) {
       function.minBlocksPerSm = lexer_.expectCount("a number of blocks");
-    } else if (lexer_.accept(".maxnctapersm") || lexer_.accept(".maxclusterrank") ||
-               lexer_.accept(".reqnctapercluster")) {
+    } else if (lexer_.accept(".reqnctapercluster")) {
+      function.requiredCluster = parseExtent();
+    } else if (lexer_.accept(".maxclusterrank")) {
+      function.maxClusterBlocks = lexer_.expectCount("a number of blocks");
+    } else if (lexer_.accept(".explicitcluster")) {
+      function.needsCluster = true;
+    } else if (lexer_.accept(".maxnctapersm")) {
       parseExtent();
     } else if (lexer_.accept(".pragma")) {
       lexer_.skipPast(";");
     } else {
-      return lexer_.accept(".noreturn") || lexer_.accept(".explicitcluster");
+      return lexer_.accept(".noreturn");
     }
     return true;
   }
