@@ -51,6 +51,14 @@ void fields(auto& io, Is<SourceLocation> auto& where) {
   io.field("column", where.column);
 }
 
+void fields(auto& io, Is<LaneArray> auto& part) {
+  io.field("lanes", part.lanes);
+  io.field("array", part.array);
+  io.field("extents", part.extents);
+  io.field("element_bytes", part.elementBytes);
+  io.field("start", part.start);
+}
+
 void fields(auto& io, Is<AccessSample> auto& sample) {
   io.required("space", sample.space);
   io.required("operation", sample.operation);
@@ -62,6 +70,7 @@ void fields(auto& io, Is<AccessSample> auto& sample) {
   io.field("lanes", sample.lanes);
   io.field("offsets", sample.offsets);
   io.field("array_phase", sample.arrayPhase);
+  io.sparse("lane_arrays", sample.laneArrays);
   io.field("block", sample.blockShape);
   io.field("warp", sample.warp);
   io.field("cost", sample.cost);
@@ -251,6 +260,7 @@ void fields(auto& io, Is<TracedSite> auto& site) {
   io.field("element_bytes", site.elementBytes);
   io.field("bytes", site.bytes);
   io.field("array_phase", site.arrayPhase);
+  io.sparse("lane_arrays", site.laneArrays);
 }
 
 void fields(auto& io, Is<TraceReason> auto& reason) {
@@ -269,6 +279,7 @@ void fields(auto& io, Is<WarpTrace> auto& trace) {
   io.field("lanes", trace.lanes);
   io.field("reasons", trace.reasons);
   io.field("instructions", trace.instructions);
+  io.sparse("lane_instructions", trace.laneInstructions);
   io.field("steps", trace.steps);
   io.field("stacks", trace.stacks);
   io.field("sites", trace.sites);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 namespace warpscope {
 namespace {
@@ -85,13 +86,18 @@ std::optional<ArrayView> findGlobalArray(const Launch& launch, const ptx::Site& 
     takeShape(view, launch.plan.program->variables[variable - launch.variables.begin()]);
     return view;
   }
-  for (const PointerArgument& pointer : pointerArguments(launch, site)) {
-    if (pointer.value - allocation->base > allocation->size) continue;
-    view.name = nameOfArgument(*pointer.parameter, pointer.position);
-    if (pointer.parameter->elementBytes != 0) view.elementBytes = pointer.parameter->elementBytes;
-    if (pointer.isOrigin) view.pointerOffset = static_cast<int64_t>(pointer.value - allocation->base);
-    break;
-  }
+  std::vector<PointerArgument> pointers = pointerArguments(launch, site);
+  std::erase_if(pointers,
+                [&](const PointerArgument& pointer) { return pointer.value - allocation->base > allocation->size; });
+  if (pointers.empty()) return view;
+  // Without a known origin, the likeliest pointer is the nearest one below the address.
+  const PointerArgument pointer = std::ranges::min(pointers, {}, [&](const PointerArgument& each) {
+    const bool isEnd = each.value == allocation->base + allocation->size, isAbove = each.value > address;
+    return std::tuple(!each.isOrigin, isEnd, isAbove, isAbove ? each.value - address : address - each.value);
+  });
+  view.name = nameOfArgument(*pointer.parameter, pointer.position);
+  if (pointer.parameter->elementBytes != 0) view.elementBytes = pointer.parameter->elementBytes;
+  view.pointerOffset = static_cast<int64_t>(pointer.value - allocation->base);
   return view;
 }
 

@@ -30,6 +30,30 @@ uint32_t alignmentOfArray(const ptx::KernelPlan& plan, const ptx::Site& site) {
   return alignment;
 }
 
+/// Unless the site's pointer has one known origin, each lane may have chosen another array.
+std::vector<LaneArray> laneArraysOf(const Launch& launch, const ptx::Site& site, ptx::Space space,
+                                    const LaneAddresses& request, const ArrayView& first) {
+  std::vector<LaneArray> arrays;
+  const auto add = [&](const ArrayView& array, LaneMask lanes) {
+    const int64_t start = static_cast<int64_t>(array.start - first.start) + array.pointerOffset;
+    if (start == 0 && array.name == first.name) return;
+    const auto known = std::ranges::find(arrays, start, &LaneArray::start);
+    if (known == arrays.end()) {
+      arrays.push_back({lanes, array.name, array.extents, array.elementBytes, start});
+    } else {
+      known->lanes |= lanes;
+    }
+  };
+  if (site.origin.variable != ptx::kNone) {
+    add(first, request.lanes);
+    return arrays;
+  }
+  for (const unsigned lane : LanesOf(request.lanes)) {
+    add(findArray(launch, site, space, request.address(lane)).value_or(first), laneBit(lane));
+  }
+  return arrays;
+}
+
 }  // namespace
 
 AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Space space,
@@ -52,7 +76,8 @@ AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Sp
                       .arrayPhase = static_cast<uint32_t>(array.start % kWavefrontBytes),
                       .blockShape = launch.block,
                       .movesMatrix = movesMatrix(*site.instruction),
-                      .callers = launch.plan.program->callersOf(*site.instruction)};
+                      .callers = launch.plan.program->callersOf(*site.instruction),
+                      .laneArrays = laneArraysOf(launch, site, space, request, array)};
   if (space == ptx::Space::Shared) {
     if (const uint32_t needed = alignmentOfArray(launch.plan, site); needed > request.bytes) sample.alignment = needed;
   }

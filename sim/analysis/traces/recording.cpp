@@ -30,8 +30,8 @@ void addFrames(const Reconvergence& paths, uint32_t parent, std::vector<StackFra
 }
 
 void addTracedAccess(WarpTrace& trace, uint32_t step, uint32_t instruction, const AccessSample& sample) {
-  const TracedSite site{instruction,    sample.space,        sample.operation, sample.array,
-                        sample.extents, sample.elementBytes, sample.bytes,     sample.arrayPhase};
+  const TracedSite site{instruction,         sample.space, sample.operation,  sample.array,     sample.extents,
+                        sample.elementBytes, sample.bytes, sample.arrayPhase, sample.laneArrays};
   const auto index = static_cast<uint32_t>(std::ranges::find(trace.sites, site) - trace.sites.begin());
   if (index == trace.sites.size()) trace.sites.push_back(site);
   TracedAccess access{step, index, sample.lanes, sample.cost, sample.ideal, sample.offsets[firstLane(sample.lanes)]};
@@ -57,7 +57,7 @@ void WarpRecording::start(const WarpId& warp, const CodeMap& map) {
   block_ = warp.block.index;
   warp_ = warp.index;
   lanes_ = live_ = warp.lanes;
-  instructions_ = skipped_ = accessesOmitted_ = 0;
+  instructions_ = laneInstructions_ = skipped_ = accessesOmitted_ = 0;
   current_ = {};
   currentIsKept_ = false;
   steps_.clear();
@@ -72,6 +72,7 @@ void WarpRecording::executed(const Execution& execution, const CodeMap& map) {
   if (place.count > 0) {
     if (!currentIsKept_) skipped_ += current_.count;
     instructions_ += place.count;
+    laneInstructions_ += uint64_t{place.count} * laneCount(execution.lanes);
     current_ = {.first = place.first, .count = place.count, .lanes = execution.lanes, .live = live_};
     currentIsKept_ = false;
     const LaneMask before = std::exchange(lastLanes_[execution.segment.index], execution.lanes);
@@ -120,7 +121,8 @@ WarpTrace WarpRecording::toTrace(const Launch& launch, const CodeMap& map) const
                   .lanes = lanes_,
                   .instructions = instructions_,
                   .steps = steps_,
-                  .accessesOmitted = accessesOmitted_};
+                  .accessesOmitted = accessesOmitted_,
+                  .laneInstructions = laneInstructions_};
   std::vector<uint32_t> distinct;
   for (std::vector<StackFrame> stack : stacks_) {
     for (StackFrame& frame : stack) frame.instruction = map.segments[frame.instruction].first;

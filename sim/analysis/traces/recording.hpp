@@ -55,7 +55,7 @@ class WarpRecording {
   bool keepStep(const WarpId& warp, size_t limit);
   uint32_t keepStack(const Reconvergence& paths);
 
-  uint64_t block_ = 0, instructions_ = 0, skipped_ = 0, accessesOmitted_ = 0;
+  uint64_t block_ = 0, instructions_ = 0, laneInstructions_ = 0, skipped_ = 0, accessesOmitted_ = 0;
   uint32_t warp_ = 0;
   LaneMask lanes_ = 0, live_ = 0;
   TraceStep current_;
