@@ -6,7 +6,7 @@ warpscope_compile_options(page_calculator)
 target_link_libraries(page_calculator PRIVATE warpscope_report)
 add_dependencies(page_tests page_calculator)
 
-# These need Node.js, Chromium and scripts/install-page-tools, which scripts/test sees to.
+# These need Node.js, Chromium, Firefox and scripts/install-page-tools, which scripts/test sees to.
 file(GLOB scripts CONFIGURE_DEPENDS *_test.js)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM stem)

@@ -1,10 +1,10 @@
-// Opens pages in headless Chromium: the one on PATH, or the one that CHROMIUM names.
+// Opens pages in headless Chromium and Firefox: those on PATH, or those that CHROMIUM and FIREFOX name.
 
 import assert from 'node:assert/strict';
 import {existsSync} from 'node:fs';
 import {delimiter, join} from 'node:path';
 import {pathToFileURL} from 'node:url';
-import {chromium} from 'playwright-core';
+import playwright from 'playwright-core';
 
 import {FOLDER} from './project.js';
 
@@ -12,14 +12,25 @@ import {FOLDER} from './project.js';
 
 export const VIEWS = ['overview', 'source', 'warps', 'memory', 'occupancy', 'roofline'];
 
-export function startBrowser() {
+/** @param {string} program @param {string} variable */
+function pathOf(program, variable) {
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
+    .map((folder) => join(folder, program))
     .find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? onPath;
-  assert.ok(executablePath, 'Chromium is not installed: scripts/test installs it');
-  return chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
+  const path = process.env[variable] ?? onPath;
+  assert.ok(path, `${program} is not installed: scripts/test installs it`);
+  return path;
+}
+
+export function startBrowser() {
+  const executablePath = pathOf('chromium', 'CHROMIUM');
+  return playwright.chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
+}
+
+/** Playwright's `firefox` needs a build of its own. This drives a plain one, through WebDriver BiDi. */
+export function startFirefox() {
+  return playwright._bidiFirefox.launch({executablePath: pathOf('firefox-esr', 'FIREFOX')});
 }
 
 /**
@@ -27,14 +38,17 @@ export function startBrowser() {
  * @param {import('playwright-core').Browser} browser @param {string} file @param {(tab: Tab) => Promise<void>} use
  */
 export async function withPage(browser, file, use) {
-  const tab = await browser.newPage({viewport: {width: 1440, height: 900}, offline: true});
+  const tab = await browser.newPage({viewport: {width: 1440, height: 900}});
   tab.setDefaultTimeout(120_000);
   const url = pathToFileURL(join(FOLDER, file)).href;
   /** @type {string[]} */
   const problems = [];
   tab.on('pageerror', (error) => problems.push(error.stack ?? error.message));
   tab.on('console', (message) => problems.push(message.text()));
-  tab.on('request', (request) => request.url() === url || problems.push(request.url()));
+  tab.on(
+    'request',
+    (request) => request.url().startsWith(url) || request.url() === 'data:,' || problems.push(request.url()),
+  );
   try {
     await tab.goto(url);
     await use(tab);

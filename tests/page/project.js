@@ -15,7 +15,9 @@ export const TOUR = join(ROOT, 'tests/page/programs/tour.cu');
 export const FOLDER = mkdtempSync(join(tmpdir(), 'warpscope-page-'));
 process.on('exit', () => rmSync(FOLDER, {recursive: true}));
 
-/** Gives its output. A run that finds errors has still worked. @param {string} program @param {string[]} words */
+const TERMINATED = 128 + 15;
+
+/** Gives its output. A run that finds errors, or whose program ends itself, has still worked. @param {string} program @param {string[]} words */
 export function runBuilt(program, ...words) {
   const env = {
     ...process.env,
@@ -24,7 +26,10 @@ export function runBuilt(program, ...words) {
     WARPSCOPE_JOBS: '1',
   };
   const result = spawnSync(join(BUILD, program), words, {cwd: FOLDER, env, encoding: 'utf8', maxBuffer: 1 << 28});
-  assert.ok(result.status === 0 || result.status === 1, result.error ?? result.stderr);
+  assert.ok(
+    [0, 1, TERMINATED].includes(result.status ?? (result.signal === 'SIGTERM' ? TERMINATED : -1)),
+    result.error ?? result.stderr,
+  );
   return result.stdout;
 }
 

@@ -5,6 +5,7 @@ import {join} from 'node:path';
 import {test} from 'node:test';
 
 import {sectorsOf, wavefrontsOf} from '../../viz/html/page/access_rules.js';
+import {duration, grouped, roughly} from '../../viz/html/page/format.js';
 import {lanesOf} from '../../viz/html/page/lanes.js';
 import {fillSm} from '../../viz/html/page/occupancy_rules.js';
 import {ROOT, recordedRows, runBuilt} from './project.js';
@@ -52,4 +53,10 @@ test('the pictures have as many sectors and wavefronts as the H100 counted, and 
       lanesOf(lanes),
     );
   }
+});
+
+test('numbers are rounded as printf rounds them in the terminal’s report', () => {
+  assert.deepEqual([0.25, 0.75, 0.15, 1.45, 1234.25].map(grouped), ['0.2', '0.8', '0.1', '1.4', '1,234.2']);
+  assert.deepEqual([0.125, 0.0214, 6.25, 9.99, 12.5].map(roughly), ['0.12', '0.021', '6.2', '10', '12']);
+  assert.deepEqual([2.34e-7, 156.54e-6].map(duration), ['0.2\u00a0µs', '156.5\u00a0µs']);
 });

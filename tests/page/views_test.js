@@ -126,6 +126,7 @@ testTour('the sliders give the answers of `warpscope occupancy`', async (tab) =>
 });
 
 testTour('keys reach every view and kernel, and switch the theme', async (tab) => {
+  await show(tab, 'view=source');
   for (const [index, view] of VIEWS.entries()) {
     await navigate(tab, () => tab.keyboard.press(String(index + 1)));
     assert.equal((await textOf(tab, '[aria-current=page]')).toLowerCase(), view);
@@ -144,7 +145,10 @@ testTour('keys reach every view and kernel, and switch the theme', async (tab) =
 
 testTour('every view of every kernel draws, whatever the address says', async (tab) => {
   for (const view of VIEWS.slice(1)) {
-    for (const kernel of [...KERNELS.keys(), 'host&trace=-1&access=1e9&at=x&line=0&file=none']) {
+    for (const kernel of [
+      ...KERNELS.keys(),
+      'host&trace=-1&access=1e9&at=x&line=none:0&open=tour.cu:0-1e9&threads=0&padding=-1',
+    ]) {
       await show(tab, `view=${view}&kernel=${kernel}`);
       assert.doesNotMatch(await textOf(tab, 'main'), /undefined|NaN|\[object|^$/);
     }

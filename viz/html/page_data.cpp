@@ -1,6 +1,7 @@
 #include "viz/html/page_data.hpp"
 
 #include "report/advice.hpp"
+#include "report/bottleneck.hpp"
 #include "report/kernel_names.hpp"
 #include "report/performance.hpp"
 #include "sim/base/text.hpp"
@@ -85,6 +86,7 @@ void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& re
   out.field("counters", kernel.counters);
   out.field("occupancy", kernel.occupancy);
   out.sparse("time", kernel.time);
+  if (const auto found = cureForBottleneck(kernel, report)) out.field("cure", found->cure);
   if (const auto roofline = rooflineOf(kernel, report.device)) {
     out.object("roofline", [&] {
       out.field("is_fp64", roofline->isFp64);
@@ -119,6 +121,8 @@ void writeSummary(json::Writer& out, const Report& report, size_t suggestions) {
   out.field("notes", notes);
   out.field("explain_command", explainCommand(report, "KIND"));
   out.field("is_opencl", report.language == KernelLanguage::OpenCl);
+  out.field("ended_early", std::ranges::count(report.findings, FindingKind::ProgramEnded, &Finding::kind) > 0 ||
+                               std::ranges::any_of(report.kernels, &KernelReport::cutShort));
   out.object("terms", [&] {
     for (const std::string_view term : kPageTerms) out.field(Terms().of(term), say.of(term));
   });

@@ -60,6 +60,30 @@ export function wavefrontsOf(request) {
   return wavefronts;
 }
 
+/**
+ * The wavefronts that a conflict adds: each but the first of its group of lanes. The groups of a wide access take turns
+ * in any case.
+ * @param {WarpRequest} request @param {ReturnType<typeof wavefrontsOf>} wavefronts
+ */
+export function conflictsIn(request, wavefronts) {
+  const size = groupSizeOf(request);
+  const groups = wavefronts.map(([{lanes}]) => Math.floor(lanes[0] / size));
+  return groups.map((group, index) => groups[index - 1] === group);
+}
+
+/** The same access if each row of its shared array had `extra` more elements. @param {Access} access @param {number} extra @returns {Access} */
+export function padded(access, extra) {
+  if (extra === 0) return access;
+  const {extents, element_bytes: elementBytes} = access;
+  const row = extents[extents.length - 1];
+  const offsets = access.offsets.map(
+    (offset) => offset + Math.floor(offset / elementBytes / row) * extra * elementBytes,
+  );
+  const cost = wavefrontsOf({...access, offsets}).length;
+  const ideal = Math.min(cost, Math.ceil((lanesOf(access.lanes).length * access.bytes) / WAVEFRONT_BYTES));
+  return {...access, offsets, extents: [...extents.slice(0, -1), row + extra], cost, ideal};
+}
+
 /** The sectors that a request moves, by address, each with the places in it that lanes use. @param {WarpRequest} request */
 export function sectorsOf(request) {
   return [...byUnit(request, SECTOR_BYTES)]

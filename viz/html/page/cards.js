@@ -3,8 +3,8 @@
 import {h} from './dom.js';
 import {capital, clipped, counted, duration, prose} from './format.js';
 import {paintSource} from './highlight.js';
-import {kernelNamed, placeText, sourceText, worstAccessAt, worstTraceAt} from './model.js';
-import {link} from './route.js';
+import {kernelNamed, placeInRoute, placeText, sourceText, worstAccessAt, worstTraceAt} from './model.js';
+import {indexFrom, link, recall, remember} from './route.js';
 
 const SIGNS = {error: '✕', warning: '▲', note: '●', advice: '◆'};
 
@@ -25,7 +25,7 @@ export function badge(severity, text) {
 
 /** @param {Run} run @param {Kernel | undefined} kernel @param {Place} place @param {string} label */
 function snippet(run, kernel, place, label) {
-  const route = {view: 'source', run: run.index, kernel: kernel?.index ?? 'host', file: place.file, line: place.line};
+  const route = {view: 'source', run: run.index, kernel: kernel?.index ?? 'host', line: placeInRoute(run, place)};
   return (
     place.line > 0 &&
     h(
@@ -70,8 +70,8 @@ export function findingCard(run, finding, shownAt) {
   );
 }
 
-/** Links to the pictures of a line. @param {Kernel} kernel @param {Place} place @param {Advice} [advice] */
-export function lookCloser(kernel, place, advice) {
+/** Links to the pictures of a line. @param {Run} run @param {Kernel} kernel @param {Place} place @param {Advice} [advice] */
+export function lookCloser(run, kernel, place, advice) {
   const way = advice && WAYS[advice.kind];
   if (advice && ['double-precision', 'local-array'].includes(advice.kind)) return [];
   if (advice && !way) return [link({view: 'occupancy', kernel: kernel.index}, 'See the occupancy', 'action')];
@@ -88,7 +88,7 @@ export function lookCloser(kernel, place, advice) {
     access >= 0 && link({view: 'memory', kernel: kernel.index, access}, `See the ${shown}`, 'action'),
     trace >= 0 &&
       link(
-        {view: 'warps', kernel: kernel.index, trace, file: place.file, line: place.line},
+        {view: 'warps', kernel: kernel.index, trace, find: placeInRoute(run, place)},
         'Watch the worst warp',
         'action',
       ),
@@ -118,18 +118,19 @@ export function adviceCard(run, advice, inPlace = false) {
       ['Cause', advice.cause],
       ['Fix', advice.fix],
     ]),
-    kernel && h('footer', '', lookCloser(kernel, advice.where, advice)),
+    kernel && h('footer', '', lookCloser(run, kernel, advice.where, advice)),
   );
 }
 
 /**
  * Shows the first few of `items`, and more on request.
  * @template T
+ * @param {string} name For the address.
  * @param {T[]} items @param {number} atFirst @param {(item: T) => HTMLElement} show @param {HTMLElement} holder
  */
-export function firstFew(items, atFirst, show, holder) {
+export function firstFew(name, items, atFirst, show, holder) {
   const AT_A_TIME = 100;
-  holder.append(...items.slice(0, atFirst).map(show));
+  holder.append(...items.slice(0, Math.max(atFirst, indexFrom(recall(`more-${name}`), Infinity))).map(show));
   const label = () => `Show more (${items.length - holder.children.length} left)`;
   const more = h(
     'button',
@@ -138,11 +139,12 @@ export function firstFew(items, atFirst, show, holder) {
       class: 'more',
       onclick: () => {
         holder.append(...items.slice(holder.children.length, holder.children.length + AT_A_TIME).map(show));
+        remember({[`more-${name}`]: holder.children.length});
         more.textContent = label();
         more.hidden = holder.children.length === items.length;
       },
     },
     label(),
   );
-  return items.length > atFirst && more;
+  return items.length > holder.children.length && more;
 }

@@ -1,13 +1,17 @@
 // Source lines with their heat columns. Lines far from any that matter are folded away.
 
 import {button, h, reveal} from './dom.js';
+import {ruler} from './fitted.js';
 import {counted} from './format.js';
 import {paintSource} from './highlight.js';
-import {fileName, keyOf, sourceText} from './model.js';
+import {fileName, keyOf, placeFrom, placeInRoute, sourceText} from './model.js';
+import {recall, remember} from './route.js';
 
 const CONTEXT = 2;
 const SHORTEST_FOLD = 6;
 const MOST_UNFOLDED = 400;
+/** In pixels. With less room for the code than this, a line's costs go under it. */
+const [HEAT_WIDTH, LEAST_CODE_WIDTH] = [72, 380];
 export const HUES = 6;
 
 /** Gives each line a colour, which its PTX shares. @param {Place} place */
@@ -19,6 +23,7 @@ export function hueOf(place) {
  * @typedef {object} CodeTableOptions
  * @property {import('./costs.js').HeatColumn[]} [columns]
  * @property {Place[]} [places] To show besides the kernel's own lines.
+ * @property {string} [name] Under which the address keeps the folds that were opened.
  * @property {(place: Place) => Child} [notesAt] What goes under a line.
  * @property {(place: Place) => void} [onPick]
  * @property {(place: Place | undefined) => void} [onHover]
@@ -36,6 +41,15 @@ export class CodeTable {
     /** @type {Map<string, HTMLElement[]>} */
     this.marked = new Map();
 
+    this.name = options.name ?? 'open';
+    this.opened = String(recall(this.name) ?? '')
+      .split('|')
+      .flatMap((text) => {
+        const [, start, end] = /^(.*)-(\d+)$/s.exec(text) ?? [];
+        const place = placeFrom(run, start);
+        return place ? [{...place, end: Number(end)}] : [];
+      });
+
     /** @type {Map<string, Set<number>>} */
     const files = new Map();
     const heading = kernel && kernel.where.line > 0 ? [kernel.where] : [];
@@ -44,6 +58,7 @@ export class CodeTable {
     }
     /** Those that were asked for, from top to bottom. */
     this.places = [...files].flatMap(([file, lines]) => [...lines].sort((a, b) => a - b).map((line) => ({file, line})));
+    /** @type {HTMLElement} */
     this.element = h(
       'div',
       {
@@ -53,6 +68,9 @@ export class CodeTable {
         'aria-label': 'Source',
         onmouseleave: () => options.onHover?.(undefined),
       },
+      ruler((width) =>
+        this.element.classList.toggle('stacked', width < LEAST_CODE_WIDTH + HEAT_WIDTH * this.columns.length),
+      ),
       [...files.keys()].map((file) => this.fileTable(file)),
     );
   }
@@ -92,9 +110,15 @@ export class CodeTable {
   /** @param {string} file @param {number} first @param {number} end @returns {HTMLElement[]} */
   fold(file, first, end) {
     if (end <= first) return [];
+    const open = this.opened.find((each) => each.file === file && Math.max(first, each.line) < Math.min(end, each.end));
+    if (open) {
+      const [from, to] = [Math.max(first, open.line), Math.min(end, open.end)];
+      return [...this.fold(file, first, from), ...this.range(file, from, to), ...this.fold(file, to, end)];
+    }
     const unfold = () => {
-      const stop = Math.min(end, first + MOST_UNFOLDED);
-      row.replaceWith(...this.range(file, first, stop), ...this.fold(file, stop, end));
+      this.opened.push({file, line: first, end: Math.min(end, first + MOST_UNFOLDED)});
+      remember({[this.name]: this.opened.map((each) => `${placeInRoute(this.run, each)}-${each.end}`).join('|')});
+      row.replaceWith(...this.fold(file, first, end));
       this.element.focus({preventScroll: true});
     };
     const row = h(
@@ -129,7 +153,7 @@ export class CodeTable {
     this.rows.set(keyOf(place), row);
     const notes = notesAt?.(place);
     if (!notes) return [row];
-    return [row, h('tr', 'notes', h('td', {colspan: this.columns.length + 1}), h('td', '', notes))];
+    return [row, h('tr', 'notes', h('td', {colspan: this.columns.length + 2}, notes))];
   }
 
   /** Gives the class `style` to these lines, and takes it from the others. @param {string} style @param {Place[]} places */

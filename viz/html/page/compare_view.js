@@ -29,7 +29,7 @@ const MEASURES = [
   ].map((counter) => ({
     name: counter.replaceAll('_', ' '),
     of: (/** @type {Kernel} */ kernel) => kernel.counters[counter] / kernel.checked_launches,
-    text: grouped,
+    text: (/** @type {number} */ amount) => grouped(amount < 1000 ? amount : Math.round(amount)),
   })),
   {name: 'occupancy %', of: (kernel) => 100 * kernel.occupancy.occupancy, text: grouped, higherIsBetter: true},
 ];
@@ -98,7 +98,7 @@ function sourceSide(runs, pair, side) {
     perLaunch.flatMap(({lines}) => lines.map((line) => line.counters)),
     COSTS.filter(({title}) => title !== 'Splits'),
   );
-  const code = new CodeTable(runs[side], perLaunch[side], {columns});
+  const code = new CodeTable(runs[side], perLaunch[side], {columns, name: `open-${side}`});
   const places = pair.map((kernel, which) => placesOf(runs[which], kernel));
   const [oldLines, newLines] = places.map((own, which) =>
     own.map((place) => sourceText(runs[which], place)?.trim() ?? ''),
@@ -126,7 +126,7 @@ function findingsPanel(title, run, findings) {
       title,
       null,
       list,
-      firstFew(findings, 4, (finding) => findingCard(run, finding), list),
+      firstFew(title.split(' ')[0].toLowerCase(), findings, 4, (finding) => findingCard(run, finding), list),
     )
   );
 }
@@ -202,7 +202,7 @@ function kernelPair(runs, diff, route) {
       'New kernel',
       kernelNames(newRun).map((name, index) => `${clipped(name, 50)} (${statuses[index]})`),
       after.index,
-      (index) => go({view: 'compare', new: index}),
+      (index) => go({view: 'compare', old: undefined, new: index}),
     ),
   ];
   return [
@@ -220,7 +220,12 @@ export function compareView({page: {runs, diff}, route}) {
       'stack',
       leftOutNotice([...diff.left_out, ...runs.flatMap((run) => run.left_out)]),
       summary(runs, diff),
-      diff.not_compared.map(({text}) => h('p', 'notice', prose(`Not compared: ${text}.`))),
+      diff.not_compared.length > 0 &&
+        h(
+          'ul',
+          'notice',
+          diff.not_compared.map(({text}) => h('li', '', prose(`Not compared: ${text}.`))),
+        ),
       findingsPanel('New findings', runs[1], diff.new_findings),
       kernelPair(runs, diff, route),
       findingsPanel('Findings that were not checked again', runs[0], diff.unchecked_findings),

@@ -94,7 +94,12 @@ export function heatColumns(all, costs = COSTS) {
       const style = `--heat:${(spent / most).toFixed(2)}`;
       return h(
         'td',
-        {class: excess || needed === 0 ? 'heat wasteful' : 'heat', style, title: costText(cost, counters)},
+        {
+          class: excess || needed === 0 ? 'heat wasteful' : 'heat',
+          style,
+          title: costText(cost, counters),
+          'data-label': cost.title,
+        },
         h('span', 'amount', excess && h('b', '', excess), cost.text?.(counters) ?? compact(spent)),
         bar(needed / most, (spent - needed) / most),
       );

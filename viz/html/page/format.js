@@ -29,9 +29,21 @@ const GROUPED = new Intl.NumberFormat('en-US', {maximumFractionDigits: 1});
 const ROUNDED = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 3});
 const COMPACT = new Intl.NumberFormat('en-US', {notation: 'compact'});
 
+/** Rounds as the terminal's report does, where an exact half goes to the even digit. @param {number} number @param {number} digits */
+function roundTo(number, digits) {
+  const isTie = Number.isInteger(number * 2 ** (digits + 1)) && !Number.isInteger(number * 2 ** digits);
+  return isTie ? (2 * Math.round((number * 10 ** digits) / 2)) / 10 ** digits : Number(number.toFixed(digits));
+}
+
 /** "12,345.6" @param {number} number */
 export function grouped(number) {
-  return GROUPED.format(number);
+  return GROUPED.format(roundTo(number, 1));
+}
+
+/** "0.25", "6.2" or "1,234", for figures of the roofline. @param {number} number */
+export function roughly(number) {
+  if (number >= 10 || number <= 0) return grouped(roundTo(number, 0));
+  return ROUNDED.format(roundTo(number, Math.min(20, 1 - Math.floor(Math.log10(number)))));
 }
 
 /** "12,300" @param {number} number */
@@ -60,18 +72,31 @@ function scaled(amount, factor, units, format = rounded) {
   return `${format(amount / factor ** power)}\u00a0${units[power]}`;
 }
 
-/** @param {number} seconds */
+/** An estimate, to the digit that the terminal gives. @param {number} seconds */
 export function duration(seconds) {
+  if (seconds > 0 && seconds < 0.05e-6) return '<0.1\u00a0µs';
+  const [factor, unit] = seconds >= 1 ? [1, 's'] : seconds >= 1e-3 ? [1e3, 'ms'] : [1e6, 'µs'];
+  return `${grouped(seconds * factor)}\u00a0${unit}`;
+}
+
+/** For an axis, which can be zoomed to nanoseconds. @param {number} seconds */
+export function instant(seconds) {
   return seconds === 0 ? '0' : scaled(seconds * 1e9, 1000, ['ns', 'µs', 'ms', 's']);
 }
 
 /** @param {number} bytes */
 export function byteSize(bytes) {
-  return scaled(bytes, 1024, [bytes === 1 ? 'byte' : 'bytes', 'KiB', 'MiB', 'GiB'], grouped);
+  return scaled(bytes, 1024, [bytes === 1 ? 'byte' : 'bytes', 'KiB', 'MiB', 'GiB', 'TiB'], grouped);
 }
 
 /** @param {number} flopsPerSecond */
 export function flopRate(flopsPerSecond) {
+  const [factor, unit] = flopsPerSecond >= 1e12 ? [1e12, 'TFLOP/s'] : [1e9, 'GFLOP/s'];
+  return `${roughly(flopsPerSecond / factor)}\u00a0${unit}`;
+}
+
+/** For an axis, or a card's peak. @param {number} flopsPerSecond */
+export function exactFlopRate(flopsPerSecond) {
   return scaled(
     flopsPerSecond,
     1000,

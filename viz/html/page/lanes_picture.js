@@ -7,22 +7,29 @@ import {WARP_SIZE, lanesOf, runsOf} from './lanes.js';
 import {sameLine} from './model.js';
 import {endsAtBarrier, moveAt, movesOf, wasteIn} from './moves.js';
 
-const LEFT = 58;
-const TOP = 20;
-const ROW = 5;
-const BOTTOM = TOP + WARP_SIZE * ROW;
-const FOOT = 22;
+const LEFT = 44;
+const TOP = 18;
+const FOOT = 18;
 
-/** The share of a trace's lane slots that did something. @param {Trace} trace */
-export function activeShare(trace) {
-  const slots = trace.steps.reduce((sum, [, count]) => sum + count * WARP_SIZE, 0);
-  return trace.steps.reduce((sum, [, count, lanes]) => sum + count * lanesOf(lanes).length, 0) / slots;
+/** How many of the warp's lane slots did something, in words. @param {Trace} trace */
+export function activityText(trace) {
+  const kept = trace.steps.reduce((sum, [, count]) => sum + count, 0);
+  if (trace.lane_instructions !== undefined) {
+    const share = percent(trace.lane_instructions / (WARP_SIZE * trace.instructions));
+    return `${share} of the slots are active${kept < trace.instructions ? ', with those left out' : ''}`;
+  }
+  // Reports of the first release tell only of the steps that they kept.
+  const active = trace.steps.reduce((sum, [, count, lanes]) => sum + count * lanesOf(lanes).length, 0);
+  return `${percent(active / (WARP_SIZE * kept))} of the slots shown are active`;
 }
 
 export class LanesPicture {
   /** @param {Trace} trace @param {(at: number) => void} onSeek */
   constructor(trace, onSeek) {
     this.trace = trace;
+    /** The stepper must fit into a low window. */
+    this.row = innerHeight < 860 ? 3 : innerHeight < 1100 ? 4 : 6;
+    this.bottom = TOP + WARP_SIZE * this.row;
     this.moves = movesOf(trace, true);
     const last = this.moves[this.moves.length - 1];
     const kept = last.at + last.count;
@@ -44,9 +51,9 @@ export class LanesPicture {
       );
       onSeek(this.moves[index].at + Math.min(this.moves[index].count - 1, x - this.starts[index]));
     };
-    const description = `Lanes by time: ${percent(activeShare(trace))} of the lane slots are active`;
+    const description = `Lanes by time: ${activityText(trace)}`;
     const canvas = canvasOf(
-      BOTTOM + FOOT,
+      this.bottom + FOOT,
       {role: 'img', 'aria-label': description, onpointerdown: seek, onpointermove: seek},
       (easel) => this.draw(easel),
     );
@@ -55,7 +62,7 @@ export class LanesPicture {
       'div',
       'lanes-picture',
       canvas.element,
-      h('div', {class: 'track', style: `left:${LEFT}px;top:${TOP}px;height:${BOTTOM - TOP}px`}, this.cursor),
+      h('div', {class: 'track', style: `left:${LEFT}px;top:${TOP}px;height:${this.bottom - TOP}px`}, this.cursor),
     );
   }
 
@@ -80,7 +87,8 @@ export class LanesPicture {
       /** @param {number} lanes @param {string | CanvasPattern} style */
       const paint = (lanes, style) => {
         pen.fillStyle = style;
-        for (const [first, count] of runsOf(lanes)) pen.fillRect(left, TOP + first * ROW, right - left, count * ROW);
+        for (const [first, count] of runsOf(lanes))
+          pen.fillRect(left, TOP + first * this.row, right - left, count * this.row);
       };
       if (right > left) paint(move.live & ~move.lanes, stripes);
       if (right > left) paint(move.lanes, color(showsLines && shade % 2 === 1 ? 'accent-light' : 'accent'));
@@ -99,14 +107,14 @@ export class LanesPicture {
     });
     if (this.hasTail) this.drawGap(easel, xOf(this.total - this.gap), width);
     pen.fillStyle = color('surface');
-    for (let lane = 1; lane < WARP_SIZE; ++lane) pen.fillRect(LEFT, TOP + lane * ROW - 0.5, width, 0.5);
+    for (let lane = 1; lane < WARP_SIZE; ++lane) pen.fillRect(LEFT, TOP + lane * this.row - 0.5, width, 0.5);
     this.drawEvents(easel, xOf);
   }
 
   /** @param {import('./canvas.js').Easel} easel @param {number} left @param {number} right */
   drawGap({pen, color}, left, right) {
     pen.fillStyle = color('line');
-    pen.fillRect(left, TOP, right - left, BOTTOM - TOP);
+    pen.fillRect(left, TOP, right - left, this.bottom - TOP);
     pen.fillStyle = color('ink');
     pen.textAlign = 'center';
     if (right - left > 10) pen.fillText('⋯', (left + right) / 2, TOP - 10);
@@ -117,16 +125,24 @@ export class LanesPicture {
     pen.fillStyle = color('muted');
     pen.textAlign = 'right';
     pen.fillText('line', LEFT - 8, TOP - 10);
-    for (const lane of [0, 8, 16, 24, 31])
-      pen.fillText(lane === 0 ? 'lane 0' : String(lane), LEFT - 8, TOP + (lane + 0.5) * ROW + (lane === 0 ? 2 : 0));
+    for (const lane of [0, 16, 31])
+      pen.fillText(
+        lane === 0 ? 'lane 0' : String(lane),
+        LEFT - 8,
+        TOP + (lane + 0.5) * this.row + (lane === 0 ? 2 : 0),
+      );
     pen.textAlign = 'center';
     this.moves.forEach((move, index) => {
       const end = xOf(this.starts[index] + move.count);
       pen.fillStyle = color('ink');
-      if (endsAtBarrier(this.trace, move)) pen.fillRect(end - 1, TOP, 2, BOTTOM - TOP + FOOT - 4);
-      if (move.accesses.length === 0) return;
+      if (endsAtBarrier(this.trace, move)) pen.fillRect(end - 1, TOP, 2, this.bottom - TOP + FOOT - 4);
+      if (move.accesses.length + move.unrecorded.length === 0) return;
       pen.fillStyle = color(wasteIn(move) > 0 ? 'waste' : 'muted');
-      pen.fillText(wasteIn(move) > 0 ? '▲' : '•', (xOf(this.starts[index]) + end) / 2, BOTTOM + FOOT / 2);
+      pen.fillText(
+        wasteIn(move) > 0 ? '▲' : move.unrecorded.length > 0 ? '◦' : '•',
+        (xOf(this.starts[index]) + end) / 2,
+        this.bottom + FOOT / 2,
+      );
     });
   }
 }

@@ -9,7 +9,7 @@ import {kernelNamed, kernelNames, unpack} from './model.js';
 import {occupancyView} from './occupancy_view.js';
 import {overview} from './overview.js';
 import {rooflineView} from './roofline_view.js';
-import {go, hrefOf, indexFrom, readRoute} from './route.js';
+import {go, indexFrom, linkTo, readRoute, recall, remember} from './route.js';
 import {sourceView} from './source_view.js';
 import {warpView} from './warp_view.js';
 
@@ -63,9 +63,17 @@ let view;
 /** @type {Record<string, () => void>} */
 let globalKeys = {};
 
+/** Whether the focus came by a click. Space then plays, and does not press that button again. */
+let focusedByPointer = false;
+
+function applyTheme() {
+  document.documentElement.style.colorScheme = ['light', 'dark'].find((theme) => theme === recall('theme')) ?? '';
+}
+
 function switchTheme() {
-  const {style} = document.documentElement;
-  style.colorScheme = (style.colorScheme ? style.colorScheme === 'dark' : prefersDark.matches) ? 'light' : 'dark';
+  const {colorScheme} = document.documentElement.style;
+  remember({theme: (colorScheme ? colorScheme === 'dark' : prefersDark.matches) ? 'light' : 'dark'});
+  applyTheme();
   repaint();
 }
 
@@ -96,15 +104,20 @@ function choosers({run, kernel}, tab) {
 }
 
 function render() {
+  const viewBefore = recall('view');
+  const scroll = history.state?.scroll;
+  const scrollBefore = scrollY;
   const route = readRoute();
   const tab = tabs.find(({id}) => id === route.view) ?? tabs[0];
   const run = page.runs[indexFrom(route.run, page.runs.length, page.runs.length - 1)];
-  const isHost = route.kernel === 'host' && tab.id === 'source';
+  const isHost = route.kernel === 'host' && (tab.id === 'source' || !tab.ofKernel);
   const kernel = isHost
     ? undefined
     : (run.kernels[indexFrom(route.kernel, run.kernels.length, -1)] ?? mostTellingKernel(run));
   const context = {page, run, kernel, route};
   const focused = document.activeElement?.id;
+  remember({view: tab.id, run: run.index, kernel: kernel?.index ?? 'host'});
+  applyTheme();
   useTerms(run.terms);
   document.title = `${run.program} · ${tab.name} · warpscope`;
 
@@ -121,7 +134,7 @@ function render() {
       'nav',
       {'aria-label': 'Views'},
       tabs.map(({id, name}) =>
-        h('a', {id: `tab-${id}`, href: hrefOf({view: id}), 'aria-current': id === tab.id && 'page'}, name),
+        h('a', {id: `tab-${id}`, ...linkTo({view: id}), 'aria-current': id === tab.id && 'page'}, name),
       ),
     ),
     h(
@@ -136,6 +149,7 @@ function render() {
   fill(main, view.element);
   view.shown?.();
   ((focused && document.getElementById(focused)) || main).focus({preventScroll: true});
+  scrollTo(0, scroll ?? (viewBefore === tab.id ? scrollBefore : 0));
 
   /** @param {number} by */
   const turn = (by) =>
@@ -153,22 +167,22 @@ function render() {
 function belongsToControl({target, key}) {
   if (!(target instanceof Element)) return false;
   if (target.matches('input[type=number], dialog *')) return true;
-  if (target.matches('select')) return !key.match(/^Arrow(Left|Right)$/);
+  // A list keeps the focus after a choice, and needs only these for the next one.
+  if (target.matches('select')) return key === 'ArrowUp' || key === 'ArrowDown';
   if (target.matches('input')) return key.length > 1;
-  return key === ' ' && target.matches('button, summary');
+  return key === ' ' && !focusedByPointer && target.matches('button, summary');
 }
 
+document.addEventListener('pointerdown', () => (focusedByPointer = true));
 document.addEventListener('keydown', (event) => {
+  if (event.key === 'Tab') focusedByPointer = false;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
   const action = view?.keys?.[event.key] ?? globalKeys[event.key];
   if (!action) return;
   event.preventDefault();
   action();
 });
-window.addEventListener('hashchange', () => {
-  render();
-  scrollTo(0, 0);
-});
+window.addEventListener('hashchange', render);
 prefersDark.addEventListener('change', repaint);
 document.body.append(stripePattern(), header, main, help);
 render();

@@ -5,7 +5,7 @@ import {excessText} from './costs.js';
 import {fill, h, nothingHere, panel, reveal} from './dom.js';
 import {capital, clamp, counted, grouped, largest, prose} from './format.js';
 import {paintPtx, paintSource} from './highlight.js';
-import {placeText, sameLine, sourceText} from './model.js';
+import {placeInRoute, placeText, sameLine, sourceText} from './model.js';
 import {indexFrom, link, remember} from './route.js';
 
 /** @param {Run} run @param {KernelAccess} access */
@@ -16,7 +16,7 @@ function introduction(run, {file, line, sample, text}) {
     h(
       'div',
       'snippet',
-      link({view: 'source', ...where}, placeText(run, where)),
+      link({view: 'source', line: placeInRoute(run, where)}, placeText(run, where)),
       h('code', '', paintSource(sourceText(run, where)?.trim() ?? '')),
     ),
     h(
@@ -48,8 +48,8 @@ export function memoryView({run, kernel, route}) {
       'button',
       {type: 'button', class: 'item', tabindex: -1, onclick: () => choose(index)},
       h('span', 'text', prose(accessName(sample))),
-      h('span', 'aside', `${grouped(average)} ${unitOf(sample)}${average === 1 ? '' : 's'}`),
-      h('b', excess ? 'excess' : 'fine', excess || '✓'),
+      h('span', 'aside', `${grouped(average)} ${unitOf(sample)}${grouped(average) === '1' ? '' : 's'}`),
+      h('b', excess ? 'excess' : 'fine', excess || (waste[index] > 0 ? '≈' : '✓')),
     );
   });
   const list = h(
@@ -80,10 +80,10 @@ export function memoryView({run, kernel, route}) {
     items[chosen].tabIndex = 0;
     if (list.contains(document.activeElement)) items[chosen].focus({preventScroll: true});
     reveal(items[chosen]);
+    remember({access: chosen});
     const shown = accessPanel(run, accesses[chosen].sample, introduction(run, accesses[chosen]));
     fill(holder, shown.element);
     view.keys = {...shown.keys, ArrowDown: () => choose(chosen + 1), ArrowUp: () => choose(chosen - 1)};
-    remember({access: chosen});
   }
   return view;
 }

@@ -10,19 +10,38 @@ export function keyOf(place) {
   return `${place.line}:${place.file}`;
 }
 
-/** @param {string} file */
-function baseName(file) {
-  return file.startsWith('<') ? file : file.slice(file.lastIndexOf('/') + 1);
+/** The last `count` parts of a path. @param {string} file @param {number} count */
+function endOf(file, count) {
+  return file.startsWith('<') ? file : file.split('/').slice(-count).join('/');
+}
+
+/** Each file's name, with as many of its folders as tell it from the others. @param {RawRun} run */
+function nameFiles(run) {
+  const places = [
+    ...run.sources,
+    ...run.findings.flatMap(({locations}) => locations),
+    ...run.advice.flatMap(({where, callers}) => [where, ...callers]),
+    ...run.kernels.map(({where}) => where),
+  ];
+  const all = [...places.map(({file}) => file), ...[...run.kernels, ...run.listings].flatMap(({files}) => files)];
+  /** @type {Map<string, string>} */
+  const names = new Map();
+  for (let count = 1, unnamed = [...new Set(all)]; unnamed.length > 0; ++count) {
+    /** @type {Map<string, number>} */
+    const uses = new Map();
+    for (const file of unnamed) uses.set(endOf(file, count), (uses.get(endOf(file, count)) ?? 0) + 1);
+    for (const file of unnamed) if (uses.get(endOf(file, count)) === 1) names.set(file, endOf(file, count));
+    unnamed = unnamed.filter((file) => !names.has(file));
+  }
+  return names;
 }
 
 /** @param {RawRun['sources']} sources */
 function unpackSources(sources) {
-  const names = sources.map(({file}) => baseName(file));
   return new Map(
-    sources.map(({file, line_count, excerpts}, index) => {
-      const isUnique = names.indexOf(names[index]) === names.lastIndexOf(names[index]);
+    sources.map(({file, line_count, excerpts}) => {
       const lines = new Map(excerpts.flatMap(({first, lines}) => lines.map((text, offset) => [first + offset, text])));
-      return [file, {name: isUnique ? names[index] : file, lineCount: line_count, lines}];
+      return [file, {lineCount: line_count, lines}];
     }),
   );
 }
@@ -64,9 +83,10 @@ function attachListings(raw, kernels) {
       sample,
     }));
   });
+  const sites = raw.listings.map(({accesses}) => new Map(accesses.map((site) => [site.instruction, site])));
   for (const trace of raw.traces) {
     const {kernel, files} = raw.listings[trace.listing];
-    byName.get(kernel)?.traces.push({...trace, code: codes[trace.listing], files});
+    byName.get(kernel)?.traces.push({...trace, code: codes[trace.listing], files, codeSites: sites[trace.listing]});
   }
 }
 
@@ -77,7 +97,8 @@ export function unpack(raw) {
     attachListings(run, kernels);
     // `warpscope run` names a program that it builds after its source and a hash.
     const program = run.program.replace(/-[0-9a-f]{16,}$/, '');
-    return {...run, program, index, kernels, sources: unpackSources(run.sources), timeLimits: raw.time_limits};
+    const sources = unpackSources(run.sources);
+    return {...run, program, index, kernels, sources, fileNames: nameFiles(run), timeLimits: raw.time_limits};
   });
   return {runs, diff: raw.diff};
 }
@@ -89,12 +110,24 @@ export function sourceText(run, place) {
 
 /** @param {Run} run @param {string} file */
 export function fileName(run, file) {
-  return run.sources.get(file)?.name ?? (baseName(file) || 'unknown file');
+  return (run.fileNames.get(file) ?? endOf(file, 1)) || 'unknown file';
 }
 
 /** @param {Run} run @param {Place} place */
 export function placeText(run, place) {
   return place.line === 0 ? 'an unknown line' : `${fileName(run, place.file)}:${place.line}`;
+}
+
+/** A place as it stands in the address, which is shared more freely than the page. @param {Run} run @param {Place} place */
+export function placeInRoute(run, place) {
+  return `${fileName(run, place.file)}:${place.line}`;
+}
+
+/** @param {Run} run @param {Route[string]} text @returns {Place | undefined} */
+export function placeFrom(run, text) {
+  const [, name, line] = /^(.*):(\d{1,9})$/s.exec(String(text)) ?? [];
+  const file = [...run.fileNames.keys()].find((each) => fileName(run, each) === name);
+  return file === undefined ? undefined : {file, line: Number(line)};
 }
 
 /** @param {Run} run @param {string} signature */

@@ -3,6 +3,9 @@
 import {ALL_LANES, hasLane, lanesOf} from './lanes.js';
 import {sameLine} from './model.js';
 
+/** As `WarpRecording::kWholeAccesses`. */
+const WHOLE_ACCESSES = 128;
+
 /** A trace's accesses, by their steps. @param {Trace} trace */
 function accessesByStep(trace) {
   /** @type {(Access & {instruction: number})[][]} */
@@ -33,6 +36,7 @@ export function movesOf(trace, byLine) {
   /** @type {Move[]} */
   const moves = [];
   let at = 0;
+  const firstCutStep = trace.accesses_omitted > 0 ? (trace.accesses[WHOLE_ACCESSES - 1]?.[0] ?? Infinity) : Infinity;
   trace.steps.forEach(([start, length, lanes, taken, live, stack, skipped], step) => {
     const end = start + length;
     for (let first = start, next = start; first < end; first = next) {
@@ -40,6 +44,10 @@ export function movesOf(trace, byLine) {
       do ++next;
       while (byLine && next < end && sameLine(trace.code[next], trace.code[first]));
       const [from, to] = [first === start ? 0 : first, next === end ? Infinity : next];
+      const own = accesses[step]?.filter(({instruction}) => instruction >= from && instruction < to) ?? [];
+      const unrecorded = Array.from({length: step >= firstCutStep ? next - first : 0}, (_, offset) => first + offset)
+        .filter((index) => !own.some(({instruction}) => instruction === index))
+        .flatMap((index) => trace.codeSites.get(index) ?? []);
       moves.push({
         file,
         line,
@@ -53,7 +61,8 @@ export function movesOf(trace, byLine) {
         lanesBefore: first === start && step > 0 && skipped === 0 ? trace.steps[step - 1][2] : 0,
         skipped: first === start ? skipped : 0,
         taken: next === end ? taken : 0,
-        accesses: accesses[step]?.filter(({instruction}) => instruction >= from && instruction < to) ?? [],
+        accesses: own,
+        unrecorded,
       });
       at += next - first;
     }

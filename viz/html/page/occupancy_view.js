@@ -1,22 +1,28 @@
 // How a kernel's blocks fill an SM and the card, and how other blocks would.
 
 import {button, fill, h, legend, nothingHere, panel} from './dom.js';
-import {byteSize, capital, clamp, counted, grouped, percent, say, words} from './format.js';
+import {fitted} from './fitted.js';
+import {byteSize, capital, counted, grouped, percent, say, words} from './format.js';
 import {RESOURCE_NAMES, occupancyCurve, resourceRow, wavesPicture} from './occupancy_pictures.js';
 import {fillSm} from './occupancy_rules.js';
+import {indexFrom, recall, remember} from './route.js';
 
-/** A slider with a field for exact values. */
+const MOST_TYPED = 1e15;
+
+/** A slider with a field for exact values, which may lie past the slider's end. */
 class Dial {
-  /** @param {string} id @param {string} name @param {{least: number, most: number, step: number, start: number, mostTyped?: number}} range @param {() => void} onChange */
+  /** @param {string} id @param {string} name @param {{least: number, most: number, step: number, start: number}} range @param {() => void} onChange */
   constructor(id, name, range, onChange) {
     this.range = range;
-    this.value = range.start;
-    const {least, most, step, mostTyped = most} = range;
+    this.id = id;
+    this.name = name;
+    const {least, most, step} = range;
+    this.value = Math.max(least, indexFrom(recall(id), MOST_TYPED + 1, range.start));
+    this.isValid = true;
     /** @param {HTMLInputElement} input */
     const take = (input) => {
-      if (Number.isNaN(input.valueAsNumber)) return;
-      this.value = clamp(Math.round(input.valueAsNumber), least, mostTyped);
-      (input === this.slider ? this.field : this.slider).valueAsNumber = this.value;
+      this.isValid = input.validity.valid;
+      if (this.isValid) this.set(Math.max(least, input.valueAsNumber), input);
       onChange();
     };
     /** @type {HTMLInputElement} */
@@ -34,26 +40,43 @@ class Dial {
       type: 'number',
       id,
       min: least,
-      max: mostTyped,
+      max: MOST_TYPED,
+      required: true,
       oninput: () => take(this.field),
-      onchange: () => this.set(this.value),
     });
     this.curve = h('div');
     this.element = h('div', 'dial', h('label', '', name, this.field), this.curve, this.slider);
     this.set(this.value);
   }
 
-  /** @param {number} value */
-  set(value) {
-    this.value = this.slider.valueAsNumber = this.field.valueAsNumber = value;
+  /** @param {number} value @param {HTMLInputElement} [source] The control that shows it already. */
+  set(value, source) {
+    this.value = value;
+    this.isValid = true;
+    for (const input of [this.slider, this.field]) if (input !== source) input.valueAsNumber = value;
+    remember({[this.id]: value === this.range.start ? undefined : value});
   }
 }
 
-/** @param {import('./occupancy_pictures.js').FilledSm} sm @param {Limits} limits */
-function verdict(sm, limits) {
+/** Why no block fits. @param {BlockNeeds} block @param {Limits} limits */
+function obstacle({threads, registers, shared}, limits) {
+  if (threads > limits.max_threads_per_block)
+    return say`A block may have at most ${counted(limits.max_threads_per_block, 'thread')} on this card.`;
+  if (registers > limits.max_registers_per_thread)
+    return say`A thread may have at most ${limits.max_registers_per_thread} registers on this card.`;
+  if (shared > limits.max_shared_bytes_per_block)
+    return say`A block may have at most ${grouped(limits.max_shared_bytes_per_block)} bytes of shared memory on this card.`;
+  return undefined;
+}
+
+/** @param {import('./occupancy_pictures.js').FilledSm} sm @param {BlockNeeds} block @param {Limits} limits */
+function verdict(sm, block, limits) {
   const limiter = words(RESOURCE_NAMES[sm.limiter]);
   if (sm.blocks === 0)
-    return [h('strong', '', 'Cannot run'), say`One such block needs more ${limiter} than it may have.`];
+    return [
+      h('strong', '', 'Cannot run'),
+      obstacle(block, limits) ?? say`One such block needs more ${limiter} than it may have.`,
+    ];
   const holds = `An SM holds ${counted(sm.blocks, 'block')}: ${sm.warps} of its ${limits.max_warps_per_sm} warps.`;
   return [
     h('strong', '', percent(sm.occupancy)),
@@ -103,12 +126,7 @@ export function occupancyView({run, kernel}) {
     ),
   };
   const most = Math.max(2 * own.grid_blocks, 3 * limits.sm_count * own.blocks_per_sm);
-  const grid = new Dial(
-    'blocks',
-    say`Blocks in the launch`,
-    {least: 1, most, step: 1, start: own.grid_blocks, mostTyped: Number.MAX_SAFE_INTEGER},
-    update,
-  );
+  const grid = new Dial('blocks', say`Blocks in the launch`, {least: 1, most, step: 1, start: own.grid_blocks}, update);
   const all = [...Object.values(dials), grid];
   const reset = button('Reset', 'Reset to the kernel’s own values', () => {
     for (const dial of all) dial.set(dial.range.start);
@@ -127,6 +145,14 @@ export function occupancyView({run, kernel}) {
 
   function update() {
     if (!limits) return;
+    const invalid = all.find((dial) => !dial.isValid);
+    if (invalid) {
+      const problem = `${invalid.name} must be a whole number from ${invalid.range.least}.`;
+      fill(invalid === grid ? waves : summary, h('span', 'readout', problem));
+      if (invalid !== grid) for (const part of [resources, waves]) fill(part);
+      reset.ariaDisabled = 'false';
+      return;
+    }
     const block = {threads: dials.threads.value, registers: dials.registers.value, shared: dials.shared.value};
     const sm = fillSm(run.device, limits, block);
     for (const [name, {curve, range, value}] of Object.entries(dials)) {
@@ -140,17 +166,19 @@ export function occupancyView({run, kernel}) {
         ),
       );
     }
-    fill(summary, verdict(sm, limits));
+    fill(summary, verdict(sm, block, limits));
     fill(
       resources,
       sm.resources.map((resource) => resourceRow(sm, resource)),
     );
     fill(
       waves,
-      sm.blocks > 0 && [
-        h('p', 'readout', wavesText(sm.blocks * limits.sm_count, grid.value)),
-        wavesPicture(limits.sm_count, sm.blocks, grid.value),
-      ],
+      sm.blocks === 0
+        ? say`No block runs.`
+        : [
+            h('p', 'readout', wavesText(sm.blocks * limits.sm_count, grid.value)),
+            fitted((width) => wavesPicture(width, limits.sm_count, sm.blocks, grid.value)),
+          ],
     );
     reset.ariaDisabled = String(all.every((dial) => dial.value === dial.range.start));
   }

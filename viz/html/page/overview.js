@@ -26,26 +26,35 @@ export function tile(title, value, detail, style = '') {
   return h('div', `tile ${style}`, h('span', 'title', title), h('strong', '', value), h('span', 'detail', detail));
 }
 
-/** @param {Run} run */
-function tiles({totals, transfers, analysis}) {
-  const {host_to_device: up, device_to_host: down} = transfers;
+/** The tick is only for a run that went to its end, with every check on every launch. @param {Run} run */
+function correctnessTile({totals, analysis, ended_early: endedEarly}) {
   const unchecked = totals.unchecked_launches;
-  const clean = unchecked > 0 ? 'No errors in part' : '✓ No errors';
-  const besides = [
+  const gaps = [
+    endedEarly && 'the rest was not checked',
     unchecked > 0 && `${grouped(unchecked)} of ${counted(totals.launches, 'launch', 'launches')} not checked`,
-    counted(totals.warnings, 'warning'),
-    totals.suppressed > 0 && `${grouped(totals.suppressed)} suppressed`,
     analysis !== 'all' && 'not all checks ran',
-  ];
+  ].filter(Boolean);
+  const detail = [
+    ...gaps,
+    counted(totals.warnings, 'warning'),
+    ...(totals.suppressed > 0 ? [`${grouped(totals.suppressed)} suppressed`] : []),
+  ].join(', ');
+  if (totals.errors > 0) return tile('Correctness', `✕ ${counted(totals.errors, 'error')}`, detail, 'bad');
+  if (endedEarly) return tile('Correctness', '▲ Ended early', detail, 'warning');
+  if (totals.launches === 0) return tile('Correctness', 'No kernel ran', detail);
+  return gaps.length > 0
+    ? tile('Correctness', 'No errors in part', detail)
+    : tile('Correctness', '✓ No errors', detail, 'good');
+}
+
+/** @param {Run} run */
+function tiles(run) {
+  const {totals, transfers, analysis} = run;
+  const {host_to_device: up, device_to_host: down} = transfers;
   return h(
     'div',
     'tiles',
-    tile(
-      'Correctness',
-      totals.errors > 0 ? `✕ ${counted(totals.errors, 'error')}` : clean,
-      besides.filter(Boolean).join(', '),
-      totals.errors > 0 ? 'bad' : unchecked > 0 ? '' : 'good',
-    ),
+    correctnessTile(run),
     tile(
       'Speed',
       analysis === 'off' ? 'Not counted' : counted(totals.suggestions, 'suggestion'),
@@ -66,14 +75,14 @@ function tiles({totals, transfers, analysis}) {
 
 /** Errors, then warnings, then what would save the most time. @param {Run} run */
 function fixFirst(run) {
-  const serious = run.findings.filter((finding) => finding.severity !== 'note');
+  const isSerious = (/** @type {Finding} */ {severity, kind}) => severity !== 'note' || kind === 'program-ended';
   const items = [
-    ...serious.map((finding) => () => findingCard(run, finding)),
+    ...run.findings.filter(isSerious).map((finding) => () => findingCard(run, finding)),
     ...run.advice.map((advice) => () => adviceCard(run, advice)),
-    ...run.findings.slice(serious.length).map((note) => () => findingCard(run, note)),
+    ...run.findings.filter((finding) => !isSerious(finding)).map((note) => () => findingCard(run, note)),
   ];
   const list = h('div', 'cards');
-  const more = firstFew(items, 4, (makeCard) => makeCard(), list);
+  const more = firstFew('fixes', items, 4, (makeCard) => makeCard(), list);
   return panel(
     'What to fix first',
     items.length > 0 && h('span', 'aside', h('code', '', run.explain_command), ' teaches each kind'),
@@ -83,11 +92,19 @@ function fixFirst(run) {
 
 /** @param {Counters} counters @param {'global' | 'shared'} space @param {string} unit */
 function perRequest(counters, space, unit) {
-  /** @param {string} name */
-  const both = (name) => counters[`${space}_load_${name}`] + counters[`${space}_store_${name}`];
-  if (both('requests') === 0) return h('td', 'figure', '–');
-  const excess = excessText(both(unit), both(`${unit}_ideal`));
-  return h('td', 'figure', excess && h('b', 'excess', `${excess} ideal`), grouped(both(unit) / both('requests')));
+  const parts = ['load', 'store'].flatMap((operation) => {
+    const count = (/** @type {string} */ name) => counters[`${space}_${operation}_${name}`];
+    if (count('requests') === 0) return [];
+    const excess = excessText(count(unit), count(`${unit}_ideal`));
+    return h(
+      'div',
+      '',
+      excess && h('b', 'excess', `${excess} ideal`),
+      h('span', 'aside', `${operation}s `),
+      grouped(count(unit) / count('requests')),
+    );
+  });
+  return h('td', 'figure', parts.length > 0 ? parts : '–');
 }
 
 /** @param {Run} run */
@@ -139,9 +156,15 @@ function kernelTable(run) {
   ];
   const element = table(titles, null, 'kernels');
   const more = firstFew(
+    'kernels',
     [...run.kernels].sort((a, b) => b.seconds - a.seconds),
     25,
-    row,
+    (kernel) => {
+      const made = row(kernel);
+      // A narrow window has no row of titles.
+      [...made.cells].forEach((cell, column) => (cell.dataset.label = titles[column]));
+      return made;
+    },
     element.tBodies[0],
   );
   return panel(

@@ -1,23 +1,26 @@
 // The kernels under the card's roofs, and what holds the chosen one up.
 
 import {bar, caption, h, nothingHere, panel, picture, rule, svg, table} from './dom.js';
+import {fitted} from './fitted.js';
 import {
   capital,
   clamp,
   clipped,
   counted,
   duration,
+  exactFlopRate,
   flopRate,
   largest,
-  percent,
   prose,
+  roughly,
   rounded,
   words,
 } from './format.js';
-import {hrefOf} from './route.js';
+import {spreadMarks} from './roofline_marks.js';
+import {linkTo} from './route.js';
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [860, 520, 96, 840, 16, 470];
-const MOST_NAMED = 12;
+const [LEFT, TOP] = [82, 16];
+const LETTER = 7.5;
 
 /** A logarithmic axis over whole decades. @param {number} least @param {number} most @param {number} from @param {number} to */
 function logAxis(least, most, from, to) {
@@ -30,79 +33,91 @@ function logAxis(least, most, from, to) {
   };
 }
 
-/** @param {Run} run @param {Kernel} chosen */
-function chart({device, kernels}, chosen) {
+/** @param {Run} run @param {Kernel} chosen @param {number} width */
+function chart({device, kernels}, chosen, width) {
+  const height = clamp(0.62 * width, 340, 560);
+  const [right, bottom] = [width - 14, height - 46];
   const {memory_bytes_per_second: bandwidth, fp32_flops_per_second: fp32, fp64_flops_per_second: fp64} = device;
   const points = kernels
     .flatMap((kernel) => (kernel.roofline ? [{kernel, ...kernel.roofline}] : []))
-    .sort((a, b) => Number(b.kernel === chosen) - Number(a.kernel === chosen) || b.kernel.seconds - a.kernel.seconds);
+    .sort((a, b) => b.kernel.seconds - a.kernel.seconds);
   const intensities = points.map((point) => point.flops_per_byte);
-  const x = logAxis(Math.min(0.1, ...intensities), Math.max((20 * fp32) / bandwidth, ...intensities), LEFT, RIGHT);
+  const x = logAxis(Math.min(0.1, ...intensities), Math.max((20 * fp32) / bandwidth, ...intensities), LEFT, right);
   const y = logAxis(
     Math.min(x.ticks[0] * bandwidth, ...points.map((point) => point.flops_per_second)),
     1.4 * fp32,
-    BOTTOM,
+    bottom,
     TOP,
   );
 
   const slope = `M${LEFT} ${y.at(x.ticks[0] * bandwidth)}`;
   /** @param {number} peak */
-  const roof = (peak) => `${slope}L${x.at(peak / bandwidth)} ${y.at(peak)}H${RIGHT}`;
+  const roof = (peak) => `${slope}L${x.at(peak / bandwidth)} ${y.at(peak)}H${right}`;
   const angle = (Math.atan2(y.at(fp32) - y.at(x.ticks[0] * bandwidth), x.at(fp32 / bandwidth) - LEFT) * 180) / Math.PI;
+  const isRoomy = width > 520;
+  const size = isRoomy ? '' : 'small';
   const roofs = [
-    svg('path', {class: 'area', d: `${roof(fp32)}V${BOTTOM}H${LEFT}z`}),
+    svg('path', {class: 'area', d: `${roof(fp32)}V${bottom}H${LEFT}z`}),
     svg('path', {class: 'roof', d: roof(fp32)}),
     svg('path', {class: 'roof second', d: roof(fp64)}),
-    caption(RIGHT - 6, y.at(fp32) - 12, `FP32 peak: ${flopRate(fp32)}`, 'end strong'),
-    caption(RIGHT - 6, y.at(fp64) + 13, `FP64 peak: ${flopRate(fp64)}`, 'end'),
+    caption(right - 6, y.at(fp32) - 12, `FP32${isRoomy ? ' peak' : ''}: ${exactFlopRate(fp32)}`, `end strong ${size}`),
+    caption(right - 6, y.at(fp64) + 13, `FP64${isRoomy ? ' peak' : ''}: ${exactFlopRate(fp64)}`, `end ${size}`),
     svg(
       'g',
       {transform: `translate(${LEFT} ${y.at(x.ticks[0] * bandwidth)}) rotate(${angle})`},
-      caption(50, -12, `memory: ${rounded(bandwidth / 1e9)} GB/s`, 'strong'),
+      caption(24, -12, `${isRoomy ? 'memory: ' : ''}${rounded(bandwidth / 1e9)} GB/s`, `strong ${size}`),
     ),
   ];
 
-  /** @type {[number, number][]} */
-  const labels = [];
-  const marks = points.map(
-    ({kernel, is_fp64: isFp64, flops_per_byte: intensity, flops_per_second: rate, roof_flops_per_second: limit}) => {
-      const [cx, cy] = [x.at(intensity), y.at(rate)];
-      const isNamed =
-        labels.length < MOST_NAMED && labels.every(([lx, ly]) => Math.abs(lx - cx) > 150 || Math.abs(ly - cy) > 14);
-      if (isNamed) labels.push([cx, cy]);
-      const r = kernel === chosen ? 8 : 5.5;
-      const isNearEdge = cx > RIGHT - 170;
-      return svg(
-        'a',
-        {
-          href: hrefOf({view: 'roofline', kernel: kernel.index}),
-          tabindex: -1,
-          class: kernel === chosen ? 'mark chosen' : 'mark',
-        },
-        svg('title', {}, `${kernel.name}: ${flopRate(rate)}`),
-        kernel === chosen && rule(cx, cy, cx, y.at(limit), 'ideal'),
-        isFp64
-          ? svg('rect', {class: 'point', x: cx - r, y: cy - r, width: 2 * r, height: 2 * r})
-          : svg('circle', {class: 'point', cx, cy, r}),
-        isNamed && caption(cx + (isNearEdge ? -13 : 13), cy, clipped(kernel.name, 24), isNearEdge ? 'end' : ''),
-      );
-    },
-  );
+  const names = points.map(({kernel}) => clipped(kernel.name, Math.min(28, Math.floor((right - LEFT) / 2 / LETTER))));
+  const wanted = points.map((point, index) => ({
+    x: x.at(point.flops_per_byte),
+    y: y.at(point.flops_per_second),
+    labelWidth: LETTER * names[index].length,
+    mustBeNamed: point.kernel === chosen,
+  }));
+  const places = spreadMarks(wanted, {left: LEFT, right, top: TOP, bottom});
+  const leaders = wanted.map(({x: cx, y: cy}, index) => [
+    points[index].kernel === chosen && rule(cx, cy, cx, y.at(points[index].roof_flops_per_second), 'ideal'),
+    (places[index].x !== cx || places[index].y !== cy) && [
+      rule(cx, cy, places[index].x, places[index].y, 'leader'),
+      svg('circle', {class: 'spot', cx, cy, r: 2}),
+    ],
+  ]);
+  const marks = points.map(({kernel, is_fp64: isFp64, flops_per_second: rate}, index) => {
+    const {x: cx, y: cy, side} = places[index];
+    const r = kernel === chosen ? 7 : 5.5;
+    return svg(
+      'a',
+      {
+        ...linkTo({view: 'roofline', kernel: kernel.index}),
+        tabindex: -1,
+        class: kernel === chosen ? 'mark chosen' : 'mark',
+      },
+      svg('title', {}, `${kernel.name}: ${flopRate(rate)}`),
+      isFp64
+        ? svg('rect', {class: 'point', x: cx - r, y: cy - r, width: 2 * r, height: 2 * r})
+        : svg('circle', {class: 'point', cx, cy, r}),
+      side !== 0 && caption(cx + 11 * side, cy, names[index], side < 0 ? 'end halo' : 'halo'),
+    );
+  });
   return picture(
-    WIDTH,
-    HEIGHT,
+    width,
+    height,
     `Roofline with ${counted(points.length, 'kernel')}`,
-    x.ticks.map((tick) => [
-      rule(x.at(tick), TOP, x.at(tick), BOTTOM, 'grid'),
-      caption(x.at(tick), BOTTOM + 14, rounded(tick), 'small middle'),
+    x.ticks.map((tick, index) => [
+      rule(x.at(tick), TOP, x.at(tick), bottom, 'grid'),
+      index % Math.ceil((44 * x.ticks.length) / (right - LEFT)) === 0 &&
+        caption(x.at(tick), bottom + 14, rounded(tick), 'small middle'),
     ]),
     y.ticks.map((tick) => [
-      rule(LEFT, y.at(tick), RIGHT, y.at(tick), 'grid'),
-      caption(LEFT - 8, y.at(tick), flopRate(tick), 'small end'),
+      rule(LEFT, y.at(tick), right, y.at(tick), 'grid'),
+      caption(LEFT - 8, y.at(tick), exactFlopRate(tick), 'small end'),
     ]),
-    caption((LEFT + RIGHT) / 2, HEIGHT - 10, 'FLOPs for each byte of DRAM traffic', 'middle'),
+    caption((LEFT + right) / 2, height - 10, 'FLOPs for each byte of DRAM traffic', 'small middle'),
     roofs,
-    marks.reverse(),
+    leaders,
+    marks,
   );
 }
 
@@ -112,8 +127,8 @@ function rooflineText({name, roofline}) {
     return `\`${clipped(name, 60)}\` does no floating-point arithmetic, so it has no place under the roofs.`;
   const {flops_per_byte: intensity, flops_per_second: rate, roof_flops_per_second: roof} = roofline;
   return (
-    `\`${clipped(name, 60)}\` does ${rounded(intensity)} ${roofline.is_fp64 ? 'FP64' : 'FP32'} FLOPs for each byte, which puts it under the ` +
-    `${roofline.under_memory_roof ? 'memory' : 'compute'} roof. It reaches an estimated ${flopRate(rate)}, ${percent(rate / roof)} of that roof.`
+    `\`${clipped(name, 60)}\` does ${roughly(intensity)} ${roofline.is_fp64 ? 'FP64' : 'FP32'} FLOPs for each byte, which puts it under the ` +
+    `${roofline.under_memory_roof ? 'memory' : 'compute'} roof. It reaches an estimated ${flopRate(rate)}, ${roughly((100 * rate) / roof)}% of that roof.`
   );
 }
 
@@ -151,7 +166,12 @@ export function rooflineView({run, kernel}) {
       panel(
         'Roofline',
         h('span', 'aside', 'a circle is an FP32 kernel, and a square an FP64 one'),
-        h('div', 'body', h('p', 'readout', prose(rooflineText(kernel))), hasRoofs && chart(run, kernel)),
+        h(
+          'div',
+          'body',
+          h('p', 'readout', prose(rooflineText(kernel))),
+          hasRoofs && fitted((width) => chart(run, kernel, width)),
+        ),
       ),
       panel(
         'What holds it up',
@@ -161,6 +181,7 @@ export function rooflineView({run, kernel}) {
           `an estimated ${duration(kernel.seconds)} in ${counted(kernel.launches, 'launch', 'launches')}`,
         ),
         limitsTable(run, kernel.time),
+        kernel.cure && h('p', 'body cure', h('b', '', 'To ease it: '), prose(`${kernel.cure}.`)),
         h(
           'p',
           'body aside',

@@ -5,9 +5,9 @@ import {CodeTable} from './code_table.js';
 import {COSTS, costText, excessText, heatColumns} from './costs.js';
 import {fill, h, legend, nothingHere, panel} from './dom.js';
 import {clamp, prose} from './format.js';
-import {keyOf, placeText, sameLine} from './model.js';
+import {keyOf, placeFrom, placeInRoute, placeText, sameLine} from './model.js';
 import {PtxPane} from './ptx_pane.js';
-import {link, placeFrom, remember} from './route.js';
+import {link, remember} from './route.js';
 
 /** What goes under each line: the kernel's findings and advice, or with no kernel the host's. @param {Run} run @param {Kernel | undefined} kernel */
 function annotate(run, kernel) {
@@ -49,7 +49,7 @@ function lineDetails(run, kernel, place) {
       '',
       (costs.length > 0 ? costs : ['Nothing was counted on this line.']).map((text) => h('li', '', text)),
     ),
-    h('footer', '', lookCloser(kernel, place)),
+    h('footer', '', lookCloser(run, kernel, place)),
   ];
 }
 
@@ -61,7 +61,8 @@ function accessLinks(kernel) {
     if (access === undefined) return null;
     const {total_cost: cost, total_ideal: ideal} = kernel.accesses[access].sample;
     const excess = excessText(cost, ideal);
-    return link({view: 'memory', access}, excess ? `${excess} ideal` : 'ideal', excess ? 'excess' : 'fine');
+    const text = excess ? `${excess} ideal` : cost > ideal ? 'nearly ideal' : 'ideal';
+    return link({view: 'memory', access}, text, excess ? 'excess' : 'fine');
   };
 }
 
@@ -69,7 +70,9 @@ function accessLinks(kernel) {
 export function sourceView({run, kernel, route}) {
   const annotations = annotate(run, kernel);
   const columns = heatColumns(kernel?.lines.map((line) => line.counters) ?? []);
-  const code = new CodeTable(run, kernel, {...annotations, columns, onPick: select, onHover: hover});
+  const linked = placeFrom(run, route.line);
+  const places = linked ? [...annotations.places, linked] : annotations.places;
+  const code = new CodeTable(run, kernel, {...annotations, places, columns, onPick: select, onHover: hover});
   const ptx = new PtxPane(kernel?.code ?? [], {
     onPick: (place) => select(place, false),
     onHover: hover,
@@ -80,7 +83,7 @@ export function sourceView({run, kernel, route}) {
     (a, b) => b.counters.warp_instructions - a.counters.warp_instructions,
   )[0];
   /** @type {Place | undefined} */
-  let current = placeFrom(route) ?? annotations.places[0] ?? busiest;
+  let current = linked ?? annotations.places[0] ?? busiest;
 
   /** @param {Place} place */
   function select(place, scrollsPtx = true) {
@@ -89,7 +92,7 @@ export function sourceView({run, kernel, route}) {
     if (scrollsPtx) ptx.reveal(ptx.code.findIndex((instruction) => sameLine(instruction, place)));
     ptx.mark('current', (instruction) => sameLine(instruction, place));
     if (kernel) fill(details, lineDetails(run, kernel, place));
-    remember({file: place.file, line: place.line});
+    remember({line: placeInRoute(run, place)});
   }
   /** @param {Place | undefined} place */
   function hover(place) {

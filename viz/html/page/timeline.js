@@ -3,14 +3,16 @@
 import {canvasOf, ticksBetween} from './canvas.js';
 import {HUES} from './code_table.js';
 import {button, fill, h, panel} from './dom.js';
-import {clamp, clipped, counted, duration, grouped, largest, launchText} from './format.js';
-import {go, link} from './route.js';
+import {clamp, clipped, counted, duration, grouped, instant, largest, launchText} from './format.js';
+import {go, indexFrom, link, recall, remember} from './route.js';
 import {KINDS, LAUNCH, layOut} from './timeline_layout.js';
 import {drawWaits} from './timeline_waits.js';
 
 const TALLEST_ROW = 28;
 /** Rows shrink to keep the picture within this height, down to one pixel each. */
 const MOST_HEIGHT = 1200;
+/** In nanoseconds. */
+const SHORTEST_VIEW = 1000;
 const AXIS = 22;
 const LETTER = 7;
 
@@ -49,21 +51,27 @@ class Timeline {
     this.run = run;
     this.rows = rows;
     this.rowHeight = clamp(MOST_HEIGHT / rows.length, 1, TALLEST_ROW);
-    this.left = clamp(LETTER * largest(rows.map((name) => name.length)) + 12, 112, 220);
+    this.left = clamp(LETTER * largest(rows.map((name) => name.length)) + 12, 64, Math.min(220, innerWidth / 4));
     this.spans = spans;
     this.total = Math.max(1, largest(spans.map((span) => span.end)));
-    this.from = 0;
-    this.length = this.total;
-    this.chosen = -1;
-    this.detail = h(
-      'p',
-      {class: 'readout', 'aria-live': 'polite'},
+    this.length = clamp(
+      indexFrom(recall('length'), Infinity, this.total),
+      Math.min(SHORTEST_VIEW, this.total),
+      this.total,
+    );
+    this.from = indexFrom(recall('from'), this.total - this.length + 1);
+    this.chosen = indexFrom(recall('span'), spans.length, -1);
+    /** Where the pointer went down, and the time that was there. */
+    this.grip = {x: 0, time: 0, hasMoved: false};
+    this.detail = h('p', {class: 'readout', 'aria-live': 'polite'});
+    this.help = [
       'Tall bars are launches, and low ones copies and fills. ',
       run.waits.length > 0 && 'An arrow is a wait for another stream. ',
       run.missing_waits.length > 0 &&
         'Bars with a dashed outline lack a wait: nothing orders them with each other, or with the host. ',
       'Point at a bar, or click and step with ← and →. Drag to move.',
-    );
+    ];
+    this.tellOf(this.chosen);
     this.canvas = canvasOf(
       rows.length * this.rowHeight + AXIS,
       {
@@ -73,7 +81,11 @@ class Timeline {
         'aria-label': 'Timeline. The arrow keys step through the launches and copies, and plus and minus zoom.',
         onkeydown: (/** @type {KeyboardEvent} */ event) => this.onKey(event),
         onpointermove: (/** @type {PointerEvent} */ event) => this.onPointer(event),
-        onpointerdown: (/** @type {PointerEvent} */ event) => this.onPointer(event),
+        onpointerdown: (/** @type {PointerEvent} */ {offsetX: x}) => {
+          this.grip = {x, time: this.timeAt(x), hasMoved: false};
+        },
+        onclick: (/** @type {MouseEvent} */ event) => this.grip.hasMoved || this.choose(this.spanAt(event)),
+        onpointerleave: () => this.tellOf(this.chosen),
         ondblclick: () => this.zoom(4),
         onwheel: (/** @type {WheelEvent} */ event) => {
           if (!event.ctrlKey) return;
@@ -97,22 +109,33 @@ class Timeline {
   /** @param {number} from */
   moveTo(from) {
     this.from = clamp(from, 0, this.total - this.length);
+    const isZoomed = this.length < this.total;
+    remember({
+      from: isZoomed ? Math.floor(this.from) : undefined,
+      length: isZoomed ? Math.floor(this.length) : undefined,
+    });
     this.canvas.redraw();
   }
 
   /** @param {number} factor */
   zoom(factor, centre = this.spans[this.chosen]?.start ?? this.from + this.length / 2) {
     const share = clamp((centre - this.from) / this.length, 0, 1);
-    this.length = clamp(this.length / factor, Math.min(1000, this.total), this.total);
+    this.length = clamp(this.length / factor, Math.min(SHORTEST_VIEW, this.total), this.total);
     this.moveTo(centre - share * this.length);
   }
 
-  /** @param {number} index */
+  /** @param {number} index Of a span, or -1 for none. */
+  tellOf(index) {
+    fill(this.detail, index < 0 ? this.help : describe(this.spans[index], this.run));
+  }
+
+  /** @param {number} index Of a span, or -1 for none. */
   choose(index) {
-    this.chosen = clamp(index, 0, this.spans.length - 1);
+    this.chosen = Math.min(index, this.spans.length - 1);
     const span = this.spans[this.chosen];
-    fill(this.detail, describe(span, this.run));
-    const isInView = span.end > this.from && span.start < this.from + this.length;
+    this.tellOf(this.chosen);
+    remember({span: span && this.chosen});
+    const isInView = !span || (span.end > this.from && span.start < this.from + this.length);
     this.moveTo(isInView ? this.from : span.start - this.length / 2);
   }
 
@@ -121,7 +144,7 @@ class Timeline {
     const kernel = this.spans[this.chosen]?.kernel;
     const action = /** @type {Record<string, (() => void) | undefined>} */ ({
       ArrowRight: () => this.choose(this.chosen + 1),
-      ArrowLeft: () => this.choose(this.chosen - 1),
+      ArrowLeft: () => this.choose(Math.max(0, this.chosen - 1)),
       Home: () => this.choose(0),
       End: () => this.choose(Infinity),
       '+': () => this.zoom(2),
@@ -134,19 +157,25 @@ class Timeline {
     action();
   }
 
-  /** @param {PointerEvent} event */
+  /** Pointing at a bar tells of it for the moment, and leaves the choice alone. @param {PointerEvent} event */
   onPointer(event) {
-    if (event.buttons === 1 && event.movementX !== 0) {
-      this.moveTo(this.from - event.movementX / this.scale);
+    if (event.buttons !== 1) {
+      const index = this.spanAt(event);
+      this.tellOf(index < 0 ? this.chosen : index);
       return;
     }
+    this.grip.hasMoved ||= Math.abs(event.offsetX - this.grip.x) > 3;
+    if (this.grip.hasMoved) this.moveTo(this.from + this.grip.time - this.timeAt(event.offsetX));
+  }
+
+  /** The index of the span under the pointer, or -1. @param {MouseEvent} event */
+  spanAt(event) {
     const time = this.timeAt(event.offsetX);
     const row = Math.floor(event.offsetY / this.rowHeight);
     /** @param {number} slack */
     const find = (slack) =>
       this.spans.findIndex((span) => span.row === row && span.start - slack <= time && time <= span.end + slack);
-    const index = [find(0), find(3 / this.scale)].find((found) => found >= 0);
-    if (index !== undefined && index !== this.chosen) this.choose(index);
+    return [find(0), find(3 / this.scale)].find((found) => found >= 0) ?? -1;
   }
 
   /** @param {import('./canvas.js').Easel} easel */
@@ -162,7 +191,7 @@ class Timeline {
       pen.fillStyle = color('line');
       pen.fillRect(xOf(tick), 0, 1, bottom + 4);
       pen.fillStyle = color('muted');
-      const text = origin > 0 && tick > origin ? `+${duration((tick - origin) / 1e9)}` : duration(tick / 1e9);
+      const text = origin > 0 && tick > origin ? `+${instant((tick - origin) / 1e9)}` : instant(tick / 1e9);
       if (xOf(tick) < width - 50) pen.fillText(text, xOf(tick), bottom + 14);
     }
     this.rows.forEach((name, row) => pen.fillText(name, 0, Math.max(6, (row + 0.5) * this.rowHeight), this.left - 8));

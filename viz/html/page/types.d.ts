@@ -79,6 +79,15 @@ interface BlockNeeds {
 }
 type Resource = 'warps' | 'blocks' | 'registers' | 'shared-memory';
 
+/** Some lanes, and the array or pointer whose element 0 is at the offset `start`. */
+interface LaneArray {
+  lanes: number;
+  array: string;
+  extents: number[];
+  element_bytes: number;
+  start: number;
+}
+
 interface Site {
   space: 'global' | 'shared' | 'constant';
   operation: 'load' | 'store' | 'atomic';
@@ -87,6 +96,8 @@ interface Site {
   element_bytes: number;
   bytes: number;
   array_phase: number;
+  lane_arrays?: LaneArray[];
+  alignment?: number;
 }
 
 /** One warp's request. `offsets` has 32 entries. */
@@ -125,6 +136,7 @@ interface RawTrace {
   lanes: number;
   reasons: Reason[];
   instructions: number;
+  lane_instructions?: number;
   steps: [first: number, count: number, lanes: number, taken: number, live: number, stack: number, skipped: number][];
   stacks: Frame[][];
   sites: (Site & {instruction: number})[];
@@ -152,6 +164,7 @@ interface KernelFacts {
   seconds: number;
   counters: Counters;
   occupancy: Occupancy;
+  cure?: string;
   time?: {bottleneck: string} & Record<`${string}_seconds`, number>;
   roofline?: {
     is_fp64: boolean;
@@ -175,6 +188,7 @@ interface RunFacts {
   notes: string[];
   explain_command: string;
   is_opencl: boolean;
+  ended_early: boolean;
   terms: Record<string, string>;
   totals: Record<
     | 'launches'
@@ -250,6 +264,8 @@ interface Line extends Place {
 interface Trace extends RawTrace {
   code: Instruction[];
   files: string[];
+  /** What each memory instruction accesses, in any warp. */
+  codeSites: Map<number, Site>;
 }
 interface KernelAccess extends Place {
   sample: Sample;
@@ -266,7 +282,6 @@ interface Kernel extends KernelFacts {
 }
 
 interface Source {
-  name: string;
   lineCount: number;
   lines: Map<number, string>;
 }
@@ -275,6 +290,7 @@ interface Run extends RunFacts {
   index: number;
   kernels: Kernel[];
   sources: Map<string, Source>;
+  fileNames: Map<string, string>;
   timeLimits: TimeLimit[];
 }
 
@@ -297,6 +313,8 @@ interface Move extends Place {
   skipped: number;
   taken: number;
   accesses: Access[];
+  /** Those of its accesses whose addresses the trace leaves out. */
+  unrecorded: Site[];
 }
 
 /** A kind of cost: what was spent, and how much of that was needed. */

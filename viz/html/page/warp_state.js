@@ -114,8 +114,16 @@ function accessesText(move) {
   const worst = worstAccessIn(move);
   const count = move.accesses.length;
   if (!worst) return '';
-  if (count > 1 && worst.cost === worst.ideal) return `All ${count} accesses are ideal.`;
+  if (count > 1 && worst.cost === worst.ideal)
+    return `All ${count} ${move.unrecorded.length > 0 ? 'recorded ' : ''}accesses are ideal.`;
   return `The ${accessName(worst)}${count > 1 ? `, the worst of ${count} accesses,` : ''} takes ${accessCost(worst)}.`;
+}
+
+/** Empty if the trace has all of the move's addresses. @param {Move} move */
+export function unrecordedText({unrecorded}) {
+  if (unrecorded.length === 0) return '';
+  const which = unrecorded.length === 1 ? `the ${accessName(unrecorded[0])}` : `${unrecorded.length} accesses`;
+  return `The addresses of ${which} are left out here.`;
 }
 
 /** @param {Trace} trace @param {Move} move */
@@ -125,6 +133,7 @@ export function narrate(trace, move) {
       move.skipped > 0 && `(${counted(move.skipped, 'instruction is', 'instructions are')} left out here.)`,
       opening(trace, move),
       accessesText(move),
+      unrecordedText(move),
       ending(trace, move),
     ]
       .filter(Boolean)

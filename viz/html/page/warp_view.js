@@ -4,15 +4,23 @@ import {accessPanel} from './access_panel.js';
 import {CodeTable} from './code_table.js';
 import {COSTS} from './costs.js';
 import {button, chooser, fill, h, legend, nothingHere, panel} from './dom.js';
-import {capital, clipped, counted, grouped, percent, prose, say} from './format.js';
+import {capital, clipped, counted, grouped, prose, say, words} from './format.js';
 import {positionText} from './lanes.js';
-import {LanesPicture, activeShare} from './lanes_picture.js';
-import {sameLine, worstTraceAt} from './model.js';
+import {LanesPicture, activityText} from './lanes_picture.js';
+import {placeFrom, sameLine, worstTraceAt} from './model.js';
 import {moveAt, movesOf, wasteIn} from './moves.js';
 import {Player} from './player.js';
 import {PtxPane} from './ptx_pane.js';
-import {go, indexFrom, placeFrom, remember} from './route.js';
-import {LANE_STATES, laneCells, narrate, stackRows, waitingPlaces, worstAccessIn} from './warp_state.js';
+import {go, indexFrom, remember} from './route.js';
+import {
+  LANE_STATES,
+  laneCells,
+  narrate,
+  stackRows,
+  unrecordedText,
+  waitingPlaces,
+  worstAccessIn,
+} from './warp_state.js';
 
 const WAYS = {
   divergence: 'divergence',
@@ -69,6 +77,15 @@ function highlightOf(moves, place) {
   return [...here].sort((a, b) => wasteIn(b) - wasteIn(a)).find(isEventful) ?? here[0];
 }
 
+/** @param {Move} move @param {(() => void) | false} onNext */
+function noAccessPanel(move, onNext) {
+  const text =
+    move.unrecorded.length > 0
+      ? `${unrecordedText(move)} The Memory view has each instruction’s worst request.`
+      : words('A step that accesses global, constant or shared memory is drawn here.');
+  return panel('Memory', null, nothingHere(prose(text), onNext && button('Next access', 'Next access', onNext)));
+}
+
 class Stepper {
   /** @param {Run} run @param {Kernel} kernel @param {Trace} trace @param {boolean} byLine */
   constructor(run, kernel, trace, byLine) {
@@ -109,11 +126,14 @@ class Stepper {
     fill(this.story, narrate(trace, move));
     fill(this.stack, stackRows(trace, move));
     const access = worstAccessIn(move);
+    const nextAccess = () => this.find(1, ({accesses}) => accesses.length > 0);
+    remember({at: move.at, find: undefined});
     fill(
       this.access,
-      access ? accessPanel(this.run, access).element : nothingHere('A step that accesses memory is drawn here.'),
+      access
+        ? accessPanel(this.run, access, null, 'step-').element
+        : noAccessPanel(move, trace.accesses.length > 0 && nextAccess),
     );
-    remember({at: move.at, file: undefined, line: undefined});
     return `step ${grouped(index + 1)} of ${grouped(this.moves.length)}`;
   }
 }
@@ -134,6 +154,8 @@ export function warpView({run, kernel, route}) {
   const byLine = route.by !== 'instruction';
   const stepper = new Stepper(run, kernel, trace, byLine);
   const {player, moves} = stepper;
+  remember({trace: chosen});
+  player.perSecond = SPEEDS.find((speed) => speed === Number(route.speed)) ?? player.perSecond;
   const nextEvent = () => stepper.find(1, isEventful);
   const eventButton = button('Next waste', 'Next split or wasteful access (n)', nextEvent);
   eventButton.disabled = !moves.some(isEventful);
@@ -145,16 +167,16 @@ export function warpView({run, kernel, route}) {
       'Warp',
       kernel.traces.map((each) => clipped(traceName(kernel, each), 110)),
       chosen,
-      (index) => go({view: 'warps', trace: index, by: route.by}),
+      (index) => go({view: 'warps', trace: index}),
     ),
-    chooser('Step by', ['line', 'instruction'], byLine ? 0 : 1, (index) =>
-      go({view: 'warps', trace: chosen, by: index === 1 ? 'instruction' : undefined, at: moves[player.position].at}),
+    chooser('Step', ['by line', 'by instruction'], byLine ? 0 : 1, (index) =>
+      go({view: 'warps', by: index === 1 ? 'instruction' : undefined}),
     ),
     chooser(
       'Speed',
       SPEEDS.map((speed) => `${speed}/s`),
       SPEEDS.indexOf(player.perSecond),
-      (index) => (player.perSecond = SPEEDS[index]),
+      (index) => remember({speed: (player.perSecond = SPEEDS[index])}),
     ),
     eventButton,
     player.element,
@@ -174,36 +196,37 @@ export function warpView({run, kernel, route}) {
     ['barrier', 'barrier'],
   ]);
   marks.append(h('li', '', '• access'), h('li', '', h('span', 'waste-ink', '▲'), ' wasteful access'));
+  if (moves.some((move) => move.unrecorded.length > 0)) marks.append(h('li', '', '◦ addresses left out'));
 
-  const place = placeFrom(route);
+  const place = placeFrom(run, route.find);
   const start = (place && highlightOf(moves, place))?.at ?? indexFrom(route.at, Infinity);
   return {
     element: h(
       'div',
       'stack',
-      toolbar,
       h(
         'div',
         'stepper',
-        panel('Source', h('span', 'aside one-line', traceName(kernel, trace)), stepper.code.element),
-        panel(
-          'Lanes',
-          states,
-          h('div', 'body', stepper.lanes, stepper.story),
+        toolbar,
+        h(
+          'div',
+          'where',
+          panel('Source', h('span', 'aside one-line', traceName(kernel, trace)), stepper.code.element),
           h(
-            'div',
-            'halves',
+            'section',
+            'panel halves',
             h('div', '', h('h3', '', 'Reconvergence stack'), stepper.stack),
             h('div', '', h('h3', '', 'PTX'), stepper.ptx.element),
           ),
         ),
+        h('div', 'what', panel('Lanes', states, h('div', 'body', stepper.lanes, stepper.story)), stepper.access),
+        panel(
+          'Lanes by time',
+          [h('span', 'aside', activityText(trace)), marks],
+          h('div', 'body', stepper.picture.element),
+        ),
       ),
-      panel(
-        'Lanes by time',
-        [h('span', 'aside', `${percent(activeShare(trace))} of the slots are active`), marks],
-        h('div', 'body', stepper.picture.element, h('p', 'aside omissions', omissions(kernel, trace))),
-      ),
-      stepper.access,
+      h('p', 'aside omissions', omissions(kernel, trace)),
     ),
     keys: {...player.keys, n: nextEvent, p: () => stepper.find(-1, isEventful)},
     shown: () => player.seek(moveAt(moves, start)),

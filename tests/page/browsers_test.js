@@ -1,0 +1,21 @@
+// Starts each browser once, for the tests of figures, places and layout.
+
+import {startBrowser, startFirefox} from './browser.js';
+import {testFigures} from './figures.js';
+import {testLayout} from './layout.js';
+import {testPlaces} from './places.js';
+import {TOUR, warpscope} from './project.js';
+
+warpscope('run', TOUR, '--html', 'tour.html', '--json', 'tour.json');
+warpscope('diff', 'tour.json', 'tour.json', '--html', 'diff.html');
+
+for (const [name, start] of Object.entries({Chromium: startBrowser, Firefox: startFirefox})) {
+  const browser = await start();
+  try {
+    if (name === 'Chromium') await testFigures(browser);
+    await testPlaces(browser, name);
+    await testLayout(browser, name);
+  } finally {
+    await browser.close();
+  }
+}
