@@ -37,6 +37,7 @@ struct WarpId {
   uint32_t index = 0;                    ///< In the block.
   LaneMask lanes = 0;                    ///< That it started with.
   const Reconvergence* paths = nullptr;  ///< Where the lanes that are not running wait.
+  jit::Operands* operands = nullptr;     ///< The probes of its last segment are there.
 
   uint32_t thread(unsigned lane) const { return index * kWarpSize + lane; }
 };

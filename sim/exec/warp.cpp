@@ -27,6 +27,7 @@ Warp::Warp(Block& block, uint32_t index)
 
 void Warp::start(BlockId block) {
   id_.block = block;
+  id_.operands = operands_;
   live_ = id_.lanes;
   isTogether_ = mayKeepTogether_;
   together_ = {.lanes = live_};

@@ -37,8 +37,6 @@ struct Site {
   uint8_t usedElements = 0;
   /// What it reads decides whether a loop goes on, so a thread may be waiting here.
   bool mayWait = false;
-  /// It is ordered, and the code treats what it reads as a flag or a status word, and not just as data.
-  bool polls = false;
 
   /// Where in its segment's log the base register is. Accesses through one base share an entry.
   uint32_t logEntry = kNone;
