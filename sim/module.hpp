@@ -16,6 +16,8 @@
 
 namespace warpscope {
 
+struct Finding;
+
 /// What a kernel's PTX does not name, for a front end to look up in the source.
 struct KernelNaming {
   std::string signature;
@@ -44,6 +46,8 @@ struct ModuleTraits {
   /// Called for each kernel whose compiler left no note of its parameters' names.
   std::function<void(KernelNaming&)> findNames;
   std::map<std::string, std::string> kernelNames;  ///< By symbol, for those that have no mangled name.
+  /// Hears of each finding in a kernel, and may reword it. If it gives false, the finding is left out.
+  std::function<bool(Finding&)> fitFinding;
 };
 
 struct ModuleSource {
