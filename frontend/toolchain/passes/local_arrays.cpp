@@ -51,6 +51,7 @@ void separateLocalArrays(Module& module) {
   for (const auto [serial, array] : enumerate(arrays)) {
     const std::string symbol = symbolFor(*array, serial);
     describeShape(module, symbol, *array->getAllocatedType());
+    noteHome(*array, symbol);
     declareInPtx(*array, symbol);
   }
 }

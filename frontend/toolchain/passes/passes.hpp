@@ -3,6 +3,8 @@
 #include <string_view>
 
 namespace llvm {
+class AllocaInst;
+class DIScope;
 class Type;
 class Function;
 class Module;
@@ -20,6 +22,9 @@ void describeNames(llvm::Module& module);
 void describeShape(llvm::Module& module, std::string_view symbol, llvm::Type& type);
 /// Inlines the functions of system headers and of warpscope's own, so that they can be counted on the caller's line.
 void inlineLibraryCode(llvm::Module& module);
+bool isLibraryCode(const llvm::DIScope& scope);
+/// Drops the debug records of the variables that the user never wrote, and readies the rest for the optimiser.
+void prepareVariables(llvm::Function& function);
 /// Makes a copy of an aligned struct, such as a float4, one access.
 void keepVectorCopiesWhole(llvm::Function& function);
 /// Converts a float to a char or a short through an int, as nvcc does, so that a value out of range wraps around.
@@ -50,6 +55,13 @@ void fuseNarrowProducts(llvm::Function& function);
 void copyLargeStructsByWords(llvm::Function& function);
 /// Gives every instruction a line of the user's own source.
 void attributeToUserLines(llvm::Function& function);
+/// Leaves the debug information that gives lines as it would be without variables, and has `printVariablesWithCode`
+/// run.
+void keepVariablesForNotes(llvm::Module& module, bool isOptimised);
+/// Has the PTX printed with comments that say which register holds which of the source's variables.
+void printVariablesWithCode(const llvm::Module& module);
+/// For those comments: the array is about to become a PTX variable.
+void noteHome(llvm::AllocaInst& array, std::string_view symbol);
 
 /// Notes the line of each load and store for `attributeToUserLines`: one that is moved out of a loop loses its own.
 void noteLines(llvm::Function& function);

@@ -17,7 +17,7 @@ cl::opt<bool> relocatable("warpscope-relocatable", cl::desc("Device code may be 
 
 bool isDeviceCode(const Module& module) { return StringRef(module.getTargetTriple()).starts_with("nvptx"); }
 
-void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses) {
+void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, OptimizationLevel /*level*/) {
   if (!isDeviceCode(module)) {
     if (relocatable) exportDeviceVariables(module);
     redirectManagedVariables(module);
@@ -31,6 +31,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses) {
     if (function.isDeclaration()) continue;
     // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
     analyses.invalidate(function, PromotePass().run(function, analyses));
+    prepareVariables(function);
     keepVectorCopiesWhole(function);
     convertThroughInt(function);
     noteLines(function);
@@ -40,7 +41,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses) {
   describeNames(module);
 }
 
-void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/) {
+void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/, OptimizationLevel level) {
   if (!isDeviceCode(module)) return;
   releaseVariables(module);
   separateLocalArrays(module);
@@ -53,13 +54,15 @@ void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/) {
     attributeToUserLines(function);
     fitVectorLoads(function);
   }
+  keepVariablesForNotes(module, level != OptimizationLevel::O0);
 }
 
 struct Stage : PassInfoMixin<Stage> {
-  void (*work)(Module&, FunctionAnalysisManager&);
+  void (*work)(Module&, FunctionAnalysisManager&, OptimizationLevel);
+  OptimizationLevel level;
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) const {
-    work(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+    work(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(), level);
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
@@ -71,9 +74,9 @@ void registerStages(PassBuilder& builder) {
     return pass != "MergedLoadStoreMotionPass" && pass != "SpeculativeExecutionPass";
   });
   builder.registerPipelineStartEPCallback(
-      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(Stage{{}, beforeOptimisation}); });
+      [](ModulePassManager& passes, OptimizationLevel level) { passes.addPass(Stage{{}, beforeOptimisation, level}); });
   builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(Stage{{}, afterOptimisation}); });
+      [](ModulePassManager& passes, OptimizationLevel level) { passes.addPass(Stage{{}, afterOptimisation, level}); });
 }
 
 }  // namespace

@@ -12,15 +12,6 @@ namespace {
 
 using namespace llvm;
 
-bool isLibraryCode(const DIScope& scope) {
-  SmallString<256> path(scope.getFilename());
-  if (!sys::path::is_absolute(path)) path = (scope.getDirectory() + "/" + scope.getFilename()).str();
-  sys::path::remove_dots(path, true);
-  const StringRef name = path;
-  return name.contains("/include/warpscope/") || name.contains("/include/c++/") || name.contains("/lib/clang/") ||
-         name.starts_with("/usr/include/");
-}
-
 /// The innermost place in the user's source that `location` was inlined into, if that has a line.
 DILocation* userLocation(DILocation* location) {
   while (location != nullptr && location->getInlinedAt() != nullptr && isLibraryCode(*location->getScope())) {
@@ -96,6 +87,15 @@ DILocation* withCallers(DILocation* location) {
 }
 
 }  // namespace
+
+bool isLibraryCode(const DIScope& scope) {
+  SmallString<256> path(scope.getFilename());
+  if (!sys::path::is_absolute(path)) path = (scope.getDirectory() + "/" + scope.getFilename()).str();
+  sys::path::remove_dots(path, true);
+  const StringRef name = path;
+  return name.contains("/include/warpscope/") || name.contains("/include/c++/") || name.contains("/lib/clang/") ||
+         name.starts_with("/usr/include/");
+}
 
 void inlineLibraryCode(Module& module) {
   for (Function& function : module) {
