@@ -47,7 +47,7 @@ std::vector<std::unique_ptr<Warp>> Block::makeWarps() {
   mapSharedArrays();
   std::vector<std::unique_ptr<Warp>> warps(worker_.launch().warpsPerBlock());
   for (uint32_t index = 0; index < warps.size(); ++index) {
-    if (worker_.run().code.forWarps != nullptr) {
+    if (worker_.run().code.forWarps != nullptr && !ThreadWarp::runsInStep(*this, index)) {
       warps[index] = std::make_unique<VectorWarp>(*this, index);
     } else {
       warps[index] = std::make_unique<ThreadWarp>(*this, index);

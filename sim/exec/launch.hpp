@@ -37,6 +37,12 @@ struct Launch {
   Dim3 cluster;                 ///< Its extent in blocks. Without clusters each block is one of its own.
   bool isExplicitCluster = false;
 
+  /// The same launch on other memory.
+  Launch in(Memory& other) const {
+    return {plan,      kernelName, grid, block,   dynamicSharedBytes, parameters, other, locateHostSite,
+            variables, workspace,  say,  cluster, isExplicitCluster};
+  }
+
   uint32_t blocksPerCluster() const { return cluster.count(); }
   uint64_t clusterCount() const { return grid.count() / cluster.count(); }
   /// Clusters are numbered in the grid, and blocks ranked in their cluster, with x fastest.

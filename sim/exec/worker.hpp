@@ -36,6 +36,8 @@ class Worker {
   /// Runs `block` until it finishes, depends on other blocks, or leaves the turn.
   Block::Status advance(Block& block, Activity& activity);
   void retire(Block& block);
+  /// The cluster that starts at that place.
+  uint64_t blockAt(uint64_t sequence) const;
   /// For `Turns::yield`.
   static uint64_t idlenessOf(const Activity& activity);
 
@@ -58,7 +60,6 @@ class Worker {
  private:
   void runIndependentBlocks();
   Block& addBlock();
-  uint64_t blockAt(uint64_t sequence) const;
 
   GridRun& run_;
   WorkerMemory& memory_;

@@ -5,6 +5,7 @@
 #include "sim/exec/access_faults.hpp"
 #include "sim/exec/thread_failures.hpp"
 #include "sim/exec/threads/fibers.hpp"
+#include "sim/exec/threads/stepping.hpp"
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
@@ -28,7 +29,9 @@ void giveWay(ThreadState* state, uint32_t stop) {
 void startThread(Handover from) {
   auto& thread = *static_cast<FiberThread*>(from.data);
   thread.scheduler = from.fctx;
-  Block::of(thread.state.thread).worker().run().code.forThreads(&thread.state);
+  const Worker& worker = Block::of(thread.state.thread).worker();
+  (thread.state.slots != nullptr ? worker.memory().threads.stepping->code
+                                 : worker.run().code.forThreads)(&thread.state);
   endThread(&thread.state);
 }
 
@@ -57,6 +60,20 @@ void useUndefined(ThreadState* state, uint32_t undefinedSince, uint32_t site) {
   reportUndefinedUse(state->thread, undefinedSince, site);
 }
 
+std::byte* reach(ThreadState* state, DeviceAddress address) {
+  const Block& block = Block::of(state->thread);
+  // OpenCL's pointers to local memory are not generic ones.
+  const bool isShared = address != 0 && address <= UINT32_MAX;
+  Region region = block.regionAt(state->thread, isShared ? ptx::Space::Shared : ptx::Space::Generic, address);
+  if (region.bytes == nullptr) {
+    // A pointer may lie just outside its array.
+    if (const Memory::Handle near = block.worker().launch().memory.nearest(address))
+      region = {near->base, 0, near->bytes};
+  }
+  return reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(region.bytes) + address -
+                                      (region.bytes == nullptr ? 0 : region.base));
+}
+
 }  // namespace
 
 void FiberThread::resume(ThreadMemory& memory, uint64_t* log) {
@@ -75,7 +92,7 @@ void FiberThread::drop(ThreadMemory& memory) {
 }
 
 const jit::ThreadServices& threadServices() {
-  static constexpr jit::ThreadServices kServices{giveWay, resolve, failThread, useUndefined};
+  static constexpr jit::ThreadServices kServices{giveWay, resolve, failThread, useUndefined, reach};
   return kServices;
 }
 

@@ -35,7 +35,8 @@ size_t stackBytesOf(const ptx::KernelPlan& plan) {
 }  // namespace
 
 void ThreadMemory::prepare(const ptx::KernelPlan& plan) {
-  const size_t stackBytes = stackBytesOf(plan), localBytes = jit::localBytesOf(plan);
+  // Code that runs in step has more values to spill.
+  const size_t stackBytes = stackBytesOf(plan) * (stepping != nullptr ? 2 : 1), localBytes = jit::localBytesOf(plan);
   if (stackBytes <= stackBytes_ && localBytes <= localBytes_) return;
   unmapStacks();
   stackBytes_ = wholePages(stackBytes);

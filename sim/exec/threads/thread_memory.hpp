@@ -9,6 +9,8 @@
 
 namespace warpscope {
 
+class Stepping;
+
 using WarpLogs = jit::Row<std::array<uint64_t, jit::kLogCapacity>>;
 
 /// The stacks and logs of the GPU threads that one host thread runs. The last one given back is the next one taken, so
@@ -16,6 +18,8 @@ using WarpLogs = jit::Row<std::array<uint64_t, jit::kLogCapacity>>;
 class ThreadMemory {
  public:
   ~ThreadMemory() { unmapStacks(); }
+
+  Stepping* stepping = nullptr;  ///< If some of the threads run in step.
 
   /// Makes the stacks large enough for a kernel. None may be in use.
   void prepare(const ptx::KernelPlan& plan);

@@ -3,7 +3,9 @@
 #include "sim/exec/access_faults.hpp"
 #include "sim/exec/follower.hpp"
 #include "sim/exec/lanes_where.hpp"
+#include "sim/exec/threads/stepping.hpp"
 #include "sim/exec/worker.hpp"
+#include "sim/jit/threads/value_slots.hpp"
 
 namespace warpscope {
 
@@ -16,6 +18,15 @@ ThreadWarp::ThreadWarp(Block& block, uint32_t index)
     const uint32_t thread = id_.thread(lane);
     threads_[lane].state = {.thread = {&block, thread}, .tid = block.ntid.positionOf(thread), .operands = operands_};
   }
+  if (!runsInStep(block, index)) return;
+  const size_t count = memory_.stepping->slotCount;
+  slots_.resize(count * kWarpSize);
+  for (const unsigned lane : LanesOf(id_.lanes)) threads_[lane].state.slots = &slots_[lane * count];
+}
+
+bool ThreadWarp::runsInStep(const Block& block, uint32_t index) {
+  const Stepping* stepping = block.worker().memory().threads.stepping;
+  return stepping != nullptr && stepping->takesWarp(block.id().slot, index);
 }
 
 void ThreadWarp::start(BlockId block) {
@@ -41,6 +52,7 @@ Warp::Step ThreadWarp::follow(Path path, Activity& activity) {
 Warp::Step ThreadWarp::followLogs(Path path, Activity& activity) {
   while (!paths_.isAtJoin(path)) {
     const ptx::Segment& segment = segments_[path.segment];
+    if (!slots_.empty() && !stepTogether(path)) return Step::SetAside;
     if (jit::logEntriesOf(segment) != 0) {
       runLanes(path.lanes & runnable_ & ~unread_);
       // A lane that still has no entries was ended by a fault.
@@ -64,9 +76,34 @@ Warp::Step ThreadWarp::followLogs(Path path, Activity& activity) {
   return Step::SetAside;
 }
 
+bool ThreadWarp::stepTogether(Path& path) {
+  using jit::ThreadState;
+  const auto stoppedAt = [&](uint32_t stop) {
+    return lanesWhere(path.lanes & ~finished_, [&](unsigned lane) {
+      return threads_[lane].context != nullptr && threads_[lane].state.stop == stop;
+    });
+  };
+  // Threads that are new, or go on from a stop, first have to get to the segment.
+  runLanes(path.lanes & runnable_ & ~stoppedAt(ThreadState::kRunnable));
+  for (LaneMask due = path.lanes & runnable_; due != 0; runnable_ |= due) {
+    runLanes(due);
+    due = stoppedAt(ThreadState::kAmidSegment);
+  }
+
+  Stepping::Slots slots{};
+  forEachLane(id_.lanes, [&](unsigned lane) { slots[lane] = threads_[lane].state.slots; });
+  LaneMask ended =
+      lanesWhere(path.lanes & finished_, [&](unsigned lane) { return slots[lane][jit::ValueSlots::kFault] != 0; });
+  if (!memory_.stepping->stepped(*this, {id_, segments_[path.segment], path.lanes, path.partedAt}, ended, slots))
+    ended = path.lanes;
+  endLanes(ended);
+  unread_ &= ~ended;
+  return dropLanes(path, ended);
+}
+
 void ThreadWarp::runLanes(LaneMask lanes) {
   LaneOrder order(lanes);
-  block_->shuffler.shuffle(order.lanes());
+  if (slots_.empty()) block_->shuffler.shuffle(order.lanes());
   for (const unsigned lane : order.lanes()) {
     FiberThread& thread = threads_[lane];
     uint64_t* const log = (*logs_)[lane].data();

@@ -13,6 +13,9 @@ class ThreadWarp final : public Warp {
   ThreadWarp(Block& block, uint32_t index);
   ~ThreadWarp() override { endLanes(id_.lanes); }
 
+  /// Whether the host thread's `Stepping` asks for this warp.
+  static bool runsInStep(const Block& block, uint32_t index);
+
   void start(BlockId block) override;
   jit::Thread threadAt(unsigned lane) const override { return threads_[lane].state.thread; }
 
@@ -23,6 +26,8 @@ class ThreadWarp final : public Warp {
 
   Step followLogs(Path path, Activity& activity);
   void runLanes(LaneMask lanes);
+  /// For a warp that runs in step: takes the path's threads through its segment. False if none is left.
+  bool stepTogether(Path& path);
   /// An entry of the current segment, for each of `lanes`.
   jit::Row<uint64_t> entries(LaneMask lanes, uint32_t entry) const;
   void reportAccesses(const ptx::Segment& segment, LaneMask lanes) const;
@@ -32,6 +37,7 @@ class ThreadWarp final : public Warp {
   ThreadMemory& memory_;
   AlignedBytes operandBytes_;
   jit::Row<FiberThread> threads_;
+  std::vector<uint64_t> slots_;  ///< Empty unless it runs in step.
   std::unique_ptr<WarpLogs> logs_;
   jit::Row<const uint64_t*> nextEntries_{};
 

@@ -22,6 +22,8 @@ inline constexpr size_t kLogCapacity = kLogLimit + 2 * ptx::Segment::kMostSites 
 struct ThreadState {
   /// Values of `stop` besides the segment at whose end it waits.
   static constexpr uint32_t kRunnable = ptx::kNone, kFinished = ptx::kNone - 1;
+  /// A thread that runs in step gives way before each segment, and with this before each access.
+  static constexpr uint32_t kAmidSegment = ptx::kNone - 2;
 
   Thread thread;  ///< Its local memory grows up from the place where its native stack grows down.
   Dim3 tid;
@@ -29,6 +31,7 @@ struct ThreadState {
   uint64_t* log = nullptr;  ///< Its next entry.
   const uint64_t* logLimit = nullptr;
   Operands* operands = nullptr;
+  uint64_t* slots = nullptr;  ///< Its `ValueSlots`, if it runs in step.
 };
 
 /// The executor's functions that a thread calls.
@@ -41,6 +44,8 @@ struct ThreadServices {
   void (*fail)(ThreadState* thread, Failure failure, uint32_t segment, uint32_t instruction);
   /// The thread stores what a shuffle read from an absent lane.
   void (*useUndefined)(ThreadState* thread, uint32_t undefinedSince, uint32_t site);
+  /// Where a debugger finds what a pointer of the kernel's points at.
+  std::byte* (*reach)(ThreadState* thread, DeviceAddress address);
 };
 
 using ThreadEntry = void (*)(ThreadState* thread);

@@ -26,26 +26,39 @@ LLVMValueRef declare(Ir& ir, const ptx::Function& function) {
   return declared;
 }
 
-}  // namespace
-
-ThreadEntry compileForThreads(const ptx::KernelPlan& plan, const ThreadServices& services,
-                              const CompileOptions& options) {
-  Ir ir;
-  Compilation compilation{ir, plan, services};
+ThreadEntry compileAll(Compilation& compilation, const CompileOptions& options) {
+  Ir& ir = compilation.ir;
+  const ptx::KernelPlan& plan = compilation.plan;
   size_t instructions = 0;
   for (const ptx::FunctionPlan& function : plan.functions) {
     compilation.functions.push_back(declare(ir, *function.source));
     instructions += function.body.size();
   }
-  if (options.forDebugger) compilation.debugInfo.emplace(ir);
+  if (options.forDebugger) compilation.debugInfo.emplace(ir, plan);
   for (uint32_t index = 0; index < plan.functions.size(); ++index) {
     const RegisterUses uses(plan.functions[index], options.tracksUndefined);
     FunctionCompiler(compilation, index, uses).compile();
   }
   compilation.debugInfo.reset();
 
-  const bool quickly = options.forDebugger || instructions > kLongKernel;
+  const bool quickly = options.forDebugger || compilation.slots != nullptr || instructions > kLongKernel;
   return reinterpret_cast<ThreadEntry>(loadNativeCode(ir, compilation.functions.front(), !quickly, options.cache));
+}
+
+}  // namespace
+
+ThreadEntry compileForThreads(const ptx::KernelPlan& plan, const ThreadServices& services,
+                              const CompileOptions& options) {
+  Ir ir;
+  Compilation compilation{ir, plan, services};
+  return compileAll(compilation, options);
+}
+
+ThreadEntry compileForSteps(const ptx::KernelPlan& plan, const ThreadServices& services, const CodeCache& cache,
+                            const ptx::SourceVariables& variables, const ValueSlots& slots) {
+  Ir ir;
+  Compilation compilation{.ir = ir, .plan = plan, .services = services, .variables = &variables, .slots = &slots};
+  return compileAll(compilation, {.cache = cache});
 }
 
 }  // namespace warpscope::jit

@@ -60,19 +60,6 @@ void FunctionCompiler::compile() {
   for (const ptx::Segment& segment : plan.segmentsOf(function)) compileSegment(segment);
 }
 
-void FunctionCompiler::describeToDebugger(DebugInfo& debugInfo) {
-  const auto located = std::ranges::find_if(function.body, &ptx::Instruction::location);
-  const SourceLocation& where = plan.program->locationOf(located == function.body.end() ? *instruction_ : *located);
-  const std::string name = ptx::demangle(function.source->symbol);
-  debugInfo.startFunction(native_, name.substr(0, name.find('(', 1)), where);
-
-  debugInfo.showDim3("threadIdx", ir.offset(thread_, offsetof(ThreadState, tid)));
-  debugInfo.showDim3("blockIdx", ir.offset(block(), offsetof(BlockContext, ctaid)));
-  debugInfo.showDim3("blockDim", ir.offset(block(), offsetof(BlockContext, ntid)));
-  debugInfo.showDim3("gridDim", ir.offset(block(), offsetof(BlockContext, nctaid)));
-  debugInfo.moveTo(where);
-}
-
 void FunctionCompiler::pushFrame() {
   frame_ = function.source->isKernel ? ir.i32(0) : ir.load(ir.integerType(32), stackTop());
   const Value top = frame_ + function.frameBytes;
@@ -127,7 +114,12 @@ void FunctionCompiler::compileSegment(const ptx::Segment& segment) {
   loggedBases_ = 0;
   entriesFinished_ = false;
   ir.moveTo(blockOf(segment.index));
-  if (compilation.debugInfo) compilation.debugInfo->moveTo(plan.program->locationOf(*instruction_));
+  // A debugger that stops at the segment's first line must find its variables up to date.
+  if (compilation.debugInfo) compilation.debugInfo->moveTo(SourceLocation());
+  if (compilation.slots != nullptr) {
+    giveWay(ThreadState::kRunnable);
+    keep(ValueSlots::kFault, ir.i32(0));
+  }
 
   if (segment.isIdleLoop) {
     // Twice through would prove it, were there not several such loops in a function.
@@ -135,7 +127,7 @@ void FunctionCompiler::compileSegment(const ptx::Segment& segment) {
     ir.store(rounds, idleRounds_);
     ir.rarely(rounds.compare(LLVMIntUGT, function.segmentCount), [&] { fail(Failure::IdleLoop); });
   }
-  if (logEntriesOf(segment) != 0) {
+  if (logEntriesOf(segment) != 0 && compilation.slots == nullptr) {
     const Value limit = ir.load(ir.pointerType(), ir.offset(thread_, offsetof(ThreadState, logLimit)));
     ir.rarely(log().compare(LLVMIntUGE, limit), [&] { giveWay(ThreadState::kRunnable); });
   }
@@ -150,7 +142,8 @@ void FunctionCompiler::compileSegment(const ptx::Segment& segment) {
 
 void FunctionCompiler::compileInstruction(const ptx::Instruction& instruction) {
   instruction_ = &instruction;
-  if (compilation.debugInfo) compilation.debugInfo->moveTo(plan.program->locationOf(instruction));
+  showValues(true);
+  if (compilation.debugInfo) compilation.debugInfo->moveTo(instruction);
   Emitter emitter(*this, ir, instruction);
   const auto lowerOrFail = [&] {
     try {
@@ -164,6 +157,7 @@ void FunctionCompiler::compileInstruction(const ptx::Instruction& instruction) {
   } else {
     lowerOrFail();
   }
+  showValues(false);
 }
 
 Value FunctionCompiler::placeOfCell(uint32_t number, LLVMTypeRef type) {
@@ -211,7 +205,14 @@ Value FunctionCompiler::bytesOfAccess(const ptx::Site& site, Value base) {
     logEntry(site.logEntry, base);
     loggedBases_ = site.logEntry + 1;
   }
-  return checkedBytes(*this, site, base + site.offset);
+  const Value address = base + site.offset;
+  if (compilation.slots == nullptr) return checkedBytes(*this, site, address);
+  if (site.space <= ptx::Space::Shared) giveWay(ThreadState::kAmidSegment);
+  keepOfAccess(0, {&address, 1});
+  keepPlace();
+  const Value bytes = checkedBytes(*this, site, address);
+  keep(ValueSlots::kFault, ir.i32(0));
+  return bytes;
 }
 
 std::vector<Value> FunctionCompiler::load(const ptx::Site& site, Value base) {
@@ -219,10 +220,12 @@ std::vector<Value> FunctionCompiler::load(const ptx::Site& site, Value base) {
   const Value bytes = bytesOfAccess(site, base);
   std::vector<Value> values(site.instruction->vectorSize());
   for (size_t i = 0; i < values.size(); ++i) values[i] = ir.load(ir.typeOf(type), ir.offset(bytes, i * type.bytes()));
+  if (compilation.slots != nullptr) keepOfAccess(1, wordsOf(values));
   return values;
 }
 
 void FunctionCompiler::store(const ptx::Site& site, Value base, const std::vector<Value>& values) {
+  if (compilation.slots != nullptr) keepOfAccess(1, wordsOf(values));
   const Value bytes = bytesOfAccess(site, base);
   for (size_t i = 0; i < values.size(); ++i) {
     ir.store(values[i], ir.offset(bytes, i * site.instruction->type().bytes()));
@@ -238,6 +241,19 @@ void FunctionCompiler::checkDefined(const ptx::Site& site, Value undefinedSince)
     ir.callHost("threadUsesUndefined", compilation.services.useUndefined,
                 {thread_, undefinedSince, ir.i32(site.index)});
   });
+}
+
+void FunctionCompiler::handIn(size_t offset, Value value) {
+  ir.store(value, placeInOperands(offset, value.bits()));
+  if (compilation.slots == nullptr || compilation.slots->of(*segment_, *instruction_).access == ptx::kNone) return;
+  if (offset == offsetof(Operands, bases)) {
+    const ptx::Site& site = siteOf(*instruction_);
+    const Value address =
+        (site.space == ptx::Space::Shared ? value.resized(32).resized(64, true) : value) + site.offset;
+    keepOfAccess(0, {&address, 1});
+  } else if (offset >= Operands::offsetOfWord(0)) {
+    keepOfAccess(1 + (offset - Operands::offsetOfWord(0)) / sizeof(Row<>), {&value, 1});
+  }
 }
 
 Value FunctionCompiler::placeInOperands(size_t offset, unsigned bits) {
@@ -282,6 +298,7 @@ void FunctionCompiler::call(uint32_t callee, const std::vector<Value>& arguments
 }
 
 void FunctionCompiler::fail(Failure failure) {
+  if (compilation.slots != nullptr && failure != Failure::None && failure != Failure::Trap) keepPlace();
   saveLog();
   const Value call = ir.callHost("failThread", compilation.services.fail,
                                  {thread_, ir.i32(static_cast<uint32_t>(failure)), ir.i32(segment_->index),

@@ -7,6 +7,7 @@
 #include "sim/jit/lowering.hpp"
 #include "sim/jit/threads/abi.hpp"
 #include "sim/jit/threads/debug_info.hpp"
+#include "sim/jit/threads/value_slots.hpp"
 
 namespace warpscope::jit {
 
@@ -17,6 +18,9 @@ struct Compilation {
   const ThreadServices& services;
   std::vector<LLVMValueRef> functions;  ///< In the plan's order.
   std::optional<DebugInfo> debugInfo;
+  // For a thread that runs in step.
+  const ptx::SourceVariables* variables = nullptr;
+  const ValueSlots* slots = nullptr;
 };
 
 /// Builds one function for one thread, segment by segment. Branches and calls are native ones.
@@ -44,7 +48,7 @@ class FunctionCompiler final : public Lowering {
   void store(const ptx::Site& site, Value base, const std::vector<Value>& values) override;
   void checkDefined(const ptx::Site& site, Value undefinedSince) override;
 
-  void handIn(size_t offset, Value value) override { ir.store(value, placeInOperands(offset, value.bits())); }
+  void handIn(size_t offset, Value value) override;
   Value handedBack(size_t offset, unsigned bits) override {
     return ir.load(ir.integerType(bits), placeInOperands(offset, bits));
   }
@@ -74,7 +78,6 @@ class FunctionCompiler final : public Lowering {
   /// Logs and checks a plain access.
   Value bytesOfAccess(const ptx::Site& site, Value base);
 
-  void describeToDebugger(DebugInfo& debugInfo);
   void bindParameters();
   void pushFrame();
   void leave();
@@ -87,6 +90,24 @@ class FunctionCompiler final : public Lowering {
   void saveLog() const;
   void restoreLog() const;
   void giveWay(uint32_t stop);
+
+  // shown_values.cpp
+  void describeToDebugger(DebugInfo& debugInfo);
+  void showArrays(DebugInfo& debugInfo);
+  void showVariables(DebugInfo& debugInfo);
+  Value hostPointerTo(Value address);
+  /// A place in the native frame that holds `pointer`.
+  Value inFrame(Value pointer);
+  /// Makes the host's of the pointers between two offsets in a variable's copy.
+  void translatePointers(uint32_t variable, uint64_t first, uint64_t end);
+  void updateCopy(const ptx::Assignment& assignment);
+  void keep(uint32_t slot, Value value);
+  /// Fills the slots of the current instruction's access, from that position on.
+  void keepOfAccess(uint32_t position, std::span<const Value> values);
+  /// Notes the current instruction as the one in which the thread ends.
+  void keepPlace();
+  /// Shows what changes before or after the current instruction.
+  void showValues(bool isBefore);
 
   // control_flow.cpp
   void jumpTo(uint32_t segment) const;
@@ -105,6 +126,11 @@ class FunctionCompiler final : public Lowering {
   std::vector<bool> mayBeReadFirst_;
   std::vector<LLVMBasicBlockRef> blocks_;
   std::map<uint32_t, Value> parameters_;
+  /// A debugger reads a variable through `pointer`, which leads to `bytes` while the value is known.
+  struct VariableCopy {
+    Value bytes, pointer;
+  };
+  std::map<uint32_t, VariableCopy> copies_;
 
   const ptx::Instruction* instruction_;
   uint32_t loggedBases_ = 0;
