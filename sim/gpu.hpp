@@ -21,6 +21,7 @@
 namespace warpscope {
 
 class DeviceHeap;
+class Watcher;
 
 struct GpuOptions {
   AnalysisLevel analysis = AnalysisLevel::All;
@@ -31,6 +32,7 @@ struct GpuOptions {
   CodeCache codeCache;                           ///< Keeps compiled kernels between runs, if it is set.
   bool listsCode = false;                        ///< The report gets each kernel's PTX,
   std::optional<std::vector<TracePick>> traces;  ///< and with this traces too: the usual ones, and those picked.
+  Watcher* watcher = nullptr;                    ///< If any elements are watched. GPUs may share one.
 
   LaunchSelector* selector = nullptr;  ///< Says which launches are analysed; without it all are. GPUs may share one.
   bool reusesLaunches = true;          ///< A launch that provably repeats an earlier one gets that one's results.

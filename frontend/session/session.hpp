@@ -66,6 +66,7 @@ class Session {
   ReportBuilder report_;
   Timeline timeline_;
   streams::Scheduler scheduler_;
+  std::shared_ptr<Watcher> watcher_;  ///< Null unless an element is watched.
   std::vector<std::unique_ptr<Gpu>> gpus_;
   std::mutex sourcesMutex_;
   std::vector<std::function<void(bool)>> findingSources_;

@@ -86,8 +86,10 @@ std::shared_ptr<Entry> atOrBelow(const Entries& entries, DeviceAddress address) 
 
 struct Memory::State {
   bool shadowed;
+  std::shared_ptr<Arena> sharedArena = std::make_shared<Arena>();  ///< With its views.
+  Arena& arena = *sharedArena;
   mutable std::mutex mutex;
-  Arena arena;
+  WriteObserver onWrite;
   Mapping regions = Mapping::zeroed(kGranules * sizeof(Region));
   Entries live, freed;
   std::deque<DeviceAddress> freedInOrder;
@@ -157,8 +159,10 @@ struct Memory::State {
   }
 };
 
-Memory::Memory(bool shadowed)
-    : state_(new State{.shadowed = shadowed}), regions_(reinterpret_cast<const Region*>(state_->regions.data())) {
+Memory::Memory(bool shadowed) : Memory(std::unique_ptr<State>(new State{.shadowed = shadowed})) {}
+
+Memory::Memory(std::unique_ptr<State> state)
+    : state_(std::move(state)), regions_(reinterpret_cast<const Region*>(state_->regions.data())) {
   if (regions_ == nullptr) throw InputError("the host has no memory for the table of the GPU's allocations");
 }
 
@@ -327,12 +331,30 @@ std::vector<Memory::Handle> Memory::allocations() const {
   return {entries.begin(), entries.end()};
 }
 
+void Memory::onWrite(WriteObserver observer) { state_->onWrite = std::move(observer); }
+
+std::unique_ptr<Memory> Memory::view(const std::function<std::byte*(const Allocation&)>& bytesOf) const {
+  const std::lock_guard lock(state_->mutex);
+  std::unique_ptr<Memory> view(new Memory(std::unique_ptr<State>(new State{.sharedArena = state_->sharedArena})));
+  view->state_->viewer = state_->viewer;
+  for (const auto& [base, original] : state_->live) {
+    const auto entry = std::make_shared<Entry>(static_cast<const Allocation&>(*original));
+    entry->bytes = bytesOf(*original);
+    if (entry->bytes == nullptr) continue;
+    entry->shadow = nullptr;
+    view->state_->add(entry, true);
+    if (original->confinement) view->confine(base, *original->confinement);
+  }
+  return view;
+}
+
 bool Memory::write(DeviceAddress to, std::span<const std::byte> from) {
   if (from.empty()) return true;
   const Handle target = find(to);
   if (!target || !target->holds(to, from.size())) return false;
   std::memmove(target->bytesAt(to), from.data(), from.size());
   if (target->shadow) target->shadow->markWritten(to - target->base, from.size());
+  if (state_->onWrite) state_->onWrite(target, to, from.size(), 0, {});
   return true;
 }
 
@@ -351,6 +373,7 @@ bool Memory::copy(DeviceAddress to, DeviceAddress from, size_t size) {
   if (source->shadow && isHostVisible(*source) && !source->shadow->isComplete()) noteHostWrites();
   std::memmove(target->bytesAt(to), source->bytesAt(from), size);
   if (target->shadow) target->shadow->copyWritten(to - target->base, *source->shadow, from - source->base, size);
+  if (state_->onWrite) state_->onWrite(target, to, size, from, {});
   return true;
 }
 
@@ -367,6 +390,7 @@ bool Memory::fill(DeviceAddress to, std::span<const std::byte> pattern, size_t r
     for (size_t i = 0; i < repeats; ++i) std::ranges::copy(pattern, bytes + i * pattern.size());
   }
   if (target->shadow) target->shadow->markWritten(to - target->base, size);
+  if (state_->onWrite) state_->onWrite(target, to, size, 0, pattern);
   return true;
 }
 

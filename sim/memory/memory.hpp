@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -114,6 +115,16 @@ class Memory {
   [[nodiscard]] bool copy(DeviceAddress to, DeviceAddress from, size_t size);
   [[nodiscard]] bool fill(DeviceAddress to, std::span<const std::byte> pattern, size_t repeats);
 
+  /// Hears of each `write`, `copy` and `fill` once it is done. `source` is a copy's, and `pattern` a fill's.
+  using WriteObserver = std::function<void(const Handle& target, DeviceAddress to, size_t size, DeviceAddress source,
+                                           std::span<const std::byte> pattern)>;
+  /// For before any other thread uses the memory.
+  void onWrite(WriteObserver observer);
+
+  /// The live allocations at the same addresses, but without shadows, and each in the bytes that `bytesOf` gives. One
+  /// for which it gives null is left out. The view serves to run a kernel, and nothing may be allocated or freed in it.
+  std::unique_ptr<Memory> view(const std::function<std::byte*(const Allocation&)>& bytesOf) const;
+
   /// The table that compiled kernels check their addresses against. It lacks what they may only read.
   const Region* regions() const { return regions_; }
 
@@ -122,6 +133,8 @@ class Memory {
   Region regionAround(DeviceAddress address, bool toWrite = false) const;
 
   struct State;
+  explicit Memory(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
   const Region* regions_;
 };

@@ -9,6 +9,7 @@
 
 #include "sim/base/dim3.hpp"
 #include "sim/base/source_location.hpp"
+#include "sim/report/witness.hpp"
 
 namespace warpscope {
 
@@ -93,6 +94,8 @@ struct Finding {
   uint64_t count = 1;                 ///< How often it happened.
   std::string kernelFile;             ///< As `KernelReport::kernelFile`.
   std::optional<Reach> reach;         ///< Of repeats, the one that reaches furthest gives the text and the fix.
+  /// In a run with traces: the thread that first had it, or the two of a race.
+  std::vector<Witness> witnesses;
 
   /// Counts in another finding of the same kind on the same lines.
   void addRepeat(Finding repeat);

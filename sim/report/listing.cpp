@@ -58,7 +58,14 @@ bool pointsWithin(const WarpTrace& trace, const Listing& listing) {
                          step.stack < trace.stacks.size();
                 }) &&
          all_of(trace.stacks, [&](const std::vector<StackFrame>& stack) { return all_of(stack, isListed); }) &&
-         all_of(trace.sites, isListed) &&
+         all_of(trace.sites, isListed) && all_of(trace.values, isListed) &&
+         all_of(trace.names, [&](const TracedName& name) { return name.file < listing.files.size(); }) &&
+         all_of(trace.values,
+                [&](const TracedValues& row) {
+                  const auto fits = [&](size_t texts) { return texts <= 1 || texts == laneCount(row.lanes); };
+                  return row.step < trace.steps.size() && row.name < trace.names.size() && fits(row.values.size()) &&
+                         fits(row.elements.size());
+                }) &&
          all_of(trace.reasons, [&](const TraceReason& reason) { return reason.file < listing.files.size(); }) &&
          all_of(trace.accesses, [&](const TracedAccess& access) {
            return access.step < trace.steps.size() && access.site < trace.sites.size() &&

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/report/access_sample.hpp"
+#include "sim/report/traced_values.hpp"
 
 // A kernel's PTX, and what some of its warps did in it. An "instruction" here is an index into the listing.
 
@@ -69,18 +70,19 @@ struct TracedAccess {
   bool operator==(const TracedAccess&) const = default;
 };
 
-/// Why a warp's trace was kept: as the first, on request, or as the worst in some way on a line.
+/// Why a warp's trace was kept: as the first, for a finding or a watch, on request, or as the worst in some way on a
+/// line.
 struct TraceReason {
-  enum class Kind { First, Picked, Divergence, Sectors, Banks, Atomics, Constants };
+  enum class Kind { First, Finding, Watched, Picked, Divergence, Sectors, Banks, Atomics, Constants };
 
   Kind kind = Kind::First;
   uint32_t file = 0, line = 0;
-  uint64_t waste = 0;  ///< Idle lane slots, or sectors, wavefronts or turns beyond the ideal.
+  uint64_t waste = 0;  ///< Idle lane slots, or one request's sectors, wavefronts or turns beyond the ideal.
 
   bool isWorst() const { return kind > Kind::Picked; }
   /// Whether only one warp of a kernel can have both reasons.
   bool rivals(const TraceReason& other) const {
-    return kind != Kind::Picked && kind == other.kind && file == other.file && line == other.line;
+    return (kind == Kind::First || isWorst()) && kind == other.kind && file == other.file && line == other.line;
   }
   bool operator==(const TraceReason&) const = default;
 };
@@ -99,6 +101,9 @@ struct WarpTrace {
   std::vector<TracedAccess> accesses;
   uint64_t accessesOmitted = 0;
   uint64_t laneInstructions = 0;  ///< `instructions`, once for each lane that ran them.
+  bool cutShort = false;          ///< The warp was not followed to its end, so the counts are of its start.
+  std::vector<TracedName> names;
+  std::vector<TracedValues> values;  ///< In the order in which they came about.
 
   bool operator==(const WarpTrace&) const = default;
 };

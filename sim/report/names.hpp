@@ -25,7 +25,15 @@ constexpr auto namesOf(TimelineSpan::Kind) {
 }
 constexpr auto namesOf(StackFrame::Kind) { return std::to_array<std::string_view>({"join", "call", "path"}); }
 constexpr auto namesOf(TraceReason::Kind) {
-  return std::to_array<std::string_view>({"first", "picked", "divergence", "sectors", "banks", "atomics", "constants"});
+  return std::to_array<std::string_view>(
+      {"first", "finding", "watched", "picked", "divergence", "sectors", "banks", "atomics", "constants"});
+}
+constexpr auto namesOf(TracedValues::Kind) {
+  return std::to_array<std::string_view>({"variable", "load", "store", "atomic"});
+}
+constexpr auto namesOf(ThreadAccess::Kind) { return std::to_array<std::string_view>({"load", "store", "atomic"}); }
+constexpr auto namesOf(WatchedWrite::Kind) {
+  return std::to_array<std::string_view>({"store", "atomic", "copy", "fill", "initial", "host"});
 }
 
 template <typename Enum>

@@ -20,6 +20,7 @@
 #include "sim/report/occupancy.hpp"
 #include "sim/report/terms.hpp"
 #include "sim/report/time_estimate.hpp"
+#include "sim/report/watch.hpp"
 
 namespace warpscope {
 
@@ -223,6 +224,7 @@ struct Report {
   std::vector<TimelineStream> streams;
   std::vector<TimelineWait> waits, missingWaits;  ///< Each has at most `kMaxTimelineSpans`.
   std::vector<Listing> listings;                  ///< A kernel that was compiled in several ways has several.
+  std::vector<Watch> watches;
   /// That of the run as a whole. What is said about one kernel is in the kernel's own.
   KernelLanguage language = KernelLanguage::Cuda;
   std::vector<std::string> libraryFiles;  ///< Sorted. The sources of a runtime, a library or a stand-in.

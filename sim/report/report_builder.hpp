@@ -7,6 +7,7 @@
 
 #include "sim/report/report.hpp"
 #include "sim/report/suppression.hpp"
+#include "sim/report/watch.hpp"
 
 namespace warpscope {
 
@@ -60,6 +61,9 @@ class ReportBuilder {
   /// What the next launch of a listing's kernel has to beat.
   TraceHistory historyOf(size_t listing) const;
   void addTraces(size_t listing, LaunchTraces traces);
+
+  /// Replaces those given before.
+  void setWatches(std::vector<Watch> watches);
 
   /// The report so far.
   Report snapshot() const;

@@ -83,6 +83,9 @@ class alignas(kOwnPages) Scheduler {
   /// The caller does not hold the call lock.
   void report(bool programEnded);
 
+  /// The call that issued the command whose work is being done. Empty between commands.
+  std::optional<HostSite> runningCall() const { return running_ ? std::optional(running_->site) : std::nullopt; }
+
  private:
   using WallClock = std::chrono::steady_clock;
 

@@ -15,6 +15,7 @@
 #include "sim/report/launch_selection.hpp"
 #include "sim/report/suppression.hpp"
 #include "sim/report/trace_pick.hpp"
+#include "sim/report/watch_expression.hpp"
 
 namespace warpscope {
 
@@ -37,6 +38,7 @@ struct RunOptions {
   bool simulatesHostClock = true;  ///< The program's clocks show the card's time in place of the simulator's.
   std::optional<MpiRank> mpi;
   std::optional<std::vector<TracePick>> traces;  ///< If any are kept: the warps to trace besides the usual ones.
+  std::vector<WatchExpression> watches;
 
   /// PTX and the timeline show only in files, so a run that writes none does not collect them.
   bool keepsDetails() const { return files.json || files.html; }
