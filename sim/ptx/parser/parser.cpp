@@ -172,7 +172,8 @@ class UnitParser {
     return found->second;
   }
 
-  /// Reads "parameter KERNEL INDEX NAME [POINTEE_BYTES]" and "shape VARIABLE ELEMENT_BYTES EXTENT...".
+  /// Reads "parameter KERNEL INDEX NAME [POINTEE_BYTES]", "cluster KERNEL X [Y Z]" and "shape VARIABLE ELEMENT_BYTES
+  /// EXTENT...".
   void applyAnnotations(size_t firstVariable) {
     std::multimap<std::string_view, Variable*> variables;
     for (size_t i = firstVariable; i < program_.variables.size(); ++i) {
@@ -183,7 +184,10 @@ class UnitParser {
       std::string kind, symbol;
       uint32_t number = 0;
       if (!(words >> kind >> symbol >> number)) continue;
-      if (Variable* parameter = kind == "parameter" ? findParameter(symbol, number) : nullptr) {
+      if (Function* kernel = kind == "cluster" ? findKernel(symbol) : nullptr) {
+        kernel->needsCluster = true;
+        if (Dim3 extent{number}; words >> extent.y >> extent.z) kernel->requiredCluster = extent;
+      } else if (Variable* parameter = kind == "parameter" ? findParameter(symbol, number) : nullptr) {
         words >> parameter->name >> parameter->elementBytes;
       } else if (const auto found = variables.find(symbol); kind == "shape" && found != variables.end()) {
         found->second->elementBytes = number;
@@ -192,12 +196,17 @@ class UnitParser {
     }
   }
 
-  Variable* findParameter(const std::string& kernel, uint32_t index) {
-    const auto found = symbols_.find(kernel);
+  Function* findKernel(const std::string& symbol) {
+    const auto found = symbols_.find(symbol);
     if (found == symbols_.end() || !found->second.is(Operand::Function)) return nullptr;
-    const Function& function = program_.functions[found->second.index];
-    if (!function.isKernel || index >= function.parameters.size()) return nullptr;
-    return &program_.variables[function.parameters[index].index];
+    Function& function = program_.functions[found->second.index];
+    return function.isKernel ? &function : nullptr;
+  }
+
+  Variable* findParameter(const std::string& symbol, uint32_t index) {
+    const Function* const kernel = findKernel(symbol);
+    if (kernel == nullptr || index >= kernel->parameters.size()) return nullptr;
+    return &program_.variables[kernel->parameters[index].index];
   }
 
   Program& program_;
