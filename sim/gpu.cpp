@@ -9,6 +9,7 @@
 #include "sim/device/occupancy.hpp"
 #include "sim/exec/device_library.hpp"
 #include "sim/grid_runner.hpp"
+#include "sim/jit/warps/abi.hpp"
 #include "sim/kernel_code.hpp"
 #include "sim/launch_reuse.hpp"
 #include "sim/register_use.hpp"
@@ -39,18 +40,24 @@ struct Gpu::State {
   timing::L2Contents l2;
   LaunchHistory history;
 
-  void compile(const Kernel& kernel) {
+  /// The kernel's code for blocks of that shape.
+  const Executable& compile(const Kernel& kernel, Dim3 block) {
     Kernel::Code& code = *kernel.code;
+    const bool stripsLieInRows = block.x % jit::kStripLanes == 0 || block.x == block.count();
     const std::lock_guard lock(codeMutex);
-    if (code.executable) return;
-    for (const std::string& file : code.loaded->libraryFiles) report.addLibraryFile(file);
-    code.isSelected = options.selector == nullptr || options.selector->mayTake(kernel.name);
-    code.reuse.emplace(code.plan);
+    std::unique_ptr<const Executable>& executable = code.executables[stripsLieInRows ? 1 : 0];
+    if (executable) return *executable;
+    const bool isNew = !code.reuse;
+    if (isNew) {
+      for (const std::string& file : code.loaded->libraryFiles) report.addLibraryFile(file);
+      code.isSelected = options.selector == nullptr || options.selector->mayTake(kernel.name);
+      code.reuse.emplace(code.plan);
+    }
     const AnalysisLevel level = code.isSelected ? options.analysis : AnalysisLevel::Off;
     const bool counts = level != AnalysisLevel::Off || timing::readsClock(code.plan);
-    const jit::CompileOptions how{level == AnalysisLevel::All, counts, debugged, options.codeCache};
-    code.executable = std::make_unique<Executable>(code.plan, options.executor, how);
-    if (counts) code.costs = timing::costSegments(code.plan, profile);
+    if (counts && isNew) code.costs = timing::costSegments(code.plan, profile);
+    const jit::CompileOptions how{level == AnalysisLevel::All, counts, debugged, stripsLieInRows, options.codeCache};
+    return *(executable = std::make_unique<Executable>(code.plan, options.executor, how));
   }
 
   /// Counts a launch of the kernel, and tells whether it is analysed.
@@ -100,7 +107,7 @@ struct Gpu::State {
     const Kernel::Code& code = *kernel.code;
     const AnalysisLevel level = entry.unchecked ? AnalysisLevel::Off : options.analysis;
     GridRun run{.launch = launch,
-                .code = *code.executable,
+                .code = compile(kernel, launch.block),
                 .context = contextOf(launch),
                 .systemCalls = systemCalls,
                 .hooks = runner.releasingOnStall(request.hooks),
@@ -202,8 +209,9 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
   State& gpu = *state_;
   std::unique_lock lock(gpu.runner, std::defer_lock);
   if (!GridRunner::isInsideLaunch()) lock.lock();
+  gpu.memory.noteHostWrites();
   const Kernel::Code& code = *kernel.code;
-  gpu.compile(kernel);
+  const Executable& executable = gpu.compile(kernel, request.block);
   gpu.listCodeOf(kernel);
 
   const BlockResources block = resources(kernel, request.block.count(), request.dynamicSharedBytes);
@@ -215,8 +223,8 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
                       .kernelFile = kernel.file,
                       .language = traits.language,
                       .standIn = traits.standIn,
-                      .executor = code.executable->forWarps ? Executor::Warps : Executor::Threads,
-                      .executorReason = code.executable->reason,
+                      .executor = executable.forWarps ? Executor::Warps : Executor::Threads,
+                      .executorReason = executable.reason,
                       .unchecked = !gpu.selects(code)};
 
   std::vector<std::byte> parameters(request.parameters.begin(), request.parameters.end());
@@ -233,7 +241,9 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
                       gpu.options.locateHostSite,
                       code.loaded->variables,
                       workspace ? workspace->base : 0,
-                      {traits.language}};
+                      {traits.language},
+                      request.cluster.value_or(Dim3{}),
+                      request.cluster.has_value()};
   const LaunchOutcome outcome = gpu.perform(kernel, launch, request, std::move(report));
   if (workspace) gpu.memory.release(workspace->base);
   return outcome;

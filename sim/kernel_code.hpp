@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <set>
@@ -28,8 +29,8 @@ struct Kernel::Code {
   ptx::KernelPlan plan;
 
   // Filled in when first needed.
-  std::unique_ptr<const Executable> executable;
-  bool isSelected = true;  ///< Some of its launches may be analysed.
+  std::array<std::unique_ptr<const Executable>, 2> executables;  ///< By `CompileOptions::stripsLieInRows`.
+  bool isSelected = true;                                        ///< Some of its launches may be analysed.
   std::optional<ReuseFacts> reuse;
   std::optional<BlockResources> resources;
   std::vector<timing::SegmentCost> costs;

@@ -8,10 +8,6 @@
 namespace warpscope {
 namespace {
 
-uint32_t distinctUnits(const LaneAddresses& request, unsigned unitBytes) {
-  return laneCount(findRepeats(request, unitBytes).firstComers);
-}
-
 /// Ideally the lanes' bytes lie side by side, and fill each unit.
 Cost besideIdeal(uint32_t cost, const LaneAddresses& request, unsigned unitBytes) {
   return {cost, std::min(cost, (laneCount(request.lanes) * request.bytes + unitBytes - 1) / unitBytes)};
@@ -56,7 +52,7 @@ unsigned loadGroupSizeOf(const LaneAddresses& request) {
 }  // namespace
 
 Cost sectorsOf(const LaneAddresses& request) {
-  return besideIdeal(distinctUnits(request, kSectorBytes), request, kSectorBytes);
+  return besideIdeal(countUnits(request, kSectorBytes), request, kSectorBytes);
 }
 
 Cost loadWavefrontsOf(const LaneAddresses& request) { return wavefrontsInGroupsOf(loadGroupSizeOf(request), request); }
@@ -79,7 +75,7 @@ BankQueue longestBankQueue(const LaneAddresses& request, bool isLoad) {
   return longest;
 }
 
-Cost constantTurnsOf(const LaneAddresses& request) { return {distinctUnits(request, 1), 1}; }
+Cost constantTurnsOf(const LaneAddresses& request) { return {countUnits(request, 1), 1}; }
 
 Cost atomicTurnsOf(const LaneAddresses& request) {
   const LaneRepeats repeats = findRepeats(request, 1);

@@ -16,4 +16,7 @@ struct LaneRepeats {
 /// Units have `unitBytes` bytes, a power of two. Lanes are compared within groups of `groupSize` consecutive ones.
 LaneRepeats findRepeats(const LaneAddresses& request, unsigned unitBytes, unsigned groupSize = kWarpSize);
 
+/// How many first comers there are, which is often quicker to find than who they are.
+uint32_t countUnits(const LaneAddresses& request, unsigned unitBytes);
+
 }  // namespace warpscope

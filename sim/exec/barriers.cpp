@@ -11,7 +11,8 @@ Barriers::Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker)
     : warps_(warps),
       worker_(&worker),
       segments_(worker.launch().plan.segments.data()),
-      keepsArrivals_(!worker.listeners().synchronization.empty()) {}
+      keepsArrivals_(!worker.listeners().synchronization.empty()),
+      everyone_(warps.size()) {}
 
 void Barriers::start() {
   liveWarps_ = warps_.size();
@@ -86,14 +87,23 @@ bool Barriers::releaseAfterExit(const Warp& warp) {
   return released;
 }
 
+void Barriers::announceArrivalOfAll(const ptx::Instruction& barrier) {
+  for (uint32_t warp = 0; warp < everyone_.size(); ++warp) everyone_[warp] = {warp, warps_[warp]->live(), &barrier};
+  announce(everyone_, true);
+}
+
+void Barriers::announce(std::span<const Arrival> arrivals, bool wholeBlock) const {
+  const BarrierRelease release{warps_.front()->id().block, arrivals, wholeBlock};
+  worker_->segmentLog().flush(release.block);
+  for (Listener* listener : worker_->listeners().synchronization) listener->barrierReleased(release);
+}
+
 void Barriers::release(Barrier& barrier) {
   if (barrier.reduces) reduce(barrier);
-  if (const auto& listeners = worker_->listeners().synchronization; !listeners.empty()) {
+  if (keepsArrivals_) {
     const auto place = [](const Arrival& arrival) { return arrival.warp * kWarpSize + firstLane(arrival.lanes); };
     if (!std::ranges::is_sorted(barrier.arrivals, {}, place)) std::ranges::sort(barrier.arrivals, {}, place);
-    const BarrierRelease release{warps_.front()->id().block, barrier.arrivals, barrier.expectedWarps == 0};
-    worker_->segmentLog().flush(release.block);
-    for (Listener* listener : listeners) listener->barrierReleased(release);
+    announce(barrier.arrivals, barrier.expectedWarps == 0);
   }
   waiting_ &= ~barrier.waiting;
   for (; barrier.waiting != 0; barrier.waiting &= barrier.waiting - 1)

@@ -30,6 +30,13 @@ class Barriers {
     warp.leaveBarrier();
   }
 
+  // For a `Formation`, which keeps count by itself.
+  bool areIdle() const { return waiting_ == 0 && barriers_.front().arrivedWarps == 0 && liveWarps_ == warps_.size(); }
+  /// Tells the listeners that all warps pass this plain barrier.
+  void announceAllAt(const ptx::Instruction& barrier) {
+    if (keepsArrivals_) announceArrivalOfAll(barrier);
+  }
+
   // Each tells whether any warp may go on now.
   /// All live lanes of `warp` are at a barrier.
   bool arrive(Warp& warp) {
@@ -71,6 +78,8 @@ class Barriers {
            barrier.arrivedWarps == barrier.expectedWarps;
   }
   void release(Barrier& barrier);
+  void announceArrivalOfAll(const ptx::Instruction& barrier);
+  void announce(std::span<const Arrival> arrivals, bool wholeBlock) const;
   void reduce(const Barrier& barrier) const;
 
   std::span<const std::unique_ptr<Warp>> warps_;
@@ -79,6 +88,7 @@ class Barriers {
   const ptx::Segment* segments_;
   bool keepsArrivals_;  ///< For listeners. A barrier that reduces keeps them anyway.
   std::array<Barrier, kBarriers> barriers_;
+  std::vector<Arrival> everyone_;
   uint32_t liveWarps_ = 0;
   uint32_t inUse_ = 0;  ///< A bit for each barrier that the block may have come to.
   uint64_t waiting_ = 0;

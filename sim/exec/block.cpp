@@ -16,6 +16,7 @@ Block::Block(Worker& worker, uint32_t slot)
       sharedMemory_(totalSharedBytes),
       warps_(makeWarps()),
       barriers_(warps_, worker),
+      formation_(worker.run().seed ? nullptr : Formation::of(warps_, barriers_)),
       warpOrder_(warps_.size()) {
   cluster = worker.launch().cluster;
   isExplicitCluster = worker.launch().isExplicitCluster ? 1 : 0;
@@ -23,6 +24,7 @@ Block::Block(Worker& worker, uint32_t slot)
 
 void Block::join(Cluster& own) {
   cluster_ = &own;
+  formation_.reset();
   clusterLog_ = &own.blocks().front()->atomicLog_;
   barriers_.join(own);
 }
@@ -86,7 +88,8 @@ void Block::start(uint64_t sequence, uint64_t index) {
   std::fill_n(sharedMemory_.data(), totalSharedBytes, std::byte{});
 
   shuffler = Shuffler(worker_.run().seed, index);
-  std::ranges::transform(warps_, warpOrder_.begin(), &std::unique_ptr<Warp>::get);
+  if (!formation_ || warpOrder_.front() == nullptr)
+    std::ranges::transform(warps_, warpOrder_.begin(), &std::unique_ptr<Warp>::get);
   liveWarps_ = warps_.size();
   barriers_.start();
   mbarriers_.clear();
@@ -96,6 +99,7 @@ void Block::start(uint64_t sequence, uint64_t index) {
     accessWatchers_ |= uint32_t{listener->watchesAccessesOf(id_)} << bit++;
   }
   worker_.segmentLog().attended(id_);  // A `Follower` may have begun or ended.
+  if (formation_) return formation_->start(id_);
   for (const std::unique_ptr<Warp>& warp : warps_) warp->start(id_);
 }
 
@@ -121,7 +125,7 @@ Block::Status Block::run(Activity& activity) {
 
 inline Block::Status Block::runRounds(Activity& activity) {
   for (;;) {
-    if (const std::optional<Status> pause = runRound()) return *pause;
+    if (const std::optional<Status> pause = runRound(activity)) return *pause;
     const Activity round = std::exchange(round_, {});
     if (liveWarps_ == 0) break;
 
@@ -131,10 +135,13 @@ inline Block::Status Block::runRounds(Activity& activity) {
   return Status::Finished;
 }
 
-inline std::optional<Block::Status> Block::runRound() {
+inline std::optional<Block::Status> Block::runRound(Activity& earlier) {
   if (!std::exchange(isInRound_, true)) {
     shuffler.shuffle(std::span(warpOrder_));
     due_ = ~uint64_t{0};
+    // In its turn a block has to look, after each round, whether it can pass the turn on.
+    if (formation_ && stage_ != Stage::InTurn && formation_->canRun() && !runInFormation(earlier))
+      return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
   }
   while (due_ != 0) {
     if (!runPass()) return worker_.cancelled() ? Status::Cancelled : Status::NeedsTurn;
@@ -152,25 +159,40 @@ inline std::optional<Block::Status> Block::runRound() {
   return std::nullopt;
 }
 
+inline bool Block::runInFormation(Activity& earlier) {
+  const Formation::Progress progress = formation_->run(earlier, round_);
+  if (progress.isFinished) liveWarps_ = due_ = 0;
+  nextInRound_ = progress.warps;
+  for (size_t place = 0; place < progress.warps; ++place) {
+    if (!settle(place, progress.isCutShort && place + 1 == progress.warps)) return false;
+  }
+  return true;
+}
+
 inline bool Block::runPass() {
   const uint64_t due = due_;
   for (Warp* const& place : std::span(warpOrder_).subspan(std::exchange(nextInRound_, 0))) {
     Warp& warp = *place;
     const uint64_t bit = uint64_t{1} << warp.id().index;
     if (warp.live() == 0 || (due & bit) == 0 || barriers_.holds(warp)) continue;
-    if (!warp.run(round_)) {
-      if ((setAside_ & bit) != 0) continue;
-      nextInRound_ = &place - warpOrder_.data();
-      return false;
-    }
+    if (!settle(&place - warpOrder_.data(), !warp.run(round_))) return false;
+  }
+  return true;
+}
 
-    if (warp.live() == 0) {
-      --liveWarps_;
-      round_.progressed = true;
-      round_.passedBarrier |= barriers_.exit(warp);
-    } else if (warp.isAtBarrier()) {
-      round_.passedBarrier |= barriers_.arrive(warp);
-    }
+inline bool Block::settle(size_t place, bool isCutShort) {
+  Warp& warp = *warpOrder_[place];
+  if (isCutShort) {
+    if ((setAside_ >> warp.id().index & 1) != 0) return true;
+    nextInRound_ = place;
+    return false;
+  }
+  if (warp.live() == 0) {
+    --liveWarps_;
+    round_.progressed = true;
+    round_.passedBarrier |= barriers_.exit(warp);
+  } else if (warp.isAtBarrier()) {
+    round_.passedBarrier |= barriers_.arrive(warp);
   }
   return true;
 }

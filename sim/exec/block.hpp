@@ -9,6 +9,7 @@
 #include "sim/exec/mbarriers.hpp"
 #include "sim/exec/shuffler.hpp"
 #include "sim/exec/warp.hpp"
+#include "sim/exec/warps/formation.hpp"
 
 namespace warpscope {
 
@@ -96,9 +97,13 @@ class Block : public jit::BlockContext {
   std::vector<std::unique_ptr<Warp>> makeWarps();
   Status runRounds(Activity& activity);
   /// Gives each warp a run, or tells why that was cut short. The next call goes on from there.
-  std::optional<Status> runRound();
+  std::optional<Status> runRound(Activity& earlier);
+  /// Runs the round as far as the warps stay in formation, and perhaps some rounds before. False if it was cut short.
+  bool runInFormation(Activity& earlier);
   /// Runs the warps that are due. False if that was cut short.
   bool runPass();
+  /// Notes where the warp at this place in the order has come to rest. False if its run has cut the pass short.
+  bool settle(size_t place, bool isCutShort);
 
   Worker& worker_;
   BlockId id_;
@@ -108,6 +113,7 @@ class Block : public jit::BlockContext {
   std::vector<Region> sharedRegions_;
   std::vector<std::unique_ptr<Warp>> warps_;
   Barriers barriers_;
+  std::unique_ptr<Formation> formation_;  ///< Null where the warps cannot keep one.
   Mbarriers mbarriers_;
   Cluster* cluster_ = nullptr;
 

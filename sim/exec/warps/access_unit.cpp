@@ -17,6 +17,9 @@ uint64_t numberPattern() {
   return last.fetch_add(1, std::memory_order_relaxed) + 1;
 }
 
+// A gather's patterns never come again, so a group that seems to be one is looked up only now and then.
+constexpr uint32_t kPatience = 64, kPause = 2048;
+
 /// A kernel may free a block of its heap, so no later access may count on that being there.
 bool mayBeFreed(const Region& region) {
   return region.allocation != nullptr && region.allocation->kind == MemoryKind::Heap;
@@ -157,13 +160,11 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   const uint64_t base = access.baseOf(first);
   const Surroundings surroundings = surroundingsOf(port, group, first, base + group.firstSite->offset);
   const auto repeatKept = [&](Pattern& kept) {
-    record.strangers = 0;
+    record.strangers -= std::min(record.strangers % kPause, 2U);
     predict<Index>(port.predictions[group.index], kept, base);
     repeat<true>(port, kept, base, hostAddress(port, kept, base), data);
   };
 
-  // A gather's patterns never come again, so a group that seems to be one is looked up only now and then.
-  constexpr uint32_t kPatience = 64, kPause = 1024;
   const bool mayRepeat = ++record.strangers % kPause < kPatience;
   uint64_t hash = 0;
   if (mayRepeat) {
@@ -180,20 +181,64 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   const bool hasPattern = group.movers.eachLane != nullptr && describePattern(loose, access, surroundings, mayRepeat);
   loose.watchers = firstLanes(listeners_.accesses.size());
   loose.restingInBlock = UINT64_MAX;
+  loose.restingWatchers = 0;
   loose.shape.pattern = AccessShape::kUnnumberedPattern;
-  if (hasPattern && mayRepeat && !mayBeFreed(surroundings.region) && table_.welcomes(hash))
-    return repeatKept(keep(hash, loose, base));
-
-  if (!hasPattern || loose.watchers != 0 || !listeners_.accessTotals.empty()) {
-    record.standing = hasPattern ? Record::kNews : Record::kScattered;
-    record.pattern = &loose;
-    record.base = base;
-    record.data = data;
-    log_.askForAttention();
+  const bool mayServeAgain = hasPattern && loose.move != nullptr && !mayBeFreed(surroundings.region);
+  record.gather.stop();
+  if (mayServeAgain && mayRepeat && table_.welcomes(hash)) return repeatKept(keep(hash, loose, base));
+  if (mayServeAgain && !mayRepeat && loose.window != Pattern::kLocal) {
+    static const auto gathering = forHostVectors<gather<Index>>();
+    record.gather.start(loose, surroundings.region);
+    port.predictions[group.index].access.fill(gathering);
   }
-  if (hasPattern) return loose.move(loose.offsets, hostAddress(port, loose, base), data);
-  for (const unsigned lane : LanesOf(access.running.lanes)) loose.distances[lane] = access.baseOf(lane);
-  accessEachLane(state, group, loose, data);
+
+  if (!hasPattern || loose.watchers != 0 || !listeners_.accessTotals.empty())
+    noteLoose(record, hasPattern ? Record::kNews : Record::kScattered, loose, base, data);
+  if (!hasPattern) {
+    for (const unsigned lane : LanesOf(access.running.lanes)) loose.distances[lane] = access.baseOf(lane);
+    return accessEachLane(state, group, loose, data);
+  }
+  std::byte* const memory = hostAddress(port, loose, base);
+  if (loose.move != nullptr) return loose.move(loose.offsets, memory, data);
+  record.standIn.offer(group, data);
+  for (const int64_t offset : group.offsets) {
+    for (const unsigned lane : LanesOf(access.running.lanes))
+      record.standIn.put(lane, offset, memory + (offset + loose.offsets.ofLanes[lane]), group.firstSite->bytes);
+  }
+}
+
+template <typename Index>
+WARPSCOPE_INLINE void AccessUnit::gather(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
+                                         const void* row, uint32_t bias) {
+  const auto& port = *static_cast<const WarpPort*>(state->executor);
+  AccessUnit& unit = *port.unit;
+  const uint32_t group = static_cast<Prediction*>(slot)->group;
+  Record& record = unit.records_[group];
+  const GroupFacts& facts = unit.groups_[group];
+  const LaneIndices<Index> access{facts, state->running, origin, bias, static_cast<const Index*>(row)};
+  const auto giveUp = [&] { accessUnpredicted<Index>(slot, state, data, origin, row, bias); };
+  if (record.gather.pattern() == nullptr || access.running.lanes == 0 || ++record.strangers % kPause < kPatience)
+    return giveUp();
+
+  Pattern& loose = *record.gather.pattern();
+  const bool isWatched = (loose.watchersIn(port.block) & port.watchers) != 0;
+  const bool isHeard = isWatched || !unit.listeners_.accessTotals.empty();
+  if (!record.gather.locate(access, isHeard)) return giveUp();
+  const uint64_t base = access.baseOf(loose.first);
+  // Only the listeners to each access gain from runs.
+  loose.shape.continuing = isWatched ? continuingLanesOf(loose, facts.firstSite->bytes) : 0;
+  if (facts.inPlace && !placeStrips(loose, facts, record.gather.region(), base)) return giveUp();
+  if (isHeard) unit.noteLoose(record, Record::kNews, loose, base, data);
+  loose.move(loose.offsets, hostAddress(port, loose, base), data);
+}
+
+inline void AccessUnit::noteLoose(Record& record, Record::Standing standing, Pattern& loose, uint64_t base,
+                                  std::byte* data) {
+  record.standing = standing;
+  record.pattern = &loose;
+  record.base = base;
+  record.data = data;
+  log_.askForAttention();
 }
 
 Pattern& AccessUnit::keep(uint64_t hash, const Pattern& loose, uint64_t base) {
@@ -224,6 +269,8 @@ inline Surroundings AccessUnit::surroundingsOf(const WarpPort& port, const Group
 /// The plain rule, for lanes that lie in several arrays or outside any.
 void AccessUnit::accessEachLane(jit::WarpState& state, const GroupFacts& group, Pattern& loose, std::byte* data) {
   auto& port = *static_cast<WarpPort*>(state.executor);
+  StandIn& standIn = records_[group.index].standIn;
+  if (group.inPlace) standIn.offer(group, data);
   for (const uint32_t index : program_.code->groups[group.index].sites) {
     const ptx::Site& site = plan_.sites[index];
     validLanes_[index] = state.running.lanes;
@@ -232,7 +279,9 @@ void AccessUnit::accessEachLane(jit::WarpState& state, const GroupFacts& group, 
       const DeviceAddress address = loose.distances[lane] + site.offset;
       std::array<std::byte, jit::kWidestAccess> nowhere{};
       std::byte* const bytes = resolveAccess(thread, site, address);
-      moveLane(site, lane, bytes != nullptr ? bytes : nowhere.data(), data + program_.memberships[index].dataOffset);
+      std::byte* const memory = bytes != nullptr ? bytes : nowhere.data();
+      group.inPlace ? standIn.put(lane, site.offset, memory, site.bytes)
+                    : moveLane(site, lane, memory, data + program_.memberships[index].dataOffset);
       if (bytes != nullptr) continue;
       if (!isLocal(site, address)) validLanes_[index] &= ~laneBit(lane);
       if (!reportInvalidAccess(thread, site, address)) continue;

@@ -4,7 +4,9 @@
 
 #include "sim/exec/aligned_bytes.hpp"
 #include "sim/exec/segment_log.hpp"
+#include "sim/exec/warps/gather.hpp"
 #include "sim/exec/warps/pattern_table.hpp"
+#include "sim/exec/warps/stand_in.hpp"
 #include "sim/exec/warps/warp_program.hpp"
 
 namespace warpscope {
@@ -68,8 +70,10 @@ class AccessUnit {
     std::byte* data = nullptr;
     uint32_t stillWatching = 0, watchingLater = 0;  ///< What the listeners have said of its sites so far.
 
-    uint32_t strangers = 0;  ///< How many of the group's accesses in a row have had no kept pattern.
+    uint32_t strangers = 0;  ///< By how many the group's accesses without a kept pattern outnumber those with one.
     Region lastAllocation;
+    Gather gather;
+    StandIn standIn;
   };
 
   // These are for `AccessSlot`.
@@ -82,6 +86,9 @@ class AccessUnit {
   template <typename Index>
   static void accessUnpredicted(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin,
                                 const void* row, uint32_t bias);
+  template <typename Index>
+  static void gather(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t origin, const void* row,
+                     uint32_t bias);
 
   template <typename Index>
   static void accessUnfitting(jit::AccessSlot* slot, jit::WarpState* state, std::byte* data, uint64_t base,
@@ -94,6 +101,8 @@ class AccessUnit {
   template <typename Index>
   void findPattern(jit::WarpState& state, const LaneIndices<Index>& access, std::byte* data);
   Pattern& keep(uint64_t hash, const Pattern& loose, uint64_t base);
+  /// Has the listeners hear of an access whose pattern is not kept.
+  void noteLoose(Record& record, Record::Standing standing, Pattern& loose, uint64_t base, std::byte* data);
   void accessEachLane(jit::WarpState& state, const GroupFacts& group, Pattern& loose, std::byte* data);
   Surroundings surroundingsOf(const WarpPort& port, const GroupFacts& group, unsigned lane, DeviceAddress address);
 

@@ -4,22 +4,14 @@
 #include <functional>
 #include <utility>
 
-#include "sim/base/host_vectors.hpp"
+#include "sim/base/strips.hpp"
+#include "sim/jit/warps/abi.hpp"
 
 namespace warpscope {
 namespace {
 
 /// Compiled code loads this many lanes of a row at once. They have to be stored at once too, or that load would stall.
-constexpr unsigned kStrip = 8;
-
-template <typename T, unsigned Count>
-struct VectorOf {
-  using Type [[gnu::vector_size(sizeof(T) * Count)]] = T;
-  using InMemory [[gnu::vector_size(sizeof(T) * Count), gnu::aligned(1), gnu::may_alias]] = T;
-};
-
-template <typename T, unsigned Count>
-using Vector = typename VectorOf<T, Count>::Type;
+constexpr unsigned kStrip = jit::kStripLanes;
 
 /// Element `i` of `to` becomes element `Source(i)` of `low` and `high` in a row.
 template <auto Source, typename To, typename From>
@@ -45,7 +37,7 @@ WARPSCOPE_INLINE void join(Vector<T, PartElements * Count>& to, PlaceOf placeOf,
 /// For elements of type `T`, of which each lane has `Elements`.
 template <typename T, unsigned Elements>
 struct Moves {
-  using Strip = Vector<T, kStrip>;
+  using Strip = warpscope::Strip<T>;
   static constexpr size_t kRowBytes = kWarpSize * sizeof(T), kLaneBytes = Elements * sizeof(T);
 
   WARPSCOPE_INLINE static T at(const std::byte* place, size_t index) {
@@ -200,6 +192,14 @@ Movers moversFor(const ptx::Site& site) {
   movers.bytes = static_cast<int32_t>(site.bytes);
   movers.loads = loads;
   return movers;
+}
+
+void pointAtStrips(const MoveOffsets& offsets, std::byte* memory, std::byte* places) {
+  for (unsigned strip = 0; strip < jit::kStrips; ++strip) {
+    // Without `volatile`, compilers put the four together in a vector, which takes longer.
+    reinterpret_cast<volatile uintptr_t*>(places)[strip] =
+        reinterpret_cast<uintptr_t>(memory) + offsets.ofLanes[size_t{strip} * kStrip];
+  }
 }
 
 [[gnu::no_sanitize_thread]] void moveLane(const ptx::Site& site, unsigned lane, std::byte* memory, std::byte* rows) {

@@ -32,6 +32,9 @@ struct Movers {
 
 Movers moversFor(const ptx::Site& site);
 
+/// The mover of a group that is read in place. It gives the `StripPlaces`, from the offsets of the strips' first lanes.
+void pointAtStrips(const MoveOffsets& offsets, std::byte* memory, std::byte* places);
+
 /// Moves one lane's data for one site.
 void moveLane(const ptx::Site& site, unsigned lane, std::byte* memory, std::byte* rows);
 

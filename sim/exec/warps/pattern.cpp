@@ -28,22 +28,24 @@ WARPSCOPE_INLINE uint64_t hashSteps(const LaneIndices<Index>& access) {
 }
 
 /// The active lanes whose offset is `distance` above that of the lane before, which must be active too.
-WARPSCOPE_INLINE LaneMask lanesThatFollow(const Pattern& pattern, const std::array<int32_t, kWarpSize + 1>& offsets,
-                                          int32_t distance) {
+WARPSCOPE_INLINE LaneMask lanesThatFollow(const Pattern& pattern, int32_t distance) {
+  std::array<int32_t, kWarpSize + 1> offsets;
+  offsets[0] = 0;
+  std::ranges::copy(pattern.offsets.ofLanes, offsets.begin() + 1);
   LaneMask found = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    found |= offsets[lane + 1] - offsets[lane] == distance ? kLaneBits[lane] : 0;
+    found |= pattern.offsets.ofLanes[lane] - offsets[lane] == distance ? kLaneBits[lane] : 0;
   }
   return found & pattern.running.lanes & pattern.running.lanes << 1;
 }
 
-struct Reach {
+struct Spread {
   int64_t lowest, highest;
 };
 
 /// Fills in the steps. False if they are too long for the offsets to fit into 31 bits.
 template <typename Index>
-WARPSCOPE_INLINE bool findSteps(Pattern& pattern, const LaneIndices<Index>& access, Reach& reach) {
+WARPSCOPE_INLINE bool findSteps(Pattern& pattern, const LaneIndices<Index>& access, Spread& reach) {
   using Bits = std::make_unsigned_t<Index>;
   const auto own = static_cast<Bits>(access.indices[pattern.first]);
   int32_t lowest = 0, highest = 0;
@@ -71,7 +73,8 @@ WARPSCOPE_INLINE bool findSteps(Pattern& pattern, const LaneIndices<Index>& acce
 }
 
 /// Sets the bases at which lanes that lie within `reach` of the first stay in the region. False unless `base` is one.
-bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, Reach reach, uint64_t base) {
+WARPSCOPE_INLINE bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, Spread reach,
+                                uint64_t base) {
   const uint64_t bytes = group.firstSite->bytes;
   const uint64_t low = base + reach.lowest + group.lowestOffset - region.base;
   const uint64_t length = reach.highest - reach.lowest + (group.highestOffset - group.lowestOffset) + bytes;
@@ -81,31 +84,41 @@ bool findBases(Pattern& pattern, const GroupFacts& group, const Region& region, 
   return true;
 }
 
+/// Fills in where the lanes lie. False unless all are aligned and in the region.
+template <typename Index>
+WARPSCOPE_INLINE bool findPlaces(Pattern& pattern, const LaneIndices<Index>& access, const Region& region,
+                                 Spread& reach) {
+  const GroupFacts& group = access.group;
+  pattern.running = access.running;
+  pattern.offsets.lanes = access.running.lanes;
+  pattern.first = firstLane(access.running.lanes);
+  if (!findSteps(pattern, access, reach)) return false;
+
+  const uint64_t base = access.baseOf(pattern.first);
+  const auto scale = static_cast<int32_t>(group.scale);
+  auto lowBits = static_cast<uint32_t>(base + group.firstSite->offset);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const int32_t distance = pattern.steps[lane] * scale;
+    lowBits |= distance;
+    pattern.distances[lane] = int64_t{distance};
+    pattern.offsets.ofLanes[lane] = distance;
+  }
+  return (lowBits & (group.firstSite->bytes - 1)) == 0 && findBases(pattern, group, region, reach, base);
+}
+
 template <typename Index>
 WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings,
                                bool looksForRuns) {
   const GroupFacts& group = access.group;
-  const uint32_t bytes = group.firstSite->bytes;
-  pattern.running = access.running;
-  pattern.first = firstLane(access.running.lanes);
-  Reach reach;
-  if (!group.isAligned || !findSteps(pattern, access, reach)) return false;
+  const auto bytes = static_cast<int32_t>(group.firstSite->bytes);
+  Spread reach;
+  if (!group.isAligned || !findPlaces(pattern, access, surroundings.region, reach)) return false;
 
-  const uint64_t base = access.baseOf(pattern.first);
-  const auto scale = static_cast<int32_t>(group.scale);
   const auto laneStride = static_cast<int32_t>(surroundings.laneStride);
-  std::array<int32_t, kWarpSize + 1> offsets;
-  offsets[0] = 0;
-  auto lowBits = static_cast<uint32_t>(base + group.firstSite->offset);
-  for (int32_t lane = 0; lane < int32_t{kWarpSize}; ++lane) {
-    const int32_t distance = pattern.steps[lane] * scale;
-    lowBits |= distance;
-    pattern.distances[lane] = int64_t{distance};
-    offsets[lane + 1] = distance + ((lane - static_cast<int32_t>(pattern.first)) * laneStride & pattern.active[lane]);
+  for (int32_t lane = 0; laneStride != 0 && lane < int32_t{kWarpSize}; ++lane) {
+    pattern.offsets.ofLanes[lane] += (lane - static_cast<int32_t>(pattern.first)) * laneStride & pattern.active[lane];
   }
   pattern.misalignment = bytes - 1;
-  if (lowBits % bytes != 0 || !findBases(pattern, group, surroundings.region, reach, base)) return false;
-
   pattern.group = group.index;
   pattern.scale = group.scale;
   pattern.offsets.ofSites = group.offsets;
@@ -113,11 +126,13 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
   pattern.space = surroundings.space;
   pattern.toHost = reinterpret_cast<uintptr_t>(surroundings.region.bytes) - surroundings.region.base -
                    reinterpret_cast<uintptr_t>(surroundings.startOfWindow) + uint64_t{pattern.first} * laneStride;
-  pattern.shape = {true, surroundings.region.allocation,
-                   laneStride == 0 ? lanesThatFollow(pattern, offsets, bytes) : 0};
-  std::copy_n(offsets.begin() + 1, kWarpSize, pattern.offsets.ofLanes.begin());
-  pattern.offsets.lanes = access.running.lanes;
+  pattern.shape = {true, surroundings.region.allocation, laneStride == 0 ? lanesThatFollow(pattern, bytes) : 0};
 
+  const uint64_t base = access.baseOf(pattern.first);
+  if (group.inPlace) {
+    pattern.move = placeStrips(pattern, group, surroundings.region, base) ? pointAtStrips : nullptr;
+    return true;
+  }
   pattern.move = group.movers.eachLane;
   if (!looksForRuns) return true;
   // A load of whole vectors also reads what the idle lanes among them would, so that has to be in bounds too.
@@ -125,12 +140,35 @@ WARPSCOPE_INLINE bool describe(Pattern& pattern, const LaneIndices<Index>& acces
     return findBases(pattern, group, surroundings.region,
                      {std::min(lowest, reach.lowest), std::max(highest, reach.highest)}, base);
   };
-  pattern.move = chooseMover(group.movers, pattern.offsets, pattern.shape.continuing,
-                             lanesThatFollow(pattern, offsets, 0), mayReach);
+  pattern.move =
+      chooseMover(group.movers, pattern.offsets, pattern.shape.continuing, lanesThatFollow(pattern, 0), mayReach);
   return true;
 }
 
 }  // namespace
+
+bool placeStrips(Pattern& pattern, const GroupFacts& group, const Region& region, uint64_t base) {
+  std::array<int32_t, jit::kStrips> starts{};
+  for (unsigned strip = 0; strip < jit::kStrips; ++strip) {
+    // An idle strip reads what an active one does.
+    const LaneMask own = pattern.running.lanes & firstLanes(jit::kStripLanes) << strip * jit::kStripLanes;
+    const unsigned lane = own != 0 ? firstLane(own) : pattern.first;
+    starts[strip] = pattern.offsets.ofLanes[lane] - static_cast<int32_t>(lane % jit::kStripLanes * group.inPlace->step);
+  }
+  const auto [lowest, highest] = std::ranges::minmax(starts);
+  const Spread reach{lowest + group.inPlace->low - group.lowestOffset,
+                     highest + group.inPlace->end - group.highestOffset - group.firstSite->bytes};
+  // Shared memory has margins for this.
+  if (pattern.window != Pattern::kShared && !findBases(pattern, group, region, reach, base)) return false;
+  for (size_t strip = 0; strip < jit::kStrips; ++strip)
+    pattern.offsets.ofLanes[strip * jit::kStripLanes] = starts[strip];
+  return true;
+}
+
+LaneMask continuingLanesOf(const Pattern& pattern, uint32_t bytes) {
+  static const auto body = forHostVectors<lanesThatFollow>();
+  return body(pattern, static_cast<int32_t>(bytes));
+}
 
 void Pattern::findLines(const GroupFacts& facts) {
   constexpr unsigned kLineBits = 6;
@@ -155,7 +193,8 @@ GroupFacts::GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& grou
       index(number),
       scale(group.scale),
       wraps(firstSite->space == ptx::Space::Shared),
-      movers(moversFor(*firstSite)) {
+      movers(moversFor(*firstSite)),
+      inPlace(group.inPlace) {
   for (const uint32_t site : group.sites) offsets.push_back(plan.sites[site].offset);
   lowestOffset = std::ranges::min(offsets);
   highestOffset = std::ranges::max(offsets);

@@ -23,6 +23,7 @@ struct GroupFacts {
   bool wraps;      ///< As `Site::wrapped` says.
   bool isAligned;  ///< If its first site is, so are the others.
   Movers movers;
+  std::optional<jit::AccessGroup::InPlace> inPlace;
 };
 
 /// Only an index of 32 bits has a bias, and the sum wraps around as it does in the kernel.
@@ -66,7 +67,7 @@ struct alignas(64) Pattern {
   uint32_t lowestIndex = 0, indexSpan = 0;  ///< Of the first lane, so that no other's index of 32 bits wraps around.
   uint64_t lowestBase = 0, baseSpan = 0;    ///< Of the first lane.
 
-  Mover move = nullptr;
+  Mover move = nullptr;  ///< Null if the group is read in place, and that would reach outside the array.
   Window window = kFixed;
   uint64_t toHost = 0;  ///< Added to a base and the window's start, it gives the host's address.
 
@@ -145,6 +146,13 @@ struct Surroundings {
 template <typename Index>
 bool describePattern(Pattern& pattern, const LaneIndices<Index>& access, const Surroundings& surroundings,
                      bool looksForRuns);
+
+/// For a group that is read in place. Gives each strip the offset of its first lane, and narrows the bases to those at
+/// which all that the code reads is in the region. False, with nothing changed, unless `base` is one.
+bool placeStrips(Pattern& pattern, const GroupFacts& group, const Region& region, uint64_t base);
+
+/// For `AccessShape::continuing`, from the lanes' offsets.
+LaneMask continuingLanesOf(const Pattern& pattern, uint32_t bytes);
 
 /// A hash of an access's lanes and steps.
 template <typename Index>

@@ -71,6 +71,7 @@ VectorWarp::VectorWarp(Block& block, uint32_t index)
     position = position.y + 1 < block.ntid.y ? Dim3{0, position.y + 1, position.z} : Dim3{0, 0, position.z + 1};
   }
   localBytesInUse_.fill(worker_->launch().plan.functions.front().frameBytes);
+  runFor(kAllLanes, code_.entries.setUp());
 }
 
 jit::Thread VectorWarp::threadAt(unsigned lane) const {
@@ -78,12 +79,7 @@ jit::Thread VectorWarp::threadAt(unsigned lane) const {
           port_.windows[Pattern::kLocal] + size_t{lane} * program_.laneStride};
 }
 
-void VectorWarp::start(BlockId block) {
-  toPrologue_ = code_.entries.prologueOf(0);
-  port_.block = block.index;
-  port_.watchers = block_->accessWatchers();
-  // A warp that stayed together to its end has left everything else as it found it.
-  if (hasStayedTogether_) return startTogetherAgain(block);
+void VectorWarp::startAfresh(BlockId block) {
   Warp::start(block);
   hasStayedTogether_ = isTogether_;
   // A lane that exits from within a call leaves that call's frame behind.
@@ -91,35 +87,11 @@ void VectorWarp::start(BlockId block) {
   setRunning(together_, ptx::kNone);
 }
 
-WARPSCOPE_INLINE void VectorWarp::setRunning(const Path& path, uint32_t pauseAt) {
-  // The code loads each of these pairs at once, which is quick only if they were stored at once.
-  const auto store = [](void* place, uint32_t first, uint32_t second) {
-    const uint64_t pair = first | uint64_t{second} << 32;
-    std::memcpy(place, &pair, sizeof pair);
-  };
-  store(&state_->running, path.lanes, localBytesInUse_[firstLane(path.lanes)]);
-  store(&state_->partedAt, path.partedAt, id_.index);
-  state_->pauseAt = pauseAt;
-}
-
 WARPSCOPE_INLINE uint32_t VectorWarp::runPath(const Path& path, uint32_t pauseAt) {
   setRunning(path, pauseAt);
   uint32_t outcome = runFrom(entryOf(path.segment));
   while (outcome < WarpEntries::kEnded && outcome >= code_.entries.segments) outcome = runFrom(outcome);
   return outcome;
-}
-
-WARPSCOPE_INLINE bool VectorWarp::rests(uint32_t segment, Activity& activity) {
-  together_.segment = segment;
-  if (sequels_[segment] == WarpProgram::Sequel::WaitsAtBarrier) {
-    lanesAtBarrier_ = live_;
-  } else if (sequels_[segment] == WarpProgram::Sequel::Exits) {
-    live_ = 0;
-    activity.progressed = true;
-  } else {
-    return false;
-  }
-  return true;
 }
 
 bool VectorWarp::run(Activity& activity) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstring>
+
 #include "sim/exec/aligned_bytes.hpp"
-#include "sim/exec/warp.hpp"
+#include "sim/exec/block.hpp"
 #include "sim/exec/warps/access_unit.hpp"
 
 namespace warpscope {
@@ -12,11 +14,20 @@ class VectorWarp final : public Warp {
  public:
   VectorWarp(Block& block, uint32_t index);
 
-  void start(BlockId block) override;
+  void start(BlockId block) override {
+    toPrologue_ = code_.entries.prologueOf(0);
+    port_.block = block.index;
+    port_.watchers = block_->accessWatchers();
+    // A warp that stayed together to its end has left everything else as it found it.
+    hasStayedTogether_ ? startTogetherAgain(block) : startAfresh(block);
+  }
   bool run(Activity& activity) override;
   jit::Thread threadAt(unsigned lane) const override;
 
  private:
+  friend class Formation;
+
+  void startAfresh(BlockId block);
   Step follow(Path path, Activity& activity) override;
   void takeResults(const ptx::Segment& segment, LaneMask lanes) override;
   void endLanes(LaneMask /*lanes*/) override {}
@@ -55,6 +66,30 @@ class VectorWarp final : public Warp {
   uint32_t toPrologue_ = 0;         ///< From the entry of the first segment, until the warp has started.
   jit::Row<> localBytesInUse_;
 };
+
+WARPSCOPE_INLINE void VectorWarp::setRunning(const Path& path, uint32_t pauseAt) {
+  // The code loads each of these pairs at once, which is quick only if they were stored at once.
+  const auto store = [](void* place, uint32_t first, uint32_t second) {
+    const uint64_t pair = first | uint64_t{second} << 32;
+    std::memcpy(place, &pair, sizeof pair);
+  };
+  store(&state_->running, path.lanes, localBytesInUse_[firstLane(path.lanes)]);
+  store(&state_->partedAt, path.partedAt, id_.index);
+  state_->pauseAt = pauseAt;
+}
+
+WARPSCOPE_INLINE bool VectorWarp::rests(uint32_t segment, Activity& activity) {
+  together_.segment = segment;
+  if (sequels_[segment] == WarpProgram::Sequel::WaitsAtBarrier) {
+    lanesAtBarrier_ = live_;
+  } else if (sequels_[segment] == WarpProgram::Sequel::Exits) {
+    live_ = 0;
+    activity.progressed = true;
+  } else {
+    return false;
+  }
+  return true;
+}
 
 /// The functions that compiled warps call.
 jit::WarpServices warpServices(bool counts);

@@ -37,6 +37,20 @@ Value product24(Emitter& e) {
   return (factor(1) * factor(2) >> (e.has("hi") ? 16 : 0)).resized(32);
 }
 
+/// For lanes that share a divisor of 32 bits. The product with its reciprocal is the quotient, or one less.
+Value byReciprocal(Emitter& e, Value a, Value b, bool remainder) {
+  const bool isSigned = e.type().isSigned();
+  const auto magnitude = [&](Value x) { return isSigned ? e.ir.intrinsic("llvm.abs", {x, e.ir.integer(1, 0)}) : x; };
+  const Value dividend = magnitude(a), divisor = magnitude(b);
+  const Value guess = (dividend.resized(64) * (e.ir.i32(-1) / divisor).resized(64) >> 32).resized(32);
+  const Value rest = dividend - guess * divisor;
+  const Value result = remainder ? e.ir.intrinsic("llvm.umin", {rest, rest - divisor})
+                                 : guess + rest.compare(LLVMIntUGE, divisor).resized(32);
+  if (!isSigned) return result;
+  const Value sign = (remainder ? a : a ^ b).apply(LLVMAShr, a.constant(31));
+  return (result ^ sign) - sign;
+}
+
 /// No processor divides vectors of integers. A quotient of doubles is close enough to be cut to the right one of 32
 /// bits.
 Value quotientOrRemainder(Emitter& e, Value a, Value b, bool remainder) {
@@ -53,6 +67,8 @@ Value quotientOrRemainder(Emitter& e, Value a, Value b, bool remainder) {
 void divide(Emitter& e, bool remainder) {
   const Value a = e.read(1), b = e.read(2), one = b.constant(1);
   const Value byZero = b.compare(LLVMIntEQ, 0);
+  if (a.isVector() && !b.isVector() && !LLVMIsConstant(b.get()) && a.bits() == 32)
+    return e.write(byReciprocal(e, a, e.ir.select(byZero, one, b), remainder) | byZero.resized(32, true));
   const Value traps = e.type().isSigned()
                           ? e.ir.select(b.compare(LLVMIntEQ, -1), a.compare(LLVMIntEQ, one << (a.bits() - 1)), byZero)
                           : byZero;

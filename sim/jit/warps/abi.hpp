@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/jit/abi.hpp"
@@ -12,6 +13,9 @@
 
 namespace warpscope::jit {
 
+/// Vector code handles this many lanes at a time, which for floats fills a register of 256 bits.
+inline constexpr unsigned kStripLanes = 8, kStrips = kWarpSize / kStripLanes;
+
 struct WarpState;
 
 /// Holds the functions of the executor that make a group's next access. It picks them for what it expects.
@@ -19,7 +23,7 @@ struct AccessSlot {
   /// From one slot to the next. The rest is the executor's.
   static constexpr size_t kBytes = 40;
 
-  /// `data` has a row for each element of each site.
+  /// `data` has a row for each element of each site, or else the `StripPlaces`.
   using Access = void (*)(AccessSlot* slot, WarpState* warp, std::byte* data, uint64_t origin, const void* indices,
                           uint32_t bias);
   /// The first is called if the lanes' indices differ from each other just as they did last time, or else the second.
@@ -70,7 +74,17 @@ struct AccessGroup {
   std::vector<uint32_t> sites;
   Index index = Index::Signed32;
   int64_t scale = 1;
+
+  /// Loads whose lanes are known to lie evenly in each strip need not be copied to rows. The code reads them in place.
+  struct InPlace {
+    uint32_t step;     ///< From one lane's address to the next one's.
+    int64_t low, end;  ///< The bytes that the code reads, from the base of a strip's first lane, be it active or not.
+  };
+  std::optional<InPlace> inPlace;
 };
+
+/// Where the host has the base of each strip's first lane.
+using StripPlaces = std::array<uintptr_t, kStrips>;
 
 /// The executor's functions that a warp's code calls.
 struct WarpServices {
@@ -95,8 +109,10 @@ struct WarpEntries {
   uint32_t resultsOf(uint32_t segment) const { return segments + segment; }
   /// The lanes take their arguments. For the kernel they go on with its first segment, and otherwise the code returns.
   uint32_t prologueOf(uint32_t function) const { return 2 * segments + function; }
+  /// The warp computes the rows that stay the same all through the launch, and the code returns.
+  uint32_t setUp() const { return 2 * segments + functions; }
   /// Later parts of long segments are numbered from here.
-  uint32_t firstContinuation() const { return 2 * segments + functions; }
+  uint32_t firstContinuation() const { return setUp() + 1; }
 };
 
 using WarpFunction = uint32_t (*)(WarpState* warp, Workspace* workspace, uint32_t entry);

@@ -24,7 +24,11 @@ std::vector<uint32_t> ChunkCompiler::compile(std::span<const Stretch> stretches)
   LLVMBuildUnreachable(ir.builder());
 
   for (const Stretch& stretch : stretches) addEntry(stretch.entry, blocks_[stretch.entry] = ir.newBlock());
-  if (stretches.front().entry == WarpEntries::startOf(function.firstSegment)) compilePrologue();
+  if (stretches.front().entry == WarpEntries::startOf(function.firstSegment)) {
+    segment_ = &plan.segments[function.firstSegment];
+    if (!facts_.lanes.models.empty()) compileSetUp();
+    compilePrologue();
+  }
   for (const Stretch& stretch : stretches) compileStretch(stretch);
   return entries_;
 }
@@ -34,8 +38,17 @@ void ChunkCompiler::addEntry(uint32_t entry, LLVMBasicBlockRef block) {
   LLVMAddCase(dispatch_, ir.i32(entry).get(), block);
 }
 
+void ChunkCompiler::compileSetUp() {
+  ir.moveTo(ir.newBlock());
+  addEntry(compilation_.entries.setUp(), ir.currentBlock());
+  workspaceBytes_ = sizeof(Workspace);
+  startPiece({});
+  lowerSetUp();
+  finishPiece(true, [](uint32_t /*index*/) { return false; });
+  giveBack(0);
+}
+
 void ChunkCompiler::compilePrologue() {
-  segment_ = &plan.segments[function.firstSegment];
   ir.moveTo(ir.newBlock());
   addEntry(compilation_.entries.prologueOf(segment_->function), ir.currentBlock());
   workspaceBytes_ = sizeof(Workspace);

@@ -41,6 +41,7 @@ class ChunkCompiler final : public WarpLowering {
 
  private:
   void addEntry(uint32_t entry, LLVMBasicBlockRef block);
+  void compileSetUp();
   void compilePrologue();
   void compileStretch(const Stretch& stretch);
   void makeCall(Emitter& e);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/jit/warps/address_form.hpp"
 #include "sim/jit/warps/warp_lowering.hpp"
 #include "sim/math/math_library.hpp"
 
@@ -14,6 +13,9 @@ bool mayShareGroup(const ptx::Site& a, const ptx::Site& b) {
          a.instruction->vectorSize() == b.instruction->vectorSize();
 }
 
+/// A group that is read in place takes no site further away than this, which bounds the size of its stand-in.
+constexpr int64_t kWidestInPlace = 16 << 10;
+
 }  // namespace
 
 /// Gives the errand that makes the access. Where it can, that is an earlier one with the same base, so that the host
@@ -21,8 +23,11 @@ bool mayShareGroup(const ptx::Site& a, const ptx::Site& b) {
 size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
   const bool loads = site.role == ptx::Role::Load;
   const auto groupOf = [&](size_t errand) -> AccessGroup& { return layout_.groups[groupOfErrand_.at(errand)]; };
-  const auto open = std::ranges::find_if(
-      openErrands_, [&](size_t errand) { return mayShareGroup(plan.sites[groupOf(errand).sites.front()], site); });
+  const auto open = std::ranges::find_if(openErrands_, [&](size_t errand) {
+    const ptx::Site& first = plan.sites[groupOf(errand).sites.front()];
+    return mayShareGroup(first, site) &&
+           (!groupOf(errand).inPlace || std::abs(site.offset - first.offset) <= kWidestInPlace);
+  });
   if (open != openErrands_.end()) {
     groupOf(*open).sites.push_back(site.index);
     return *open;
@@ -30,7 +35,7 @@ size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
 
   const AddressForm form = formOfAddress(ir, *piece_, base, site.space == ptx::Space::Shared);
   const auto group = static_cast<uint32_t>(layout_.groups.size());
-  layout_.groups.push_back({{site.index}, form.index, form.scale});
+  layout_.groups.push_back({{site.index}, form.index, form.scale, layOutInPlace(site, form)});
   const auto build = [this, form, group, loads](const std::vector<Value>& inputs, Value results) {
     const Value slot = ir.offset(ir.loadInvariant(ir.pointerType(), ir.offset(warp_, offsetof(WarpState, slots))),
                                  group * AccessSlot::kBytes);
@@ -46,9 +51,28 @@ size_t WarpLowering::addAccess(const ptx::Site& site, Value base) {
   return errand;
 }
 
+std::optional<AccessGroup::InPlace> WarpLowering::layOutInPlace(const ptx::Site& site, const AddressForm& form) const {
+  // In local memory, lanes with the same address have bytes of their own.
+  const bool isCommon =
+      site.space == ptx::Space::Global || site.space == ptx::Space::Shared || site.space == ptx::Space::Constant;
+  const int64_t elementBytes = site.instruction->type().bytes();
+  if (site.role != ptx::Role::Load || !isCommon || elementBytes > 8 || site.offset != static_cast<int32_t>(site.offset))
+    return std::nullopt;
+
+  std::optional<int64_t> step = 0;
+  if (form.indices.isVector()) {
+    const auto model = modelOfRow_.find(form.indices.get());
+    step = model != modelOfRow_.end() ? facts_.lanes.stripSteps[model->second] : std::nullopt;
+  }
+  if (!step || *step < 0 || *step > StripLayout::kLongestStep * elementBytes / form.scale) return std::nullopt;
+  const auto bytes = static_cast<uint32_t>(*step * form.scale);
+  if (bytes % site.bytes != 0) return std::nullopt;
+  return AccessGroup::InPlace{bytes, site.offset, site.offset};
+}
+
 /// One comparison serves all of the piece's accesses that have these indices, which lie in `row`.
 Value WarpLowering::haveNewSteps(Value indices, Value row) {
-  if (!indices.isVector()) return ir.integer(1, 0);
+  if (!indices.isVector() || modelOfRow_.contains(indices.get())) return ir.integer(1, 0);
   Value& areNew = newSteps_[indices.get()];
   if (areNew) return areNew;
 
@@ -74,7 +98,23 @@ Value WarpLowering::haveNewSteps(Value indices, Value row) {
 std::vector<Value> WarpLowering::load(const ptx::Site& site, Value base) {
   const size_t errand = addAccess(site, base);
   std::vector<Value> values(site.instruction->vectorSize());
-  for (Value& value : values) value = piece_->addResult(errand, ir.typeOf(site.instruction->type()));
+  LLVMTypeRef type = ir.typeOf(site.instruction->type());
+  AccessGroup& group = layout_.groups[groupOfErrand_.at(errand)];
+  if (!group.inPlace) {
+    for (Value& value : values) value = piece_->addResult(errand, type);
+    return values;
+  }
+  const int64_t bytes = site.instruction->type().bytes(), step = group.inPlace->step;
+  for (int64_t offset = site.offset; Value & value : values) {
+    // Neighbouring members of a struct come from the same vectors, which start where the group's first site does.
+    const int64_t past = step == 0 ? 0 : ((offset - plan.sites[group.sites.front()].offset) % step + step) % step;
+    const int64_t start = past % bytes == 0 ? offset - past : offset;
+    value = piece_->addResultInPlace(
+        errand, type, {start, static_cast<uint32_t>(step / bytes), static_cast<uint32_t>((offset - start) / bytes)});
+    group.inPlace->low = std::min(group.inPlace->low, start);
+    group.inPlace->end = std::max(group.inPlace->end, start + std::max(step * kStripLanes, bytes));
+    offset += bytes;
+  }
   return values;
 }
 

@@ -61,6 +61,12 @@ Value Piece::addResult(size_t index, LLVMTypeRef type) {
   return placeholder(type, {{false, std::exchange(bytes, bytes + bytesOfRow(ir_, type))}, index});
 }
 
+Value Piece::addResultInPlace(size_t index, LLVMTypeRef type, StripLayout layout) {
+  errand(index).resultBytes = sizeof(StripPlaces);
+  errands_[index].isReadInPlace = true;
+  return placeholder(type, {{}, index, layout});
+}
+
 Value Piece::lanesWhere(Value condition) {
   condition_ = condition;
   conditionLanes_ = ir_.allocate(ir_.integerType(32));
@@ -88,10 +94,17 @@ int Piece::earliestLoop(LLVMValueRef value) {
 /// Each errand runs as soon as it can. Gives the last stage.
 int Piece::planErrands() {
   int last = 0, lastWriting = 0;
+  std::vector<Planned*> inPlace;
   for (Planned& planned : errands_) {
     planned.stage = planned.errand.onlyReads ? lastWriting : last;
     for (const std::vector<Value>& list : planned.errand.inputs) {
       for (const Value& value : list) planned.stage = std::max(planned.stage, earliestLoop(value.get()));
+    }
+    if (planned.isReadInPlace) inPlace.push_back(&planned);
+    if (!planned.errand.onlyReads) {
+      // A loop has to come between, and read them.
+      for (const Planned* load : inPlace) planned.stage = std::max(planned.stage, load->stage + 1);
+      for (Planned* load : std::exchange(inPlace, {})) load->overwrittenAfter = planned.stage;
     }
     planned.results = reserve(planned.errand.resultBytes);
     last = std::max(last, planned.stage);
@@ -151,6 +164,9 @@ void Piece::runStage(int stage, bool isLast, bool endsSegment) {
     for (const auto& [offset, value] : writes_) storeIn(stage, {true, offset}, computeIn(stage, value.get()));
   }
 
+  // A later loop may yet ask this one for a value that is about to be overwritten.
+  if (!isLast && std::ranges::count(errands_, stage, &Planned::overwrittenAfter) != 0) loopAt(stage);
+
   ir_.moveTo(tail_);
   for (const auto& [planned, places] : due) {
     std::vector<Value> inputs(places.size());
@@ -168,7 +184,7 @@ Piece::Place Piece::placeOfInputs(int stage, const std::vector<Value>& values, b
     }
     if (const auto kept = kept_.find(value); kept != kept_.end()) return kept->second;
     const auto row = rows_.find(value);
-    if (row != rows_.end() && (mayUseWarp || !row->second.place.inWarp)) return placeOf(row->second);
+    if (isRow(values.front()) && (mayUseWarp || !row->second.place.inWarp)) return placeOf(row->second);
   }
   const Place first{false, workspaceBytes_};
   std::vector<Place> places;
@@ -221,7 +237,13 @@ Value Piece::copyInto(int stage, LLVMValueRef value) {
     const Value own = ir_.wrap(LLVMConstVector(bits.data(), bits.size()));
     return (own & lanes_ >> loopAt(stage).firstLane.resized(32)).compare(LLVMIntEQ, own);
   }
-  if (const auto row = rows_.find(value); row != rows_.end()) return loadFrom(placeOf(row->second));
+  if (const auto row = rows_.find(value); row != rows_.end()) {
+    if (!row->second.inPlace) return loadFrom(placeOf(row->second));
+    const int lastChance = errands_[row->second.errand].overwrittenAfter;
+    if (stage <= lastChance) return loadInPlace(stage, row->second, type);
+    computeIn(lastChance, value);
+    computedIn_[value] = lastChance;
+  }
 
   if (const auto earlier = computedIn_.find(value); earlier != computedIn_.end() && earliestLoop(value) >= 0) {
     if (!kept_.contains(value)) {
@@ -238,6 +260,16 @@ Value Piece::copyInto(int stage, LLVMValueRef value) {
   LLVMInsertIntoBuilder(ir_.builder(), copy);
   computedIn_[value] = stage;
   return ir_.wrap(copy);
+}
+
+Value Piece::loadInPlace(int stage, const Source& source, LLVMTypeRef type) {
+  static_assert(sizeof(uintptr_t) == kStripLanes, "the number of a strip's first lane is the offset of its place");
+  Loop& loop = loopAt(stage);
+  if (!loop.loaders.contains(source.errand)) {
+    const Value place = ir_.offset(pointerTo(placeOf(source)), loop.firstLane);
+    loop.loaders.try_emplace(source.errand, ir_, ir_.load(ir_.pointerType(), place));
+  }
+  return loop.loaders.at(source.errand).load(type, *source.inPlace);
 }
 
 void Piece::storeIn(int stage, Place place, Value value) {

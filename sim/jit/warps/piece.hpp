@@ -1,16 +1,16 @@
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "sim/jit/ir.hpp"
+#include "sim/jit/warps/strip_loads.hpp"
 
 namespace warpscope::jit {
-
-/// Vector code handles this many lanes at a time, which for floats fills a register of 256 bits.
-inline constexpr unsigned kStripLanes = 8;
 
 /// A run of straight code for a whole warp.
 ///
@@ -30,7 +30,7 @@ class Piece {
   Value read(uint32_t offset, LLVMTypeRef type);
   /// Each row may be written once. The lanes that are not active get any value, unless they are to be spared.
   void write(uint32_t offset, Value value, bool sparesIdleLanes);
-  bool isRow(Value value) const { return rows_.contains(value.get()); }
+  bool isRow(Value value) const { return rows_.contains(value.get()) && !rows_.at(value.get()).inPlace; }
 
   struct Errand {
     /// Errands that only read may pass each other. Any other keeps its place among them all.
@@ -46,6 +46,8 @@ class Piece {
   size_t errandCount() const { return errands_.size(); }
   /// Adds a row to an errand's results.
   Value addResult(size_t errand, LLVMTypeRef type);
+  /// The same for an errand whose results are `StripPlaces`. The value is what lay there when the errand had run.
+  Value addResultInPlace(size_t errand, LLVMTypeRef type, StripLayout layout);
 
   /// Asks for the lanes in which `condition` holds. After `finish`, their mask is at the place that this returns.
   Value lanesWhere(Value condition);
@@ -68,16 +70,20 @@ class Piece {
   struct Source {
     Place place;
     size_t errand = SIZE_MAX;
+    std::optional<StripLayout> inPlace;
   };
   struct Planned {
     Errand errand;
     int stage = 0;  ///< It comes after the loop of this number.
     uint32_t results = 0;
+    bool isReadInPlace = false;
+    int overwrittenAfter = INT_MAX;  ///< The first loop after which such memory may change.
   };
   struct Loop {
     LLVMValueRef end = nullptr;  ///< Code is added before this instruction.
     Value firstLane;
     std::unordered_map<LLVMValueRef, Value> copies;
+    std::map<size_t, StripLoader> loaders;  ///< By errand.
   };
 
   Value placeholder(LLVMTypeRef type, Source source);
@@ -91,6 +97,7 @@ class Piece {
   Loop& loopAt(int stage);
   Value computeIn(int stage, LLVMValueRef value);
   Value copyInto(int stage, LLVMValueRef value);
+  Value loadInPlace(int stage, const Source& source, LLVMTypeRef type);
   void storeIn(int stage, Place place, Value value);
   Value pointerTo(Place place) const { return ir_.offset(place.inWarp ? warp_ : workspace_, place.offset); }
   Value stripOf(int stage, Place place, LLVMTypeRef type);

@@ -76,7 +76,7 @@ std::variant<std::unique_ptr<WarpCode>, std::string> WarpCode::build(const ptx::
 
   uint32_t entryCount = code->entries.firstContinuation();
   for (const ptx::FunctionPlan& function : plan.functions) {
-    const FunctionFacts facts(plan, function, options.tracksUndefined);
+    const FunctionFacts facts(plan, function, options);
     const std::vector<Stretch> stretches = stretchesOf(plan.segmentsOf(function), entryCount);
     code->chunkOf_.resize(entryCount);
     for (std::span<const Stretch> rest = stretches; !rest.empty();) {

@@ -2,8 +2,12 @@
 
 namespace warpscope::jit {
 
-FunctionFacts::FunctionFacts(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function, bool tracksUndefined)
-    : uses(function, tracksUndefined), liveness(plan, function), kinds(findRegisterKinds(plan, function, liveness)) {
+FunctionFacts::FunctionFacts(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function,
+                             const CompileOptions& options)
+    : uses(function, options.tracksUndefined),
+      liveness(plan, function),
+      kinds(findRegisterKinds(plan, function, liveness)),
+      lanes(plan, function, liveness, kinds, options.stripsLieInRows) {
   for (const ptx::Instruction& instruction : function.body) {
     for (const ptx::Operand& operand : instruction.operands) {
       for (const ptx::Operand& part : operand.parts) {

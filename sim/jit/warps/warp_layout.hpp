@@ -4,19 +4,22 @@
 #include <utility>
 #include <vector>
 
+#include "sim/jit/compile_options.hpp"
 #include "sim/jit/registers.hpp"
 #include "sim/jit/warps/abi.hpp"
+#include "sim/jit/warps/lane_steps.hpp"
 #include "sim/ptx/register_kinds.hpp"
 
 namespace warpscope::jit {
 
 /// What is worked out once for a function, and used by all the code that is made for it.
 struct FunctionFacts {
-  FunctionFacts(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function, bool tracksUndefined);
+  FunctionFacts(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function, const CompileOptions& options);
 
   RegisterUses uses;
   ptx::Liveness liveness;
   std::vector<ptx::RegisterKind> kinds;
+  LaneStepFacts lanes;
   /// For each parameter variable, the first and the last instruction that name it.
   std::map<uint32_t, std::pair<const ptx::Instruction*, const ptx::Instruction*>> parameterUses;
 };
@@ -26,9 +29,15 @@ class WarpLayout {
  public:
   static constexpr uint32_t kOperands = sizeof(WarpState);
 
-  /// A cell of a function, or a word of a parameter variable.
   struct Key {
-    bool isParameter;
+    enum Kind : uint8_t {
+      kCell,       ///< Of a function.
+      kParameter,  ///< A word of a parameter variable.
+      kModel,      ///< A register's row from the set-up.
+      kIndex,      ///< The first lane's index in a register that has a `LaneSteps::scale`.
+    };
+
+    Kind kind;
     uint32_t owner, number;
     auto operator<=>(const Key&) const = default;
   };

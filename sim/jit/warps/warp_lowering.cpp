@@ -21,6 +21,8 @@ void WarpLowering::startPiece(std::span<const ptx::Instruction> instructions) {
 }
 
 void WarpLowering::lowerWithGuard(const ptx::Instruction& instruction) {
+  const bool writesRegister = instruction.hasDestination() && instruction.operands[0].is(ptx::Operand::Register);
+  if (writesRegister && isStepped(instruction.operands[0].index)) return lowerForFirstLane(instruction);
   Emitter emitter(*this, ir, instruction);
   // The plan has turned the guards of all but computations into branches.
   const bool isGuarded = instruction.guard && instruction.opcode != ptx::Opcode::Bra;
@@ -48,18 +50,22 @@ void WarpLowering::finishPiece(bool endsSegment, const std::function<bool(uint32
   piece_.reset();
   groupOfErrand_.clear();
   newSteps_.clear();
+  steppedValues_.clear();
+  modelRows_.clear();
+  modelOfRow_.clear();
   openErrands_.clear();
   layout_.workspaceBytes = std::max(layout_.workspaceBytes, workspaceBytes_);
 }
 
 ptx::RegisterKind WarpLowering::kindOf(Key key) const {
-  const bool isCell = !key.isParameter && key.number < registers.cellCount();
+  if (key.kind == Key::kIndex || (key.kind == Key::kCell && isStepped(key.number))) return {.uniform = true};
+  const bool isCell = key.kind == Key::kCell && key.number < registers.cellCount();
   const uint32_t owner = isCell ? registers.ownerOf(key.number) : ptx::kNone;
   return owner == ptx::kNone ? ptx::RegisterKind{.uniform = false, .contested = true} : facts_.kinds[owner];
 }
 
 bool WarpLowering::outlivesPiece(Key key, const std::function<bool(uint32_t)>& isNeededLater) const {
-  if (!key.isParameter) {
+  if (key.kind != Key::kParameter) {
     const uint32_t owner = key.number < registers.cellCount() ? registers.ownerOf(key.number) : ptx::kNone;
     return owner == ptx::kNone || isNeededLater(owner);
   }
@@ -81,13 +87,23 @@ void WarpLowering::hold(Key key, Value value) {
 }
 
 Value WarpLowering::cell(uint32_t number, LLVMTypeRef type) {
-  if (!oneLane_) return held(keyOf(number), type);
+  if (setUpValues_) return valueInSetUp(number);
+  if (!oneLane_) return isStepped(number) ? steppedCell(number) : held(keyOf(number), type);
   return Piece::fromRow(ir.load(Piece::typeInRow(ir, type), placeOfLane(oneLane_->sources.at(number), type)), type);
 }
 
 void WarpLowering::setCell(uint32_t number, Value value) {
+  if (setUpValues_) {
+    (*setUpValues_)[number] = value;
+    return;
+  }
   if (!oneLane_) return hold(keyOf(number), value);
   ir.store(Piece::toRow(ir, value), placeOfLane(oneLane_->destinations.at(number), value.type()));
+}
+
+void WarpLowering::handIn(size_t offset, Value value) {
+  if (!oneLane_) return piece_->write(WarpLayout::kOperands + offset, value, true);
+  ir.store(value, placeOfLane(ir.offset(warp_, WarpLayout::kOperands + offset), value.type()));
 }
 
 Value WarpLowering::readParameter(uint32_t variable, uint32_t offset, unsigned bits) {
@@ -99,7 +115,7 @@ Value WarpLowering::readParameter(uint32_t variable, uint32_t offset, unsigned b
   if (const auto inFrame = function.frameOffsets.find(variable); inFrame != function.frameOffsets.end())
     return moveInFrame(inFrame->second + offset, ir.integerType(bits), {});
   return bitsInWords(offset, bits, [&](size_t word) {
-    return held({true, variable, static_cast<uint32_t>(word)}, ir.integerType(32));
+    return held({Key::kParameter, variable, static_cast<uint32_t>(word)}, ir.integerType(32));
   });
 }
 
@@ -110,7 +126,7 @@ void WarpLowering::writeParameter(uint32_t variable, uint32_t offset, Value valu
   }
   const unsigned skipped = offset % sizeof(uint32_t) * 8;
   if (skipped + std::min(value.bits(), 32U) > 32) throw UnsupportedForm{};
-  Key key{true, variable, offset / uint32_t{sizeof(uint32_t)}};
+  Key key{Key::kParameter, variable, offset / uint32_t{sizeof(uint32_t)}};
   for (Value word : wordsOf({&value, 1})) {
     if (value.bits() < 32) {
       word = word << skipped | (held(key, word.type()) & ~(((int64_t{1} << value.bits()) - 1) << skipped));

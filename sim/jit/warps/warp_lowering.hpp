@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "sim/jit/lowering.hpp"
+#include "sim/jit/warps/address_form.hpp"
 #include "sim/jit/warps/piece.hpp"
 #include "sim/jit/warps/warp_layout.hpp"
 
@@ -21,16 +22,16 @@ class WarpLowering : public Lowering {
 
   Value block() override { return warpField<void*>(offsetof(WarpState, block)); }
   Value warpIndex() override { return warpField<uint32_t>(offsetof(WarpState, index)); }
-  Value lane() override { return piece_->read(offsetof(WarpState, laneNumbers), ir.integerType(32)); }
+  Value lane() override { return readFixedRow(offsetof(WarpState, laneNumbers), ir.integerType(32)); }
   Value threadPosition(size_t axis) override {
-    return piece_->read(offsetof(WarpState, tid) + axis * sizeof(Row<>), ir.integerType(32));
+    return readFixedRow(offsetof(WarpState, tid) + axis * sizeof(Row<>), ir.integerType(32));
   }
   Value stackTop() override { throw UnsupportedForm{}; }
 
   Value readParameter(uint32_t variable, uint32_t offset, unsigned bits) override;
   void writeParameter(uint32_t variable, uint32_t offset, Value value) override;
 
-  void handIn(size_t offset, Value value) override { piece_->write(WarpLayout::kOperands + offset, value, true); }
+  void handIn(size_t offset, Value value) override;
   Value handedBack(size_t offset, unsigned bits) override {
     return piece_->read(WarpLayout::kOperands + offset, ir.integerType(bits));
   }
@@ -49,6 +50,8 @@ class WarpLowering : public Lowering {
   /// `isNeededLater` is asked about the registers that the piece wrote.
   void finishPiece(bool endsSegment, const std::function<bool(uint32_t)>& isNeededLater);
   void keepLoopStateOfCallers(Value state);
+  /// Computes the rows of `LaneStepFacts::models`.
+  void lowerSetUp();
 
   template <typename T>
   Value warpField(size_t offset) const {
@@ -80,14 +83,26 @@ class WarpLowering : public Lowering {
   Value loopStateOfCallers() override;
   void runHandler(Emitter& e) override;
 
-  Key keyOf(uint32_t cell) const { return {false, function.index, cell}; }
+  Key keyOf(uint32_t cell) const { return {Key::kCell, function.index, cell}; }
   ptx::RegisterKind kindOf(Key key) const;
   Value held(Key key, LLVMTypeRef type);
   void hold(Key key, Value value);
   bool outlivesPiece(Key key, const std::function<bool(uint32_t)>& isNeededLater) const;
 
+  // stepped_registers.cpp
+  bool isStepped(uint32_t cell) const;
+  void lowerForFirstLane(const ptx::Instruction& instruction);
+  Value steppedCell(uint32_t index);
+  Value valueInSetUp(uint32_t index) const;
+  Value valueInFirstLane(uint32_t index);
+  Value valueInEachLane(uint32_t index);
+  Value firstIndexOf(uint32_t index);
+  uint32_t homeOfModel(uint32_t model);
+  Value readFixedRow(uint32_t offset, LLVMTypeRef type);
+
   // errands.cpp
   size_t addAccess(const ptx::Site& site, Value base);
+  std::optional<AccessGroup::InPlace> layOutInPlace(const ptx::Site& site, const AddressForm& form) const;
   Value moveInFrame(uint32_t place, LLVMTypeRef type, Value stored);
   Value haveNewSteps(Value indices, Value row);
   void lowerLaneByLane(const ptx::Instruction& instruction);
@@ -101,6 +116,12 @@ class WarpLowering : public Lowering {
   std::map<LLVMValueRef, Value> newSteps_;  ///< By the indices in the piece's draft.
   std::vector<size_t> openErrands_;         ///< The accesses that a later one of their kind may still join.
   std::optional<OneLane> oneLane_;
+
+  bool isForFirstLane_ = false;
+  std::optional<std::map<uint32_t, Value>> setUpValues_;  ///< By register, while the set-up is lowered.
+  // In the current piece's draft.
+  std::map<uint32_t, Value> steppedValues_, modelRows_;  ///< By register.
+  std::map<LLVMValueRef, uint32_t> modelOfRow_;
 };
 
 }  // namespace warpscope::jit
