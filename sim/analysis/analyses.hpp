@@ -15,5 +15,9 @@ std::unique_ptr<Analysis> checkPendingCopies(const Launch& launch);
 std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch);
 std::unique_ptr<Analysis> checkRestrictedArguments(const Launch& launch);
 std::unique_ptr<Analysis> checkDynamicArrays(const Launch& launch);
+std::unique_ptr<Analysis> checkSubscripts(const Launch& launch);
+std::unique_ptr<Analysis> checkDividedAllocations(const Launch& launch);
+std::unique_ptr<Analysis> checkWrappedIndices(const Launch& launch);
+std::unique_ptr<Analysis> checkForeignLocals(const Launch& launch);
 
 }  // namespace warpscope

@@ -58,7 +58,7 @@ uint32_t operandWordsOf(const ptx::KernelPlan& plan) {
       words = std::max<size_t>(words, 4 * Operands::kFragmentWords);
     }
   }
-  return words;
+  return words + plan.mostProbes;
 }
 
 }  // namespace warpscope::jit

@@ -20,6 +20,19 @@ std::optional<size_t> Parts::release(size_t offset, HostSite site) {
   return found->second.size;
 }
 
+void Parts::guessPieces(const std::set<size_t>& starts, size_t size) {
+  if (hasMarkedPieces()) return;
+  const std::scoped_lock lock(mutex_);
+  pieces_.clear();
+  for (auto start = starts.rbegin(); start != starts.rend(); size = *start++)
+    pieces_[*start] = {.offset = *start, .size = size - *start, .isGuessed = true};
+}
+
+bool Parts::hasMarkedPieces() const {
+  const std::scoped_lock lock(mutex_);
+  return !pieces_.empty() && !pieces_.begin()->second.isGuessed;
+}
+
 bool Parts::hasPieces() const {
   const std::scoped_lock lock(mutex_);
   return !pieces_.empty();

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "sim/memory/allocation.hpp"
@@ -21,6 +22,7 @@ class Parts {
     std::string name;
     HostSite markedAt = nullptr, releasedAt = nullptr;
     bool isReleased = false;
+    bool isGuessed = false;  ///< Only its start is known, and the next piece's.
 
     bool holds(size_t at, size_t count = 1) const { return at >= offset && at - offset + count <= size; }
   };
@@ -33,7 +35,11 @@ class Parts {
   /// Gives the piece's size, unless no live piece starts there.
   std::optional<size_t> release(size_t offset, HostSite site);
 
+  /// Cuts an allocation of `size` bytes at these offsets, unless the program marks its pieces itself.
+  void guessPieces(const std::set<size_t>& starts, size_t size);
+
   bool hasPieces() const;
+  bool hasMarkedPieces() const;
   /// The last piece that starts at or before `offset`, or else the first one.
   std::optional<Piece> pieceNear(size_t offset) const;
 

@@ -1,5 +1,6 @@
 #include "sim/ptx/kernel_plan.hpp"
 
+#include "sim/ptx/passes/list_probes.hpp"
 #include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/ptx/passes/passes.hpp"
 #include "sim/ptx/plan_facts.hpp"
@@ -10,7 +11,7 @@ KernelPlan planKernel(const Program& program, uint32_t kernel) {
   KernelPlan plan{.program = &program, .facts = std::make_shared<PlanFacts>()};
   collectFunctions(plan, kernel);
   keepInLockstep(plan);
-  markMissingValues(plan.functions.front());
+  markMissingValues(plan);
   layOutMemory(plan);
   for (FunctionPlan& function : plan.functions) {
     guardHoistedLoads(function);
@@ -21,6 +22,7 @@ KernelPlan planKernel(const Program& program, uint32_t kernel) {
   for (FunctionPlan& function : plan.functions) {
     findJoins(plan, function);
     listSites(plan, function);
+    listProbes(plan, function);
     traceOrigins(plan, function);
     mergeSharedAccesses(plan, function);
     findWaits(plan, function);

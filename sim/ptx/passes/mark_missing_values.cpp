@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/ptx/notes.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::ptx {
@@ -42,9 +43,18 @@ std::vector<bool> registersWithValue(const FunctionPlan& function) {
   return hasValue;
 }
 
-}  // namespace
+/// The note, which is the variable's name and then "scalar", "array" or "struct", becomes the last modifier.
+void markNotedValues(FunctionPlan& function, std::string_view unitText) {
+  for (Instruction& instruction : function.body) {
+    if (instruction.opcode != Opcode::Mov || !instruction.operands[1].is(Operand::Integer)) continue;
+    const std::optional<std::string_view> note = noteOn(instruction, unitText, "unset");
+    if (!note) continue;
+    instruction.synthetic = true;
+    instruction.modifiers = {kMissingValue, *note};
+  }
+}
 
-void markMissingValues(FunctionPlan& kernel) {
+void markValuesNeverGiven(FunctionPlan& kernel) {
   std::vector<bool> isSettled = registersWithValue(kernel);
   const std::vector<bool> hasValue = isSettled;
   const auto computesWithout = [&](const Instruction& instruction) {
@@ -77,6 +87,19 @@ void markMissingValues(FunctionPlan& kernel) {
   std::iota(newIndices.begin(), newIndices.end(), marks.size());
   for (Instruction& instruction : kernel.body) renumberLabels(instruction, newIndices);
   kernel.body.insert(kernel.body.begin(), marks.begin(), marks.end());
+}
+
+}  // namespace
+
+void markMissingValues(KernelPlan& plan) {
+  for (FunctionPlan& function : plan.functions) markNotedValues(function, unitTextOf(plan, function));
+  markValuesNeverGiven(plan.functions.front());
+}
+
+MissingValue missingValueOf(const Instruction& mark) {
+  if (mark.modifiers.size() < 2) return {};
+  const std::string_view note = mark.modifiers.back();
+  return {note.substr(0, note.find(' ')), !note.ends_with(" scalar"), note.ends_with(" struct")};
 }
 
 bool marksMissingValue(const Instruction& instruction) {
