@@ -39,6 +39,13 @@ bool isAt(const Finding& finding, const SourceLocation& where) {
   return where.line != 0 && std::ranges::count(finding.locations, where, &FindingLocation::where) != 0;
 }
 
+/// To the race check an asynchronous copy is a plain access, so it names a use before the wait too, with the wrong fix.
+bool isMissingWaitFor(const Finding& cause, const Finding& race) {
+  const auto isNamed = [&](const FindingLocation& at) { return !at.atFault || isAt(cause, at.where); };
+  return cause.kind == FindingKind::MissingWait && cause.severity == Severity::Error &&
+         isAt(cause, race.locations.front().where) && std::ranges::all_of(race.locations, isNamed);
+}
+
 /// Whether `effect` may well go away once `cause` is fixed.
 bool explains(const Finding& cause, const Finding& effect) {
   using enum FindingKind;
@@ -51,7 +58,7 @@ bool explains(const Finding& cause, const Finding& effect) {
     // Threads that are a barrier ahead of the others finish early, and so do lanes that were let out of a wait.
     case ExitBeforeBarrier: return cause.kind == BarrierDivergence || cause.kind == WarpMask;
     // Threads that are a barrier apart race on everything.
-    case DataRace: return cause.kind == BarrierDivergence;
+    case DataRace: return isMissingWaitFor(cause, effect) || cause.kind == BarrierDivergence;
     // Where stores race with different values, some equal ones are no news.
     case SameValueRace:
     case LockstepReliance:
@@ -87,6 +94,13 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
     return finding;
   };
   for (std::vector<Finding>* list : {&found.ofExecutor, &found.afterFault, &found.ofChecks}) {
+    if (loaded.traits.fitFinding) {
+      std::vector<Finding> kept;
+      for (Finding& finding : *list) {
+        if (loaded.traits.fitFinding(finding)) kept.push_back(std::move(finding));
+      }
+      *list = std::move(kept);
+    }
     std::erase_if(*list, [&](const Finding& finding) {
       if (isRuntimesOwnAffair(finding, loaded)) return true;
       Finding whole = completed(finding);

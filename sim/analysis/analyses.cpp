@@ -10,12 +10,21 @@ struct Registration {
 
 // They report in this order.
 constexpr Registration kAnalyses[] = {
-    {AnalysisLevel::Counters, countInstructions},  {AnalysisLevel::Counters, countAccesses},
-    {AnalysisLevel::All, checkBarriers},           {AnalysisLevel::All, checkRaces},
-    {AnalysisLevel::All, checkInitialization},     {AnalysisLevel::All, checkPendingCopies},
-    {AnalysisLevel::All, checkForbiddenAccesses},  {AnalysisLevel::All, checkRestrictedArguments},
-    {AnalysisLevel::All, checkDynamicArrays},      {AnalysisLevel::All, checkSubscripts},
-    {AnalysisLevel::All, checkDividedAllocations}, {AnalysisLevel::All, checkWrappedIndices},
+    {AnalysisLevel::Counters, countInstructions},
+    {AnalysisLevel::Counters, countAccesses},
+    {AnalysisLevel::All, checkBarriers},
+    {AnalysisLevel::All, checkRaces},
+    {AnalysisLevel::All, checkInitialization},
+    {AnalysisLevel::All, checkPendingCopies},
+    {AnalysisLevel::All, checkMbarrierWords},
+    {AnalysisLevel::All, checkBlockLifetimes},
+    {AnalysisLevel::All, checkRegisterPool},
+    {AnalysisLevel::All, checkForbiddenAccesses},
+    {AnalysisLevel::All, checkRestrictedArguments},
+    {AnalysisLevel::All, checkDynamicArrays},
+    {AnalysisLevel::All, checkSubscripts},
+    {AnalysisLevel::All, checkDividedAllocations},
+    {AnalysisLevel::All, checkWrappedIndices},
     {AnalysisLevel::All, checkForeignLocals},
 };
 

@@ -12,4 +12,11 @@ inline bool groupsCopies(const Instruction& instruction) {
          opcode == CommitBulkCopies || opcode == WaitForBulkCopies;
 }
 
+/// Whether this is part of an operation that goes on after its thread has gone on.
+inline bool isPartOfCopy(const Instruction& instruction) {
+  using enum Opcode;
+  const std::optional<Opcode> whole = instruction.partOf;
+  return whole == AsyncCopy || whole == BulkCopy || whole == BulkReduction || whole == AsyncStore || whole == AsyncRed;
+}
+
 }  // namespace warpscope::ptx

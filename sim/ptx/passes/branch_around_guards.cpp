@@ -4,10 +4,15 @@
 namespace warpscope::ptx {
 namespace {
 
+/// Some hints matter to the checks, which have to know the lanes that execute them.
+bool isFollowed(const Instruction& hint) {
+  return groupsCopies(hint) || hint.opcode == Opcode::Griddepcontrol || hint.opcode == Opcode::Setmaxnreg;
+}
+
 bool needsBranch(const Instruction& instruction) {
   const Role role = instruction.role();
   const bool isPrivate =
-      role == Role::Compute || role == Role::Effect || (role == Role::Hint && !groupsCopies(instruction));
+      role == Role::Compute || role == Role::Effect || (role == Role::Hint && !isFollowed(instruction));
   return instruction.guard && (!isPrivate || instruction.readsClock()) && instruction.opcode != Opcode::Bra;
 }
 
