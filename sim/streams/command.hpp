@@ -90,6 +90,11 @@ struct Command {
   bool mayStall = false;   ///< It may wait for other commands or for the host.
   bool mayBeHeld = false;  ///< The host cannot tell when it runs, so a seed may let later commands go first.
 
+  /// It is a programmatic dependent launch: it follows a kernel before it only from `griddepcontrol.wait` on.
+  bool startsEarly = false;
+  /// For a kernel that lets such a launch start before its own end, the lines of the reads that may come after that.
+  std::optional<std::vector<const SourceLocation*>> readsAfterTrigger;
+
   // The work may set these.
   Footprint footprint;
   std::function<void()> hostFunction;  ///< The program's own code, which the command ends by calling.

@@ -124,6 +124,18 @@ bool Ledger::forgetHostBytes(uint64_t begin, uint64_t end) {
   return forgotten != 0;
 }
 
+std::vector<RecordPtr> Ledger::usesOf(const Command& command) const {
+  std::vector<RecordPtr> found;
+  for (const auto* allocations : {&exposed_, &hidden_}) {
+    for (const auto& [allocation, records] : *allocations) {
+      for (const Entry& entry : records) {
+        if (entry->command.get() == &command) found.push_back(entry.record);
+      }
+    }
+  }
+  return found;
+}
+
 std::vector<RecordPtr> Ledger::exposedToHost(const Clock& clock) const {
   std::vector<RecordPtr> found;
   for (const auto& [allocation, records] : exposed_) {

@@ -40,6 +40,8 @@ class Ledger {
   /// Forgets the uses of a range of the host's addresses. False if there were none.
   bool forgetHostBytes(uint64_t begin, uint64_t end);
 
+  std::vector<RecordPtr> usesOf(const Command& command) const;
+
   /// The uses that the host could race with, if it has waited for no more than `clock`.
   std::vector<RecordPtr> exposedToHost(const Clock& clock) const;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/analysis/repeatable.hpp"
+#include "sim/streams/dependent_launch.hpp"
 #include "sim/streams/recorder.hpp"
 
 namespace warpscope::streams {
@@ -258,10 +259,13 @@ LaunchHooks Scheduler::hooksFor(Command& command) {
   hooks.observe = [this, &command](const Launch& launch) -> std::unique_ptr<Analysis> {
     if (!options_.checks) return nullptr;
     const bool isSmall = launch.grid.count() * launch.threadsPerBlock() <= kThreadsOfSmallLaunch;
-    const bool everywhere =
-        command.mayOverlap || !notAllocated_.empty() || (isSmall && earlyLaunches_++ < kEarlyLaunches);
-    if (!everywhere && !mayReachHost(launch)) return nullptr;
-    return std::make_unique<FootprintAnalysis>(launch, everywhere, command.footprint);
+    const bool everywhere = command.mayOverlap || command.readsAfterTrigger || !notAllocated_.empty() ||
+                            (isSmall && earlyLaunches_++ < kEarlyLaunches);
+    std::unique_ptr<Analysis> footprint;
+    if (everywhere || mayReachHost(launch))
+      footprint = std::make_unique<FootprintAnalysis>(launch, everywhere, command.footprint);
+    if (command.startsEarly) return checkEarlyStart(launch, command, ledger_, std::move(footprint));
+    return footprint;
   };
   if (run == nullptr) return hooks;
   hooks.explainDeadlock = [this, run](Finding& deadlock) {

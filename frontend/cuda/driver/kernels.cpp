@@ -75,6 +75,17 @@ void launch(const cudaLaunchConfig_t& configuration, CUfunction function, void**
   cudaLaunchKernelExC(&configuration, function, arguments ? arguments : unpacked.data());
 }
 
+cudaLaunchConfig_t asRuntimes(const CUlaunchConfig* configuration) {
+  static_assert(sizeof(CUlaunchAttribute) == sizeof(cudaLaunchAttribute));
+  const auto& [gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, attributes, count] = in(configuration);
+  return {{gridX, gridY, gridZ},
+          {blockX, blockY, blockZ},
+          sharedBytes,
+          stream,
+          reinterpret_cast<cudaLaunchAttribute*>(attributes),
+          count};
+}
+
 int attributeOf(const void* function, CUfunction_attribute attribute) {
   cudaFuncAttributes all{};
   cudaFuncGetAttributes(&all, function);
@@ -88,6 +99,12 @@ int attributeOf(const void* function, CUfunction_attribute attribute) {
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return all.binaryVersion;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return all.maxDynamicSharedSizeBytes;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return all.preferredShmemCarveout;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: return all.clusterDimMustBeSet;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: return all.requiredClusterWidth;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: return all.requiredClusterHeight;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: return all.requiredClusterDepth;
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return all.nonPortableClusterSizeAllowed;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: return all.clusterSchedulingPolicyPreference;
     default: require(attribute < CU_FUNC_ATTRIBUTE_MAX, "the attribute is not a CUfunction_attribute"); return 0;
   }
 }
@@ -143,17 +160,20 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfunction function, void** arguments, void** extra) {
-  static_assert(sizeof(CUlaunchAttribute) == sizeof(cudaLaunchAttribute));
+  return inContext([&] { launch(asRuntimes(configuration), function, arguments, extra); });
+}
+
+CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function, const CUlaunchConfig* configuration) {
   return inContext([&] {
-    const auto& [gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, attributes, count] =
-        in(configuration);
-    launch({{gridX, gridY, gridZ},
-            {blockX, blockY, blockZ},
-            sharedBytes,
-            stream,
-            reinterpret_cast<cudaLaunchAttribute*>(attributes),
-            count},
-           function, arguments, extra);
+    const cudaLaunchConfig_t converted = asRuntimes(configuration);
+    cudaOccupancyMaxActiveClusters(clusters, static_cast<const void*>(function), &converted);
+  });
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function, const CUlaunchConfig* configuration) {
+  return inContext([&] {
+    const cudaLaunchConfig_t converted = asRuntimes(configuration);
+    cudaOccupancyMaxPotentialClusterSize(blocks, static_cast<const void*>(function), &converted);
   });
 }
 

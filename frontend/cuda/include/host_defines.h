@@ -16,7 +16,8 @@
 #define __managed__ __device__ __attribute__((__section__("warpscope.managed")))
 #endif
 #define __launch_bounds__(...) __attribute__((__launch_bounds__(__VA_ARGS__)))
-#define __cluster_dims__(...) _Pragma("GCC error \"warpscope does not support thread block clusters\"")
+// Clang has no such attribute, so the plugin looks for this mark too.
+#define __cluster_dims__(...) __attribute__((__annotate__("warpscope.cluster", ##__VA_ARGS__)))
 // __noinline__ is a keyword of clang's. A macro would break libstdc++'s __attribute__((__noinline__)).
 #else
 #define __host__

@@ -27,23 +27,20 @@ void requireStreamAttribute(const Stream& stream, cudaLaunchAttributeID id, cons
           "the attribute is not one that a stream has");
 }
 
-void checkCluster(Dim3 cluster, Dim3 grid) {
-  constexpr uint64_t kLargestPortableCluster = 8;
-  if (cluster == Dim3{0, 0, 0} || cluster.count() == 1) return;
-  currentDevice().requireFeature("ClusterLaunch", "thread block clusters", cudaErrorInvalidClusterSize);
-  if (cluster.count() == 0 || grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0)
-    fail(cudaErrorInvalidClusterSize, "the grid is not made of whole clusters");
-  if (cluster.count() > kLargestPortableCluster)
-    fail(cudaErrorInvalidClusterSize, "a cluster has at most {} blocks", kLargestPortableCluster);
-  failUnsupported("thread block clusters are not supported");
-}
+}  // namespace
 
 void applyAttribute(LaunchShape& shape, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
   if (checkCommonAttribute(currentDevice(), id, value)) return;
   switch (id) {
     case cudaLaunchAttributeCooperative: shape.cooperative = value.cooperative != 0; return;
     case cudaLaunchAttributeClusterDimension:
-      return checkCluster({value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}, shape.grid);
+      shape.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+      if (shape.cluster == Dim3{0, 0, 0}) shape.cluster.reset();
+      return;
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+      shape.startsEarly =
+          value.programmaticStreamSerializationAllowed != 0 && currentDevice().profile->attribute("ClusterLaunch") != 0;
+      return;
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
       return require(
           static_cast<unsigned>(value.clusterSchedulingPolicyPreference) <= cudaClusterSchedulingPolicyLoadBalancing,
@@ -55,15 +52,12 @@ void applyAttribute(LaunchShape& shape, cudaLaunchAttributeID id, const cudaLaun
       failUnsupported("a launch attribute that records an event is not supported",
                       "call cudaEventRecord after the launch");
     case cudaLaunchAttributeIgnore:
-    case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributePreferredClusterDimension:
     case cudaLaunchAttributeDeviceUpdatableKernelNode:
     case cudaLaunchAttributeNvlinkUtilCentricScheduling: return;
     default: fail(cudaErrorInvalidValue, "attribute {} is not one that a launch has", static_cast<int>(id));
   }
 }
-
-}  // namespace
 
 LaunchShape shapeOf(const cudaLaunchConfig_t& configuration) {
   LaunchShape shape{toDim3(configuration.gridDim), toDim3(configuration.blockDim), configuration.dynamicSmemBytes};

@@ -11,6 +11,7 @@ struct Node {
   cudaGraphNode_t clonedFrom = nullptr;
   bool enabled = true;
   std::vector<void*> arguments;  ///< What cudaGraphKernelNodeGetParams last pointed the program to.
+  std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;  ///< Of a kernel node, as they were set.
 };
 
 struct Graph {

@@ -4,6 +4,7 @@
 #include "frontend/cuda/runtime/operations.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "sim/base/text.hpp"
+#include "sim/device/clusters.hpp"
 #include "sim/device/occupancy.hpp"
 
 namespace warpscope::cuda {
@@ -71,7 +72,46 @@ void requireValidShared(const Function& function, size_t dynamicBytes) {
                   : "use less shared memory in each block");
 }
 
+std::optional<Dim3> requiredClusterOf(const Function& function) {
+  return function.cluster == Dim3{0, 0, 0} ? function.kernel->requiredCluster : function.cluster;
+}
+
 }  // namespace
+
+std::optional<Dim3> clusterOf(const Function& function, const LaunchShape& shape) {
+  const std::optional<Dim3> required = requiredClusterOf(function);
+  return required ? required : shape.cluster;
+}
+
+void requireValidCluster(const Function& function, const LaunchShape& shape) {
+  const auto refuseCluster = [&](const std::string& why, const char* fix) {
+    refuse(function, cudaErrorInvalidClusterSize, why, fix);
+  };
+  const std::optional<Dim3> cluster = clusterOf(function, shape);
+  if (!cluster && function.kernel->needsCluster)
+    refuseCluster("it needs clusters, and nothing gives their size",
+                  "give it in __cluster_dims__, or in cudaLaunchAttributeClusterDimension");
+  if (!cluster) return;
+  const std::string clusters = fmt::format("clusters of {}", shapeText(*cluster));
+  if (shape.cluster && *shape.cluster != *cluster)
+    refuseCluster(fmt::format("it needs {}, and is launched with {}", clusters, shapeText(*shape.cluster)),
+                  "leave out the launch attribute");
+  if (cluster->count() != 1)
+    function.device->requireFeature("ClusterLaunch", "thread block clusters", cudaErrorInvalidClusterSize);
+  if (cluster->count() == 0)
+    refuseCluster(fmt::format("its {} are empty", clusters), "give 1 for the dimensions that you do not use");
+  if (shape.grid.x % cluster->x != 0 || shape.grid.y % cluster->y != 0 || shape.grid.z % cluster->z != 0) {
+    refuseCluster(fmt::format("its grid of {} is not made of whole {}", shapeText(shape.grid), clusters),
+                  "round the grid, which still counts blocks, up to a multiple of the cluster in each dimension");
+  }
+  if (const std::optional<uint32_t> most = function.kernel->maxClusterBlocks; most && cluster->count() > *most)
+    refuseCluster(fmt::format("it has {}, and its __launch_bounds__ allow {} blocks", clusters, *most),
+                  "use smaller clusters, or raise the bound");
+  if (cluster->count() > kPortableClusterBlocks && !function.mayHaveLargeClusters) {
+    refuseCluster(fmt::format("it has {}, and may have {} blocks in one", clusters, kPortableClusterBlocks),
+                  "use smaller clusters, or allow up to 16 with cudaFuncAttributeNonPortableClusterSizeAllowed");
+  }
+}
 
 uint32_t dynamicSharedLimit(const Function& function) {
   const uint32_t total = function.device->profile->maxSharedBytesPerBlock;
@@ -84,6 +124,12 @@ void requireValidShape(const Function& function, const LaunchShape& shape) {
                 "use fewer blocks, and let each thread loop over several elements");
   requireValidBlock(function, shape.block);
   requireValidShared(function, shape.sharedBytes);
+  requireValidCluster(function, shape);
+  if (const uint64_t blocks = clusterOf(function, shape).value_or(Dim3{}).count(); blocks > kMostClusterBlocks) {
+    refuse(function, cudaErrorInvalidClusterSize,
+           fmt::format("its clusters have {} blocks, and the {} allows {}", blocks, profile.name, kMostClusterBlocks),
+           "use smaller clusters");
+  }
   if (function.kernel->parameterBytes > profile.maxParameterBytes) {
     refuse(function, cudaErrorInvalidValue,
            fmt::format("its arguments take {} bytes, and the {} allows {}", grouped(function.kernel->parameterBytes),
@@ -112,12 +158,17 @@ void requireResources(const Function& function, const LaunchShape& shape) {
     refuse(function, cudaErrorNotSupported, fmt::format("the {} has no cooperative launch", profile.name),
            "choose a newer --device");
   }
-  const uint64_t resident = computeOccupancy(profile, block, shape.grid.count()).blocksPerWave();
+  const Occupancy occupancy = computeOccupancy(profile, block, shape.grid.count());
+  const std::optional<Dim3> cluster = clusterOf(function, shape);
+  const uint64_t resident = cluster
+                                ? cluster->count() * residentClusters(profile, occupancy.blocksPerSm, cluster->count())
+                                : occupancy.blocksPerWave();
   if (shape.grid.count() > resident) {
     refuse(function, cudaErrorCooperativeLaunchTooLarge,
            fmt::format("all its {} blocks must be resident at once, and the {} holds {}", grouped(shape.grid.count()),
                        profile.name, grouped(resident)),
-           "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+           cluster ? "size the grid with cudaOccupancyMaxActiveClusters"
+                   : "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor");
   }
 }
 

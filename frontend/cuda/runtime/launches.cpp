@@ -36,9 +36,10 @@ bool pointsToHostMemory(const Launch& launch) {
 Seconds runGrid(const Launch& launch, Seconds after, LaunchHooks hooks) {
   Device& device = *launch.function.device;
   const LaunchShape& shape = launch.shape;
-  const LaunchOutcome outcome = session().launch(device.index, *launch.function.kernel,
-                                                 {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes),
-                                                  launch.parameters, shape.cooperative, launch.site, std::move(hooks)});
+  const LaunchOutcome outcome =
+      session().launch(device.index, *launch.function.kernel,
+                       {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes), launch.parameters,
+                        shape.cooperative, launch.site, std::move(hooks), clusterOf(launch.function, shape)});
   if (device.fault == cudaSuccess) device.fault = errorFor(outcome.fault);
   return session().timeline().runKernel(device.index, after, outcome.estimatedSeconds, shape.grid.count());
 }

@@ -4,6 +4,7 @@
 
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/graph.hpp"
+#include "sim/streams/dependent_launch.hpp"
 #include "sim/streams/recorder.hpp"
 
 namespace warpscope::cuda {
@@ -38,6 +39,8 @@ struct Describer {
     const Kernel& kernel = *launch.function.kernel;
     command.kernel = kernel.name;
     command.mayStall = streams::mayWaitForOthers(kernel);
+    command.startsEarly = launch.shape.startsEarly;
+    command.readsAfterTrigger = streams::readsAfterTrigger(kernel);
     command.mayBeHeld = session().options().seed && !pointsToHostMemory(launch);
     onCard(Kind::Kernel,
            [launch = std::move(launch)](Command& running, Device&) { return executeLaunch(launch, running); });

@@ -16,6 +16,8 @@ struct LaunchShape {
   Dim3 grid, block;
   size_t sharedBytes = 0;  ///< Dynamic.
   bool cooperative = false;
+  std::optional<Dim3> cluster;  ///< As a launch attribute gives it.
+  bool startsEarly = false;     ///< It is a programmatic dependent launch.
 };
 
 struct Launch {
@@ -85,6 +87,11 @@ Release makeRelease(void* pointer);
 /// The checks of a launch that need only the device's limits, and those that need the kernel's registers too.
 void requireValidShape(const Function& function, const LaunchShape& shape);
 void requireResources(const Function& function, const LaunchShape& shape);
+
+/// The size of cluster that the kernel or cudaFuncSetAttribute asks for, or else the launch.
+std::optional<Dim3> clusterOf(const Function& function, const LaunchShape& shape);
+/// Checks all of that but whether a card has clusters so large.
+void requireValidCluster(const Function& function, const LaunchShape& shape);
 
 /// The most dynamic shared memory that a launch of `function` may ask for.
 uint32_t dynamicSharedLimit(const Function& function);

@@ -20,6 +20,8 @@ namespace warpscope::passes {
 /// Leaves `//@warpscope` comments in the PTX with the names of kernel parameters and the shapes of arrays.
 void describeNames(llvm::Module& module);
 void describeShape(llvm::Module& module, std::string_view symbol, llvm::Type& type);
+/// Leaves such a comment for each `__cluster_dims__`, which this LLVM cannot write as a directive.
+void describeClusters(llvm::Module& module);
 /// Inlines the functions of system headers and of warpscope's own, so that they can be counted on the caller's line.
 void inlineLibraryCode(llvm::Module& module);
 bool isLibraryCode(const llvm::DIScope& scope);

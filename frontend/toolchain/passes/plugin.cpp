@@ -25,6 +25,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, Optim
     return;
   }
   markManagedVariables(module);
+  describeClusters(module);
   inlineLibraryCode(module);
   protectBugs(module);
   for (Function& function : module) {

@@ -1,4 +1,4 @@
-// The groups that a kernel starts with, its grid and its block, and the type that can stand for any group.
+// The groups that a kernel starts with, its grid, its cluster and its block, and the type that can stand for any group.
 #pragma once
 
 #include "../warpscope_device.h"
@@ -23,6 +23,20 @@ __WARPSCOPE_DEVICE unsigned long long blockRank() {
 __WARPSCOPE_DEVICE void syncWarps(unsigned threads) {
   __barrier_sync_count(((rankInBlock() & ~(threads - 1)) + threads / 2) / 32, threads);
 }
+
+// Code for an older card must not name clusters, even where a `thread_group` only might be one.
+#if __CUDA_ARCH__ >= 900
+__WARPSCOPE_DEVICE unsigned blocksInCluster() { return __clusterSizeInBlocks(); }
+__WARPSCOPE_DEVICE unsigned rankInCluster() { return __clusterRelativeBlockRank() * blockSize() + rankInBlock(); }
+__WARPSCOPE_DEVICE void syncCluster() {
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+}
+#else
+__WARPSCOPE_DEVICE unsigned blocksInCluster() { return 1; }
+__WARPSCOPE_DEVICE unsigned rankInCluster() { return rankInBlock(); }
+__WARPSCOPE_DEVICE void syncCluster() { __syncthreads(); }
+#endif
 
 struct GridWorkspace {
   unsigned size, arrivals;
@@ -60,7 +74,7 @@ __WARPSCOPE_DEVICE void waitForGrid(unsigned allArrived) {
 
 class thread_group {
  public:
-  enum class Kind { kLanes, kWarps, kBlock, kGrid };
+  enum class Kind { kLanes, kWarps, kBlock, kCluster, kGrid };
 
   __WARPSCOPE_METHOD explicit thread_group(Kind kind, unsigned members = 0) : kind_(kind), members_(members) {}
 
@@ -69,6 +83,7 @@ class thread_group {
       case Kind::kLanes: return __syncwarp(members_);
       case Kind::kWarps: return details::syncWarps(members_);
       case Kind::kBlock: return __syncthreads();
+      case Kind::kCluster: return details::syncCluster();
       case Kind::kGrid: return details::waitForGrid(details::arriveInGrid());
     }
   }
@@ -77,6 +92,7 @@ class thread_group {
       case Kind::kLanes: return __popc(members_);
       case Kind::kWarps: return members_;
       case Kind::kBlock: return details::blockSize();
+      case Kind::kCluster: return details::blocksInCluster() * details::blockSize();
       case Kind::kGrid: return details::blockCount() * details::blockSize();
     }
   }
@@ -85,6 +101,7 @@ class thread_group {
       case Kind::kLanes: return details::rankAmong(members_);
       case Kind::kWarps: return details::rankInBlock() & (members_ - 1);
       case Kind::kBlock: return details::rankInBlock();
+      case Kind::kCluster: return details::rankInCluster();
       case Kind::kGrid: return details::blockRank() * details::blockSize() + details::rankInBlock();
     }
   }
@@ -118,6 +135,40 @@ class thread_block : public thread_group {
   __WARPSCOPE_DEVICE dim3 group_dim() { return blockDim; }
 };
 
+class cluster_group : public thread_group {
+ public:
+  struct arrival_token {};
+
+  __WARPSCOPE_METHOD cluster_group() : thread_group(Kind::kCluster) {}
+
+  __WARPSCOPE_DEVICE void sync() { barrier_wait(barrier_arrive()); }
+  __WARPSCOPE_DEVICE arrival_token barrier_arrive() {
+    __cluster_barrier_arrive();
+    return {};
+  }
+  __WARPSCOPE_DEVICE void barrier_wait(arrival_token&& = {}) { __cluster_barrier_wait(); }
+  template <class T>
+  __WARPSCOPE_DEVICE T* map_shared_rank(T* pointer, int rank) {
+    return static_cast<T*>(__cluster_map_shared_rank((const void*)pointer, rank));
+  }
+  __WARPSCOPE_DEVICE unsigned query_shared_rank(const void* pointer) { return __cluster_query_shared_rank(pointer); }
+  __WARPSCOPE_DEVICE unsigned thread_rank() { return block_rank() * details::blockSize() + details::rankInBlock(); }
+  __WARPSCOPE_DEVICE unsigned num_threads() { return num_blocks() * details::blockSize(); }
+  __WARPSCOPE_DEVICE unsigned size() { return num_threads(); }
+  __WARPSCOPE_DEVICE unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  __WARPSCOPE_DEVICE unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  __WARPSCOPE_DEVICE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  __WARPSCOPE_DEVICE dim3 dim_blocks() { return __clusterDim(); }
+  __WARPSCOPE_DEVICE dim3 dim_threads() {
+    const dim3 blocks = dim_blocks();
+    return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+  }
+  __WARPSCOPE_DEVICE dim3 thread_index() {
+    const dim3 block = block_index();
+    return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
+  }
+};
+
 class grid_group : public thread_group {
  public:
   typedef unsigned arrival_token;
@@ -135,6 +186,13 @@ class grid_group : public thread_group {
   __WARPSCOPE_DEVICE unsigned long long size() { return num_threads(); }
   __WARPSCOPE_DEVICE unsigned long long block_rank() { return details::blockRank(); }
   __WARPSCOPE_DEVICE unsigned long long num_blocks() { return details::blockCount(); }
+  __WARPSCOPE_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  __WARPSCOPE_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  __WARPSCOPE_DEVICE unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+  __WARPSCOPE_DEVICE unsigned long long cluster_rank() {
+    const dim3 index = cluster_index(), extent = dim_clusters();
+    return (1ull * index.z * extent.y + index.y) * extent.x + index.x;
+  }
   __WARPSCOPE_DEVICE dim3 block_index() { return blockIdx; }
   __WARPSCOPE_DEVICE dim3 dim_blocks() { return gridDim; }
   __WARPSCOPE_DEVICE dim3 group_dim() { return gridDim; }
@@ -152,6 +210,7 @@ template <unsigned MaxBlockSize = 1024>
 struct block_tile_memory {};
 
 __WARPSCOPE_DEVICE grid_group this_grid() { return {}; }
+__WARPSCOPE_DEVICE cluster_group this_cluster() { return {}; }
 __WARPSCOPE_DEVICE thread_block this_thread_block() { return {}; }
 template <unsigned MaxBlockSize>
 __WARPSCOPE_DEVICE thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../host_defines.h"
+#include "clusters.h"
 
 // __syncthreads itself is built into clang.
 __WARPSCOPE_DEVICE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }

@@ -80,6 +80,7 @@ typedef union CUlaunchAttributeValue_union {
   struct {
     unsigned x, y, z;
   } clusterDim;
+  CUclusterSchedulingPolicy clusterSchedulingPolicyPreference;
   void* warpscopeAlignment;
 } CUlaunchAttributeValue;
 

@@ -162,6 +162,18 @@ WARPSCOPE_WRAPPER cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* 
   return ::cudaOccupancyAvailableDynamicSMemPerBlock(sharedBytes, (const void*)kernel, blocks, threads);
 }
 
+template <class K>
+WARPSCOPE_WRAPPER cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, K* kernel,
+                                                             const cudaLaunchConfig_t* configuration) {
+  return ::cudaOccupancyMaxActiveClusters(clusters, (const void*)kernel, configuration);
+}
+
+template <class K>
+WARPSCOPE_WRAPPER cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, K* kernel,
+                                                                   const cudaLaunchConfig_t* configuration) {
+  return ::cudaOccupancyMaxPotentialClusterSize(blocks, (const void*)kernel, configuration);
+}
+
 extern "C" cudaError_t __warpscopeBestBlockSize(int* blocks, int* threads, const void* kernel,
                                                 size_t (*sharedBytes)(void* context, int threads), void* context,
                                                 int limit);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/cuda/runtime/allocations.hpp"
+#include "frontend/cuda/runtime/attribute_checks.hpp"
 #include "frontend/cuda/runtime/capture.hpp"
 
 namespace warpscope::cuda {
@@ -22,11 +23,20 @@ void add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
   added = addNode(runtime().graphs.share(graph), std::move(operation), {after, after + count});
 }
 
-Launch launchOf(const cudaKernelNodeParams* given) {
+/// `shape` has the attributes that the node had before.
+Launch launchOf(const cudaKernelNodeParams* given, LaunchShape shape = {}) {
   if (in(given).extra != nullptr)
     failUnsupported("kernel arguments in `extra` are not supported", "pass them in kernelParams");
-  return makeLaunch(given->func, {toDim3(given->gridDim), toDim3(given->blockDim), given->sharedMemBytes},
-                    given->kernelParams);
+  shape.grid = toDim3(given->gridDim);
+  shape.block = toDim3(given->blockDim);
+  shape.sharedBytes = given->sharedMemBytes;
+  return makeLaunch(given->func, shape, given->kernelParams);
+}
+
+void setShape(Launch& launch, const LaunchShape& shape) {
+  requireValidShape(launch.function, shape);
+  requireResources(launch.function, shape);
+  launch.shape = shape;
 }
 
 HostCall hostCallOf(const cudaHostNodeParams* given) {
@@ -75,7 +85,7 @@ cudaKernelNodeParams describeLaunch(Node& node) {
   node.arguments.clear();
   for (const KernelParameter& parameter : launch.function.kernel->parameters)
     node.arguments.push_back(launch.parameters.data() + parameter.offset);
-  const auto& [grid, block, sharedBytes, cooperative] = launch.shape;
+  const auto& [grid, block, sharedBytes, cooperative, cluster, startsEarly] = launch.shape;
   return {const_cast<void*>(launch.hostAddress), dim3(grid.x, grid.y, grid.z), dim3(block.x, block.y, block.z),
           static_cast<unsigned>(sharedBytes),    node.arguments.data(),        nullptr};
 }
@@ -156,12 +166,40 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
-  return serve([&] { as<Launch>(nodeFor(node)) = launchOf(launch); });
+  return serve([&] {
+    auto& old = as<Launch>(nodeFor(node));
+    old = launchOf(launch, old.shape);
+  });
+}
+
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            const cudaLaunchAttributeValue* value) {
+  return serve([&] {
+    auto& launch = as<Launch>(nodeFor(node));
+    LaunchShape shape = launch.shape;
+    applyAttribute(shape, id, in(value));
+    setShape(launch, shape);
+    nodeFor(node).attributes[id] = *value;
+  });
+}
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            cudaLaunchAttributeValue* value) {
+  return serve([&] {
+    const auto& launch = as<Launch>(nodeFor(node));
+    out(value) = nodeFor(node).attributes[id];
+    const Dim3 cluster = launch.shape.cluster.value_or(Dim3{0, 0, 0});
+    if (id == cudaLaunchAttributeClusterDimension) value->clusterDim = {cluster.x, cluster.y, cluster.z};
+    if (id == cudaLaunchAttributeCooperative) value->cooperative = launch.shape.cooperative ? 1 : 0;
+  });
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* launch) {
-  return serve([&] { as<Launch>(nodeIn(executable, node)) = launchOf(launch); });
+  return serve([&] {
+    auto& old = as<Launch>(nodeIn(executable, node));
+    old = launchOf(launch, old.shape);
+  });
 }
 
 cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,

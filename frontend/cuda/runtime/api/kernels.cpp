@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "frontend/cuda/runtime/attribute_checks.hpp"
+#include "sim/device/clusters.hpp"
 #include "sim/device/occupancy.hpp"
 
 namespace warpscope::cuda {
@@ -81,6 +82,7 @@ int largestBlock(const Function& function) {
 cudaFuncAttributes attributesOf(const Function& function) {
   const Kernel& kernel = *function.kernel;
   const auto capability = static_cast<int>(function.device->profile->computeCapability());
+  const Dim3 cluster = kernel.requiredCluster.value_or(function.cluster);
   return {.sharedSizeBytes = kernel.staticSharedBytes,
           .constSizeBytes = kernel.constantBytes,
           .localSizeBytes = kernel.localBytes,
@@ -89,7 +91,42 @@ cudaFuncAttributes attributesOf(const Function& function) {
           .ptxVersion = function.architecture,
           .binaryVersion = capability,
           .maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(function)),
-          .preferredShmemCarveout = function.sharedCarveout};
+          .preferredShmemCarveout = function.sharedCarveout,
+          .clusterDimMustBeSet = kernel.needsCluster ? 1 : 0,
+          .requiredClusterWidth = static_cast<int>(cluster.x),
+          .requiredClusterHeight = static_cast<int>(cluster.y),
+          .requiredClusterDepth = static_cast<int>(cluster.z),
+          .clusterSchedulingPolicyPreference = function.clusterPolicy,
+          .nonPortableClusterSizeAllowed = function.mayHaveLargeClusters ? 1 : 0};
+}
+
+void setClusterExtent(Function& function, uint32_t Dim3::* axis, int value) {
+  require(value >= 0, "the cluster's size is negative");
+  if (const std::optional<Dim3>& compiled = function.kernel->requiredCluster)
+    return require(std::cmp_equal(*compiled.*axis, value), "the kernel's __cluster_dims__ give another size");
+  function.cluster.*axis = value;
+}
+
+void setClusterAttribute(Function& function, cudaFuncAttribute attribute, int value) {
+  switch (attribute) {
+    case cudaFuncAttributeRequiredClusterWidth: return setClusterExtent(function, &Dim3::x, value);
+    case cudaFuncAttributeRequiredClusterHeight: return setClusterExtent(function, &Dim3::y, value);
+    case cudaFuncAttributeRequiredClusterDepth: return setClusterExtent(function, &Dim3::z, value);
+    case cudaFuncAttributeNonPortableClusterSizeAllowed: function.mayHaveLargeClusters = value != 0; return;
+    case cudaFuncAttributeClusterSchedulingPolicyPreference:
+      require(static_cast<unsigned>(value) <= cudaClusterSchedulingPolicyLoadBalancing,
+              "the policy is not a cudaClusterSchedulingPolicy");
+      function.clusterPolicy = value;
+      return;
+    default: fail(cudaErrorInvalidValue, "the attribute is not a cudaFuncAttribute that can be set");
+  }
+}
+
+/// For the two calls that tell how clusters fill the card.
+int blocksPerSmInClusters(const Function& function, const LaunchShape& shape) {
+  function.device->requireFeature("ClusterLaunch", "thread block clusters", cudaErrorNotSupported);
+  require(shape.grid.count() != 0, "the grid is empty");
+  return blocksPerSm(function, static_cast<int>(std::min<uint64_t>(shape.block.count(), INT32_MAX)), shape.sharedBytes);
 }
 
 void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
@@ -105,9 +142,7 @@ void setAttribute(Function& function, cudaFuncAttribute attribute, int value) {
             "the carveout is not a percentage");
     function.sharedCarveout = value;
   } else {
-    require(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax,
-            "the attribute is not a cudaFuncAttribute");
-    failUnsupported("thread block clusters are not supported");
+    setClusterAttribute(function, attribute, value);
   }
 }
 
@@ -166,7 +201,12 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const void* kernel, void** arguments) {
   return serve([&] {
     const LaunchShape shape = shapeOf(in(configuration));
-    launch(kernel, shape, arguments, configuration->stream);
+    try {
+      launch(kernel, shape, arguments, configuration->stream);
+    } catch (ApiError& error) {
+      if (error.code == cudaErrorInvalidConfiguration) error.code = cudaErrorInvalidValue;
+      throw;
+    }
   });
 }
 
@@ -259,6 +299,29 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const
       (blocksPerSm(function, threads, middle) >= blocks ? fits : tooMany) = middle;
     }
     out(sharedBytes) = fits;
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel, const cudaLaunchConfig_t* configuration) {
+  return serve([&] {
+    const Function& function = functionFor(kernel);
+    const LaunchShape shape = shapeOf(in(configuration));
+    const int perSm = blocksPerSmInClusters(function, shape);
+    requireValidCluster(function, shape);
+    const std::optional<Dim3> cluster = clusterOf(function, shape);
+    out(clusters) =
+        cluster ? static_cast<int>(residentClusters(*function.device->profile, perSm, cluster->count())) : 0;
+  });
+}
+
+// As on a card, the answer takes no account of a size that the kernel or the launch gives.
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
+                                                 const cudaLaunchConfig_t* configuration) {
+  return serve([&] {
+    const Function& function = functionFor(kernel);
+    const bool fits = blocksPerSmInClusters(function, shapeOf(in(configuration))) != 0;
+    out(blocks) =
+        !fits ? 0 : static_cast<int>(function.mayHaveLargeClusters ? kMostClusterBlocks : kPortableClusterBlocks);
   });
 }
 
