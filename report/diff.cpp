@@ -86,7 +86,8 @@ bool hasCrashed(const Report& report) {
 bool needsAllChecks(FindingKind kind) {
   using enum FindingKind;
   constexpr FindingKind kKinds[] = {DataRace,          SameValueRace,     LockstepReliance, UninitializedRead,
-                                    BarrierDivergence, ExitBeforeBarrier, MissingWait,      Aliasing};
+                                    BarrierDivergence, ExitBeforeBarrier, MissingWait,      Aliasing,
+                                    MissingFence,      IncompleteCheck};
   return std::ranges::count(kKinds, kind) != 0;
 }
 

@@ -181,9 +181,10 @@ std::vector<const Advice*> chooseAdvice(const std::vector<Advice>& all, const Re
 void addVerdict(Page& page, const Report& report, size_t adviceCount, std::string_view firstKind) {
   const size_t errors = report.count(Severity::Error);
   const uint64_t unchecked = report.uncheckedLaunches();
-  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors != 0      ? Style::Error
-                                                                 : unchecked == 0 ? Style::Good
-                                                                                  : Style::Warning);
+  const bool incomplete = std::ranges::count(report.findings, FindingKind::IncompleteCheck, &Finding::kind) != 0;
+  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors != 0                     ? Style::Error
+                                                                 : unchecked == 0 && !incomplete ? Style::Good
+                                                                                                 : Style::Warning);
   // The errors stand at the top, which may have scrolled away.
   const auto first = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
   if (errors > 0 && !first->locations.empty() && first->locations[0].where.line != 0) {
@@ -194,6 +195,8 @@ void addVerdict(Page& page, const Report& report, size_t adviceCount, std::strin
     page.add(fmt::format(", {} {} not checked", errors == 0 ? "but" : "and", uncheckedShareText(report)),
              Style::Warning);
   }
+  if (incomplete)
+    page.add(fmt::format(", {} a check was incomplete", errors == 0 && unchecked == 0 ? "but" : "and"), Style::Warning);
   const std::string rest =
       listed({unlessZero(report.count(Severity::Warning), "warning"), unlessZero(adviceCount, "suggestion"),
               report.findingsSuppressed == 0 ? "" : grouped(report.findingsSuppressed) + " suppressed"});

@@ -11,27 +11,58 @@
 namespace warpscope::opencl {
 namespace {
 
-/// For each site that would break its buffer's flags if it ran, what they allow.
-using Breaches = std::map<uint32_t, BufferAccess>;
-
-Breaches possibleBreaches(const Launch& launch, const std::vector<BufferAccess>& arguments) {
-  const std::vector<ptx::Operand>& parameters = launch.plan.functions.front().source->parameters;
-  Breaches breaches;
-  for (const ptx::Site& site : launch.plan.sites) {
-    if (!site.origin.pointerOffset || site.instruction->hoisted) continue;
-    const size_t position =
-        std::ranges::find(parameters, site.origin.variable, &ptx::Operand::index) - parameters.begin();
-    const BufferAccess allowed = position < arguments.size() ? arguments[position] : BufferAccess::Any;
-    if ((allowed == BufferAccess::ReadOnly && site.role != ptx::Role::Load) ||
-        (allowed == BufferAccess::WriteOnly && site.role != ptx::Role::Store))
-      breaches[site.index] = allowed;
+/// Finds the flags of the buffer that an access goes to.
+class BufferFlags {
+ public:
+  BufferFlags(const Launch& launch, const std::vector<BufferAccess>& arguments) {
+    const std::vector<ptx::Operand>& parameters = launch.plan.functions.front().source->parameters;
+    for (size_t i = 0; i < std::min(arguments.size(), parameters.size()); ++i) {
+      if (launch.plan.program->variables[parameters[i].index].size != sizeof(DeviceAddress)) continue;
+      const ptx::Origin origin{parameters[i].index, 0};
+      if (const Allocation* buffer = allocationOf(origin, launch).value_or(nullptr))
+        arguments_.push_back({origin, buffer, arguments[i]});
+    }
   }
-  return breaches;
-}
 
-Finding describeBreach(const Launch& launch, const Access& access, BufferAccess allowed) {
+  /// Whether the code leaves it open that an access at `site` breaks the flags.
+  bool mayBeBrokenAt(const ptx::Site& site) const {
+    const bool isKnown = site.origin.variable != ptx::kNone;
+    return mayBeGlobal(site) && !site.instruction->hoisted &&
+           std::ranges::any_of(arguments_, [&](const Argument& given) {
+             return forbids(given.allowed, site) && (!isKnown || site.origin == given.origin);
+           });
+  }
+
+  /// The flags that an access to `address` breaks, if any. Sub-buffers of one buffer may differ in their flags. Then
+  /// only the site's origin can tell which is meant.
+  std::optional<BufferAccess> brokenBy(const ptx::Site& site, DeviceAddress address) const {
+    std::optional<BufferAccess> broken;
+    for (const Argument& given : arguments_) {
+      const bool isOfAnother = site.origin.pointerOffset && site.origin != given.origin;
+      if (isOfAnother || !given.buffer->holds(address)) continue;
+      if (!forbids(given.allowed, site)) return std::nullopt;
+      broken = given.allowed;
+    }
+    return broken;
+  }
+
+ private:
+  struct Argument {
+    ptx::Origin origin;
+    const Allocation* buffer;
+    BufferAccess allowed;
+  };
+
+  static bool forbids(BufferAccess allowed, const ptx::Site& site) {
+    return (allowed == BufferAccess::ReadOnly && site.role != ptx::Role::Load) ||
+           (allowed == BufferAccess::WriteOnly && site.role != ptx::Role::Store);
+  }
+
+  std::vector<Argument> arguments_;
+};
+
+Finding describeBreach(const Launch& launch, const Access& access, unsigned lane, BufferAccess allowed) {
   const bool writes = allowed == BufferAccess::ReadOnly;
-  const unsigned lane = firstLane(access.lanes);
   Finding finding =
       launch.findingAt(FindingKind::InvalidAddress, Severity::Warning, *access.site.instruction,
                        writes ? "written here" : "read here", access.warp.block.index, access.warp.thread(lane));
@@ -47,8 +78,8 @@ Finding describeBreach(const Launch& launch, const Access& access, BufferAccess 
 /// A launch takes one analysis from its caller. So this one passes the accesses on to the scheduler's, if there is one.
 class BufferAccessCheck final : public Analysis {
  public:
-  BufferAccessCheck(const Launch& launch, Breaches breaches, std::unique_ptr<Analysis> next)
-      : launch_(launch), breaches_(std::move(breaches)), next_(std::move(next)) {}
+  BufferAccessCheck(const Launch& launch, BufferFlags flags, std::vector<bool> suspects, std::unique_ptr<Analysis> next)
+      : launch_(launch), flags_(std::move(flags)), suspects_(std::move(suspects)), next_(std::move(next)) {}
 
   Listener& addListener() override { return watchers_.emplace_back(*this, next_ ? &next_->addListener() : nullptr); }
 
@@ -68,10 +99,13 @@ class BufferAccessCheck final : public Analysis {
     unsigned interests() const override { return kAccesses; }
 
     Attention accessed(const Access& access) override {
-      const auto breach = check.breaches_.find(access.site.index);
-      if (breach != check.breaches_.end() && check.staysInItsBuffer(access)) {
+      const bool isSuspect = access.space == ptx::Space::Global && check.suspects_[access.site.index];
+      const LaneMask lanes = !isSuspect ? 0 : access.shape.inOneArray ? laneBit(firstLane(access.lanes)) : access.lanes;
+      for (const unsigned lane : LanesOf(lanes)) {
+        const std::optional<BufferAccess> broken = check.flags_.brokenBy(access.site, access.address(lane));
+        if (!broken) continue;
         findings.add({FindingKind::InvalidAddress, access.site.instruction}, access.warp.block.index, 1,
-                     [&] { return describeBreach(check.launch_, access, breach->second); });
+                     [&] { return describeBreach(check.launch_, access, lane, *broken); });
       }
       return next != nullptr ? next->accessed(access) : Attention::Never;
     }
@@ -81,14 +115,9 @@ class BufferAccessCheck final : public Analysis {
     FindingTally findings;
   };
 
-  /// A site's origin is only a guess.
-  bool staysInItsBuffer(const Access& access) const {
-    const Allocation* const buffer = allocationOf(access.site.origin, launch_).value_or(nullptr);
-    return buffer != nullptr && buffer->holds(access.address(firstLane(access.lanes)));
-  }
-
   const Launch& launch_;
-  Breaches breaches_;
+  BufferFlags flags_;
+  std::vector<bool> suspects_;  ///< By site.
   std::unique_ptr<Analysis> next_;
   std::deque<Watcher> watchers_;
 };
@@ -99,9 +128,11 @@ LaunchHooks checkingBufferAccess(LaunchHooks hooks, std::vector<BufferAccess> ar
   hooks.observe = [observe = std::move(hooks.observe),
                    arguments = std::move(arguments)](const Launch& launch) -> std::unique_ptr<Analysis> {
     std::unique_ptr<Analysis> next = observe ? observe(launch) : nullptr;
-    Breaches breaches = possibleBreaches(launch, arguments);
-    if (breaches.empty()) return next;
-    return std::make_unique<BufferAccessCheck>(launch, std::move(breaches), std::move(next));
+    BufferFlags flags(launch, arguments);
+    std::vector<bool> suspects(launch.plan.sites.size());
+    for (const ptx::Site& site : launch.plan.sites) suspects[site.index] = flags.mayBeBrokenAt(site);
+    if (std::ranges::count(suspects, true) == 0) return next;
+    return std::make_unique<BufferAccessCheck>(launch, std::move(flags), std::move(suspects), std::move(next));
   };
   return hooks;
 }

@@ -1,1 +1,1 @@
-warpscope_component(analysis RECURSE USES exec device math)
+warpscope_component(analysis RECURSE USES exec device math texture)

@@ -9,6 +9,7 @@
 #include "sim/exec/whole_warps.hpp"
 #include "sim/exec/worker.hpp"
 #include "sim/ptx/mbarrier.hpp"
+#include "sim/ptx/note_calls.hpp"
 
 namespace warpscope {
 namespace {
@@ -140,6 +141,11 @@ bool Warp::mustPause(const Path& path, const ptx::Site& site, bool changedMemory
 }
 
 Warp::Step Warp::callSystem(Path& path, const ptx::Segment& segment) {
+  if (ptx::noteOf(worker_->launch().plan, segment) != ptx::Note::None) {
+    for (Listener* listener : worker_->listeners().synchronization)
+      listener->noted(id_, path.lanes, segment.last(), *operands_);
+    return goOnFromStop(path, segment);
+  }
   if (!block_->admits(*this)) return awaitTurn(path);
   block_->keepTurnToEnd();
   worker_->run().calledSystem.store(true, std::memory_order_relaxed);

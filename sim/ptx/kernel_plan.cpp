@@ -1,5 +1,7 @@
 #include "sim/ptx/kernel_plan.hpp"
 
+#include "sim/ptx/barrier_flags.hpp"
+#include "sim/ptx/note_calls.hpp"
 #include "sim/ptx/passes/list_probes.hpp"
 #include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/ptx/passes/passes.hpp"
@@ -11,6 +13,8 @@ KernelPlan planKernel(const Program& program, uint32_t kernel) {
   KernelPlan plan{.program = &program, .facts = std::make_shared<PlanFacts>()};
   collectFunctions(plan, kernel);
   keepInLockstep(plan);
+  noteSurfaceAccesses(plan);
+  markBarrierFlags(plan);
   markMissingValues(plan);
   layOutMemory(plan);
   for (FunctionPlan& function : plan.functions) {

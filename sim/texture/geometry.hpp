@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/texture/texture.hpp"
 
 namespace warpscope {
@@ -19,5 +21,9 @@ constexpr unsigned dimensionsOf(Geometry geometry) {
 }
 
 inline std::array<int64_t, 3> extentOf(const ImageLevel& level) { return {level.width, level.height, level.slices}; }
+
+/// How far into its image lie the `size` bytes that `suld` or `sust` would touch. Empty if it touches none.
+std::optional<size_t> offsetInSurface(const Texture& surface, const TexelIndex& index, SurfaceBoundary boundary,
+                                      size_t size);
 
 }  // namespace warpscope

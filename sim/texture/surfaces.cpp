@@ -33,6 +33,12 @@ Target locate(const Texture& surface, const TexelIndex& index, SurfaceBoundary b
 
 }  // namespace
 
+std::optional<size_t> offsetInSurface(const Texture& surface, const TexelIndex& index, SurfaceBoundary boundary,
+                                      size_t size) {
+  const std::byte* const bytes = locate(surface, index, boundary, size).bytes;
+  return bytes == nullptr ? std::nullopt : std::optional<size_t>(bytes - surface.levels.front().bytes);
+}
+
 SurfaceAccess readSurface(const Texture& surface, const TexelIndex& index, SurfaceBoundary boundary, void* to,
                           size_t size) {
   const Target target = locate(surface, index, boundary, size);

@@ -33,7 +33,7 @@ void checkExpectations(const std::string& source, const Outcome& outcome) {
 
 void checkMarkedPrograms(const Arguments& options) {
   constexpr size_t kLongestProgram = 1 << 20;
-  for (const std::string name : {"races", "flags_and_locks", "initialization", "barriers"}) {
+  for (const std::string name : {"races", "flags_and_locks", "memory_model", "initialization", "barriers"}) {
     CAPTURE(name);
     const std::string path = projectFile("tests/analysis/programs/" + name + ".cu");
     checkExpectations(readText(path, kLongestProgram), runFile(path, options));

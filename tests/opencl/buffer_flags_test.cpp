@@ -12,7 +12,7 @@ TEST_CASE("a kernel that goes against a buffer's flags gets a warning for each a
   for (const std::string executor : {"warps", "threads"}) {
     CAPTURE(executor);
     CHECK(runFile(program, {"--executor", executor}).report.findings.empty());
-    const Outcome outcome = runFile(program, {"--executor", executor}, {"forbid"});
+    const Outcome outcome = runFile(program, {"--executor", executor}, {""});
     CHECK(outcome.out == "14\n");
     CHECK(outcome.status == 0);
     std::multiset<std::string> messages;
@@ -21,6 +21,9 @@ TEST_CASE("a kernel that goes against a buffer's flags gets a warning for each a
                                               "write of `in[0]`, whose buffer was created with CL_MEM_READ_ONLY"};
     CHECK(messages == expected);
   }
+  const Outcome unoptimised = runFile(program, {}, {"-cl-opt-disable"});
+  CHECK(unoptimised.report.findings.size() == 2);
+  for (const uint32_t line : {6, 7}) CHECK(unoptimised.find(FindingKind::InvalidAddress, line) != nullptr);
 }
 
 }  // namespace

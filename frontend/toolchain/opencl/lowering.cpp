@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -99,6 +100,16 @@ void passHiddenParameter(llvm::Module& module, size_t index, const SmallPtrSetIm
   }
 }
 
+/// The card's barrier fences all memory. An annotation tells the checks what the source's flags leave out, if it shows.
+std::string barrierWithFlags(const Value& flags) {
+  constexpr uint64_t kLocalFence = 1, kGlobalFence = 2;
+  const auto* known = dyn_cast<ConstantInt>(&flags);
+  std::string skipped;
+  if (known != nullptr && (known->getZExtValue() & kLocalFence) == 0) skipped += " shared";
+  if (known != nullptr && (known->getZExtValue() & kGlobalFence) == 0) skipped += " global";
+  return "bar.sync 0;" + (skipped.empty() ? "" : " //@warpscope skips" + skipped);
+}
+
 }  // namespace
 
 std::string ptxName(std::string name) {
@@ -116,12 +127,13 @@ std::vector<CallInst*> callsOf(Function* function) {
 }
 
 void lowerBarriers(llvm::Module& module) {
-  for (const char* symbol : {"_Z7barrierj", "_Z17wait_group_eventsiP9ocl_event"}) {
-    for (CallInst* call : callsOf(module.getFunction(symbol))) {
-      IRBuilder<> builder(call);
-      builder.CreateCall(module.getOrInsertFunction("llvm.nvvm.barrier0", builder.getVoidTy()));
-      call->eraseFromParent();
-    }
+  for (CallInst* call : callsOf(module.getFunction("_Z7barrierj"))) {
+    IRBuilder<> builder(call);
+    CallInst* barrier = builder.CreateCall(InlineAsm::get(
+        FunctionType::get(builder.getVoidTy(), false), barrierWithFlags(*call->getArgOperand(0)), "~{memory}", true));
+    for (const auto attribute : {Attribute::Convergent, Attribute::NoMerge, Attribute::NoUnwind})
+      barrier->addFnAttr(attribute);
+    call->eraseFromParent();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/analysis/races/pair_judge.hpp"
 #include "sim/analysis/races/word_runs.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
 
@@ -26,19 +27,25 @@ void prefetchHistory(const ShadowCursor& cursor, DeviceAddress address, const Ac
   for (unsigned word = first; word < end; word += kCellsPerFetch) __builtin_prefetch(&line.cells[word]);
 }
 
+/// A compare-and-swap that fails only reads. Such lanes come in an access of their own.
+Kind kindOfLanes(const Access& access, const SiteWatch& watch) {
+  return access.site.operation == ptx::Site::Operation::Cas && access.wrote == 0 ? Kind::OrderedRead : watch.kind;
+}
+
 /// Checks and remembers the lanes of one access.
 class AccessCheck {
  public:
-  AccessCheck(Common& common, const Access& access, BlockOrder& order, RaceTally& findings)
+  AccessCheck(Common& common, const Access& access, BlockOrder& order, RaceTally& findings,
+              const Texture* surface = nullptr)
       : common_(common),
         access_(access),
-        order_(order),
-        findings_(findings),
         layout_(access.space == Space::Shared ? common.sharedLayout : common.globalLayout),
-        kind_(common.watches[access.site.index].kind),
+        kind_(kindOfLanes(access, common.watches[access.site.index])),
         firstCell_(layout_.cellOf(order.now(), access.warp.block.index, access.site.index, kind_) |
                    layout_.threadField(access.warp.thread(0))),
-        shortcut_(layout_, kind_) {}
+        // A thread may race with its own share of a group's copy.
+        shortcut_(layout_, common.traits.hasGroupCopies ? 0 : subsumedBy(kind_)),
+        judge_(common, access, layout_, order, findings, surface) {}
 
   /// `lineOf(address, byte)` gives the line of an address or null, and sets `byte` to its place in that line.
   /// True if no lane had a race.
@@ -60,7 +67,7 @@ class AccessCheck {
         lane = next;
       }
     });
-    return lastReport_.first == kWarpSize;
+    return !judge_.hasReported();
   }
 
  private:
@@ -81,7 +88,7 @@ class AccessCheck {
       const uint32_t* const parts = access_.values + lane + i * (bytes == 1 ? 4 : 2);
       values[i] = bytes == 1 ? parts[0] | parts[1] << 8 | parts[2] << 16 | parts[3] << 24 : parts[0] | parts[1] << 16;
     }
-    common_.store.storeParts(line, word, firstCell_ + layout_.threadField(lane),
+    HistoryStore::storeParts(line, word, firstCell_ + layout_.threadField(lane),
                              layout_.threadField(bytes == 1 ? 4 : 2), std::span(values).first(words));
     return true;
   }
@@ -89,8 +96,7 @@ class AccessCheck {
   void splitIfInParts(HistoryLine& line, unsigned word) const {
     const Cell latest = line.cells[word];
     if ((latest & kFormBits) != kInParts) return;
-    common_.store.splitParts(line, word, common_.launch.plan.sites[layout_.siteOf(latest)].bytes,
-                             layout_.threadField(1));
+    common_.store.splitParts(line, word, common_.siteAt(layout_.siteOf(latest)).bytes, layout_.threadField(1));
   }
 
   /// The plain rule, for a lane that accesses the line from byte `first` on.
@@ -101,33 +107,31 @@ class AccessCheck {
     if (access_.site.bytes < kWordBytes) return visitBytes(line, first, bytes, cell, lane, 0);
     for (unsigned done = 0; done < bytes; done += kWordBytes) {
       const unsigned word = (first + done) / kWordBytes;
-      const Cell withValue = cell | valueField(valueAt(lane, done));
-      if (shortcut_.replaces(withValue, line.cells[word])) {
-        line.cells[word] = withValue;
+      if (shortcut_.replaces(cell, line.cells[word])) {
+        line.cells[word] = cell;
       } else {
-        visitWord(line, word, withValue, lane, done);
+        visitWord(line, word, cell, lane, done);
       }
+      if (kind_ == Kind::Write) line.values[word] = valueAt(lane, done);
     }
   }
 
-  /// What a lane stores from byte `at` of its access on. A wide value is only a digest, which serves for all its parts.
+  /// What a lane stores from byte `at` of its access on. A wide value is only a digest, which serves for each word.
   uint32_t valueAt(unsigned lane, unsigned at) const {
-    if (access_.values == nullptr) return 0;
-    const uint32_t value = access_.values[lane];
-    return access_.site.bytes > sizeof value ? value : value >> 8 * at;
+    return access_.values == nullptr ? 0 : access_.values[lane] >> 8 * (at % kWordBytes);
   }
 
   [[gnu::noinline]] void visitWord(HistoryLine& line, unsigned word, Cell cell, unsigned lane, unsigned at) {
     splitIfInParts(line, word);
     const Cell latest = line.cells[word];
-    if ((latest & kFormBits) == kSplitIntoBytes) {
-      return visitBytes(line, word * kWordBytes, kWordBytes, firstCell_ + layout_.threadField(lane), lane, at);
-    }
+    if ((latest & kFormBits) == kSplitIntoBytes) return visitBytes(line, word * kWordBytes, kWordBytes, cell, lane, at);
     const bool readsOwnWrite = (latest & kFormBits) == kSole && kindOf(latest) == Kind::Write && !writes(kind_) &&
                                layout_.distance(latest, cell) == Distance::SameThread;
-    if (readsOwnWrite && layout_.timeOf(latest) == layout_.timeOf(cell)) return;
+    if (readsOwnWrite && layout_.timeOf(latest) == layout_.timeOf(cell) && !common_.traits.hasGroupCopies &&
+        !common_.watches[access_.site.index].isReadOnlyLoad)
+      return;
     History history = common_.store.loadWord(line, word);
-    compare(history, cell, lane, at);
+    compare(history, {cell, lane, at, line.values[word] == valueAt(lane, at)});
     history.add(cell, layout_, History::kWordCapacity);
     common_.store.storeWord(line, word, history);
   }
@@ -136,88 +140,59 @@ class AccessCheck {
     splitIfInParts(line, first / kWordBytes);
     const Cell latest = line.cells[first / kWordBytes];
     if ((latest & kFormBits) != kSplitIntoBytes) common_.store.split(line, first / kWordBytes);
+    uint32_t& stored = line.values[first / kWordBytes];
     for (unsigned i = 0; i < count; ++i) {
-      const Cell withValue = cell | valueField(valueAt(lane, at + i) & 0xFF);
+      const unsigned shift = 8 * ((first + i) % kWordBytes);
+      const uint32_t change = ((stored >> shift ^ valueAt(lane, at + i)) & 0xFF) << shift;
       History history = common_.store.loadByte(line, first + i);
-      compare(history, withValue, lane, at + i);
-      history.add(withValue, layout_, History::kByteCapacity);
+      compare(history, {cell, lane, at + i, change == 0});
+      history.add(cell, layout_, History::kByteCapacity);
       common_.store.storeByte(line, first + i, history);
+      if (kind_ == Kind::Write) stored ^= change;
     }
   }
 
-  /// Reports the accesses that `cell` races with, and drops those that it stands in for.
-  void compare(History& history, Cell cell, unsigned lane, unsigned at) {
+  /// Reports the accesses that `now` races with, and drops those that it stands in for.
+  void compare(History& history, const LaneAccess& now) {
+    const Cell mark = kind_ == Kind::Write && !now.storesSameValue ? kOverwritten : 0;
     unsigned kept = 0;
     for (unsigned i = 0; i < history.size; ++i) {
       const Cell past = history.cells[i];
-      const bool conflicts = (conflictsOf(kind_) & bitOf(kindOf(past))) != 0;
-      const bool subsumed = (subsumedBy(kind_) & bitOf(kindOf(past))) != 0;
-      const bool lockstep = !conflicts && wouldRelyOnLockstep(past, cell);
-      const bool ordered = (conflicts || subsumed || lockstep) && follows(past, lane, at);
-      if (!ordered && (conflicts || lockstep)) report(past, cell, lane, at);
-      if (!ordered || !subsumed) history.cells[kept++] = past;
+      if (!judge_.judge(past, now)) history.cells[kept++] = past | mark;
     }
     history.size = kept;
   }
 
-  bool wouldRelyOnLockstep(Cell past, Cell cell) const {
-    return isOrdered(kind_) && writes(kindOf(past)) != writes(kind_) &&
-           layout_.distance(past, cell) == Distance::SameWarp &&
-           common_.watches[access_.site.index].mayRelyOnLockstep &&
-           common_.watches[layout_.siteOf(past)].mayRelyOnLockstep;
-  }
-
-  bool isOfThisBlock(Cell past) const { return layout_.blockOf(past) == layout_.blockOf(firstCell_); }
-  uint64_t blockOf(Cell past) const { return isOfThisBlock(past) ? access_.warp.block.index : layout_.blockOf(past); }
-
-  bool follows(Cell past, unsigned lane, unsigned at) const {
-    const uint32_t thread = access_.warp.thread(lane), other = layout_.threadOf(past);
-    const Time time = layout_.timeOf(past);
-    if (isOfThisBlock(past) && order_.follows(thread, other, time)) return true;
-    if (!order_.usesFlags()) return false;
-    PastAccess pastAccess{blockOf(past), other, time, isOfThisBlock(past)};
-    if (isOrdered(kindOf(past))) {
-      const uint32_t bytes = common_.launch.plan.sites[layout_.siteOf(past)].bytes;
-      pastAccess.flag = flagOf(access_, (access_.address(lane) + at) / bytes * bytes);
-    }
-    return order_.hasAcquired(thread, pastAccess, common_.releases);
-  }
-
-  [[gnu::noinline]] void report(Cell past, Cell cell, unsigned lane, unsigned at) {
-    FindingKind kind = FindingKind::DataRace;
-    if (isOrdered(kind_) && isOrdered(kindOf(past))) kind = FindingKind::LockstepReliance;
-    if (kind_ == Kind::Write && kindOf(past) == Kind::Write && haveSameValue(past, cell))
-      kind = FindingKind::SameValueRace;
-    Race race{kind,
-              {&common_.launch.plan.sites[layout_.siteOf(past)], blockOf(past), layout_.threadOf(past)},
-              {&access_.site, access_.warp.block.index, access_.warp.thread(lane)},
-              access_.space,
-              access_.address(lane) + at,
-              order_.lastBarrier() > 1};
-    if (isInReservedMemory(race)) return;
-    race.sortSides();
-    // An access counts once, however many words and earlier accesses it races on.
-    const std::pair report(lane, race.key());
-    findings_.add(race, std::exchange(lastReport_, report) == report ? 0 : 1);
-  }
-
-  /// NVIDIA's cooperative groups order their use of it by relaxed atomics, and a program cannot change that.
-  bool isInReservedMemory(const Race& race) const {
-    const ptx::KernelPlan& plan = common_.launch.plan;
-    const uint32_t array = sharedArrayOf(race.address);
-    return race.space == ptx::Space::Shared && array < plan.sharedArrays.size() &&
-           plan.program->variables[plan.sharedArrays[array].variable].symbol == ptx::kReservedShared;
-  }
-
   Common& common_;
   const Access& access_;
-  BlockOrder& order_;
-  RaceTally& findings_;
   const CellLayout layout_;
   const Kind kind_;
   const Cell firstCell_;
   const Shortcut shortcut_;
-  std::pair<unsigned, Race::Key> lastReport_{kWarpSize, {}};
+  PairJudge judge_;
+};
+
+/// Holds one line at a time. Neighbouring lanes mostly share a line, and so a lock.
+class LineHolder {
+ public:
+  explicit LineHolder(const HistoryStore& store) : store_(store) {}
+  ~LineHolder() {
+    if (held_ != nullptr) store_.unlock(*held_);
+  }
+  LineHolder(const LineHolder&) = delete;
+  LineHolder& operator=(const LineHolder&) = delete;
+
+  bool holds(const HistoryLine* line) const { return line == held_; }
+  HistoryLine* take(HistoryLine* line) {
+    if (holds(line)) return line;
+    if (held_ != nullptr) store_.unlock(*held_);
+    store_.lock(*line);
+    return held_ = line;
+  }
+
+ private:
+  const HistoryStore& store_;
+  HistoryLine* held_ = nullptr;
 };
 
 }  // namespace
@@ -238,23 +213,25 @@ bool checkShared(Common& common, const Access& access, BlockOrder& order, Shared
       });
 }
 
-/// Neighbouring lanes mostly share a line, and so a lock.
 void checkGlobal(Common& common, const Access& access, BlockOrder& order, RaceTally& findings) {
-  const HistoryStore& store = common.store;
   ShadowCursor cursor(common.launch.memory);
-  HistoryLine* held = nullptr;
+  LineHolder holder(common.store);
   AccessCheck(common, access, order, findings).run([&](DeviceAddress address, unsigned& byte) -> HistoryLine* {
     if (!cursor.moveTo(address)) return nullptr;
     HistoryLine* line = cursor.shadow().lines() + cursor.offsetOf(address) / HistoryLine::kBytes;
     byte = cursor.offsetOf(address) % HistoryLine::kBytes;
-    if (line != held) {
-      if (access.shape.stride != 0) prefetchHistory(cursor, address + access.shape.stride, access);
-      if (held != nullptr) store.unlock(*held);
-      store.lock(*(held = line));
-    }
-    return line;
+    if (!holder.holds(line) && access.shape.stride != 0) prefetchHistory(cursor, address + access.shape.stride, access);
+    return holder.take(line);
   });
-  if (held != nullptr) store.unlock(*held);
+}
+
+void checkSurface(Common& common, const Access& access, const Texture& surface, HistoryLine* lines, BlockOrder& order,
+                  RaceTally& findings) {
+  LineHolder holder(common.store);
+  AccessCheck(common, access, order, findings, &surface).run([&](DeviceAddress offset, unsigned& byte) {
+    byte = offset % HistoryLine::kBytes;
+    return holder.take(lines + offset / HistoryLine::kBytes);
+  });
 }
 
 }  // namespace warpscope::races

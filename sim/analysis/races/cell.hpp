@@ -43,17 +43,16 @@ constexpr Kinds subsumedBy(Kind kind) {
 /// A block's clock. It starts at 1, and ticks whenever some of its threads synchronise.
 using Time = uint32_t;
 
-/// One access in 64 bits; 0 stands for none. From the top: time, block, thread, site, value, kind, and two bits that
-/// a history keeps for itself.
+/// One access in 64 bits; 0 stands for none. From the top: time, block, thread, site, `kOverwritten`, kind, and two
+/// bits that a history keeps for itself.
 using Cell = uint64_t;
 
-inline constexpr unsigned kKindShift = 2, kValueShift = 4, kValueBits = 12, kSiteShift = kValueShift + kValueBits;
+inline constexpr unsigned kKindShift = 2, kSiteShift = 5;
+
+/// Marks a plain store whose value its line no longer has, because a later one stored another.
+inline constexpr Cell kOverwritten = 1 << 4;
 
 constexpr Kind kindOf(Cell cell) { return static_cast<Kind>(cell >> kKindShift & 3); }
-
-/// A cell has room only for a hash of a stored value. Values that are close together get different ones.
-constexpr Cell valueField(uint32_t value) { return Cell{value * 0x9E3779B1U >> (32 - kValueBits)} << kValueShift; }
-constexpr bool haveSameValue(Cell a, Cell b) { return ((a ^ b) >> kValueShift & ((1U << kValueBits) - 1)) == 0; }
 
 /// Gives each field as many bits as a launch needs, and the time the rest. A later time is kept as the last one that
 /// fits, which can hide a race but cannot invent one.
@@ -64,14 +63,15 @@ class CellLayout {
         blockShift_(threadShift_ + bitsFor(threads)),
         timeShift_(std::min(blockShift_ + bitsFor(blocks), 63U)) {}
 
-  /// Thread 0's cell, without a value.
+  /// Thread 0's cell.
   Cell cellOf(Time time, uint64_t block, uint32_t site, Kind kind) const {
     return firstCellAt(time) | (block & maskOf(blockShift_, timeShift_)) << blockShift_ | Cell{site} << kSiteShift |
            static_cast<Cell>(kind) << kKindShift;
   }
   Cell threadField(uint32_t thread) const { return Cell{thread} << threadShift_; }
   /// Cells of earlier times are smaller than this.
-  Cell firstCellAt(Time time) const { return std::min<Cell>(time, ~Cell{0} >> timeShift_) << timeShift_; }
+  Cell firstCellAt(Time time) const { return std::min<Cell>(time, latestTime()) << timeShift_; }
+  Cell latestTime() const { return ~Cell{0} >> timeShift_; }
 
   uint32_t siteOf(Cell cell) const { return cell >> kSiteShift & maskOf(kSiteShift, threadShift_); }
   uint32_t threadOf(Cell cell) const { return cell >> threadShift_ & maskOf(threadShift_, blockShift_); }

@@ -110,6 +110,8 @@ uint32_t HistoryStore::reserve(uint32_t slots) {
   return reserved_.fetch_add(slots, std::memory_order_relaxed) % kPoolSlots + kPoolSlots;
 }
 
+bool HistoryStore::hasForgotten() const { return reserved_.load(std::memory_order_relaxed) > kPoolSlots; }
+
 History HistoryStore::loadWord(const HistoryLine& line, unsigned word) const {
   const Cell& latest = line.cells[word];
   History history;
@@ -136,27 +138,22 @@ void HistoryStore::split(HistoryLine& line, unsigned word) {
   line.cells[word] = (line.cells[word] & ~kFormBits) | kSplitIntoBytes;
 }
 
-// A cell has no room for the values, so they take the word's slot in the pool.
 void HistoryStore::storeParts(HistoryLine& line, unsigned word, Cell first, Cell step,
                               std::span<const uint32_t> values) {
-  if (line.wordSpill == 0) line.wordSpill = reserve(HistoryLine::kWords);
   line.used |= Shadow::lowBits(values.size()) << word;
   for (const uint32_t value : values) {
     line.cells[word] = first | kInParts;
-    slotAt(line.wordSpill + word).store(&line.cells[word], {{value}}, 1);
+    line.values[word] = value;
     first += step;
     ++word;
   }
 }
 
 void HistoryStore::splitParts(HistoryLine& line, unsigned word, unsigned partBytes, Cell step) {
-  const History kept = slotAt(line.wordSpill + word).load(&line.cells[word]);
-  const uint64_t values = kept.size == 0 ? 0 : kept.cells[0];
   const Cell first = std::exchange(line.cells[word], 0) & ~kFormBits;
   split(line, word);
   for (unsigned byte = 0; byte < HistoryLine::kWordBytes; ++byte) {
-    const Cell cell = (first + byte / partBytes * step) | valueField(values >> 8 * byte & 0xFF);
-    storeByte(line, word * HistoryLine::kWordBytes + byte, {{cell}, 1});
+    storeByte(line, word * HistoryLine::kWordBytes + byte, {{first + byte / partBytes * step}, 1});
   }
 }
 

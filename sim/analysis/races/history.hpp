@@ -59,12 +59,15 @@ class HistoryStore {
   }
   void unlock(HistoryLine& line) const { std::atomic_ref(line.owner).store(launch_, std::memory_order_release); }
 
+  /// Whether the launch has gone round the pool, and so has forgotten some accesses.
+  bool hasForgotten() const;
+
   // For a word that is not split.
   History loadWord(const HistoryLine& line, unsigned word) const;
   void storeWord(HistoryLine& line, unsigned word, const History& history);
 
   /// Gives the words from `word` on the form `kInParts`. `values` has what each of them was given.
-  void storeParts(HistoryLine& line, unsigned word, Cell first, Cell step, std::span<const uint32_t> values);
+  static void storeParts(HistoryLine& line, unsigned word, Cell first, Cell step, std::span<const uint32_t> values);
   /// Splits a word of that form. Its parts have `partBytes` bytes, and the cells of their threads are `step` apart.
   void splitParts(HistoryLine& line, unsigned word, unsigned partBytes, Cell step);
 
@@ -80,7 +83,7 @@ class HistoryStore {
   uint32_t reserve(uint32_t slots);
 
   uint64_t launch_;
-  std::atomic<uint32_t> reserved_ = 0;
+  std::atomic<uint64_t> reserved_ = 0;
 };
 
 }  // namespace warpscope::races

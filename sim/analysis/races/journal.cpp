@@ -55,7 +55,11 @@ class Journal::SpareChunks {
 };
 
 Journal::Journal(const Launch& launch, const std::vector<SiteWatch>& watches, Allowance& allowance)
-    : launch_(launch), allowance_(allowance), unitBits_(unitBitsOf(launch, watches)), owned_(launch.warpsPerBlock()) {}
+    : launch_(launch),
+      watches_(watches),
+      allowance_(allowance),
+      unitBits_(unitBitsOf(launch, watches)),
+      owned_(launch.warpsPerBlock()) {}
 
 Journal::~Journal() {
   for (Filled& filled : chunks_) SpareChunks::instance().put(std::move(filled.chunk));
@@ -92,7 +96,8 @@ inline bool Journal::claimBytes(const Access& access, uint32_t form) {
     areNew &= touched_.add((address >> unitBits_) + window.first, window.bits);
 
   Owned& owned = owned_[access.warp.index];
-  if (!areNew) return owned.has({block, address, form});
+  // A load through the read-only cache must not meet even its own thread's store.
+  if (!areNew) return owned.has({block, address, form}) && !watches_[access.site.index].isReadOnlyLoad;
   owned.places[owned.count++ % owned.places.size()] = {block, address, form};
   if (!access.shape.allocation->shadow->hasUsedLines()) earned_ += imprint.historyBytes;
   return true;

@@ -88,6 +88,7 @@ class Journal {
   bool startChunk();
 
   const Launch& launch_;
+  const std::vector<SiteWatch>& watches_;
   Allowance& allowance_;
   unsigned unitBits_;
   bool isOpen_ = true;

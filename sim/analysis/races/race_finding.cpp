@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "sim/analysis/incomplete.hpp"
+#include "sim/analysis/races/missing_fences.hpp"
 #include "sim/analysis/races/race_fixes.hpp"
+#include "sim/analysis/races/releases.hpp"
+#include "sim/analysis/races/site_traits.hpp"
 #include "sim/analysis/wording.hpp"
 #include "sim/base/lanes.hpp"
+#include "sim/base/text.hpp"
 #include "sim/exec/array_view.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -21,24 +27,40 @@ Verb verbOf(const ptx::Site& site) {
   return site.role == Role::Load ? Verb{"reads it", "read"} : Verb{"writes it", "written"};
 }
 
-std::string headlineOf(const Race& race, const std::string& element, const Launch& launch) {
-  const auto who = [&](const Side& side) {
-    return race.reach() != Reach::Grid ? launch.say("{{thread}} {}", positionText(launch.block, side.thread))
-                                       : threadText(launch, side.block, side.thread);
-  };
-  if (race.kind == FindingKind::SameValueRace) {
-    return fmt::format("{} and {} both store the same value to {}, in no set order", who(race.first), who(race.second),
-                       element);
-  }
-  return fmt::format("{} on {}: {} {} while {} {}",
-                     race.kind == FindingKind::DataRace ? "data race" : "volatile code relies on lockstep", element,
-                     who(race.first), verbOf(*race.first.site).present, who(race.second),
+FindingKind findingKindOf(Cause cause) {
+  if (cause == Cause::SameValue) return FindingKind::SameValueRace;
+  return cause == Cause::Lockstep ? FindingKind::LockstepReliance : FindingKind::DataRace;
+}
+
+bool isOfGroupCopy(const Side& side, const Launch& launch) {
+  return ptx::factsOf<KernelTraits>(launch.plan).sites[side.site->index].isGroupCopy;
+}
+
+std::string headlineOf(const Race& race, const Launch& launch) {
+  const std::string element = elementOf(race, launch), first = threadOf(race.first, race, launch),
+                    second = threadOf(race.second, race, launch);
+  if (race.cause == Cause::SameValue)
+    return fmt::format("{} and {} both store the same value to {}, in no set order", first, second, element);
+  if (race.cause == Cause::NarrowAtomic)
+    return fmt::format("data race on {}: {} and {} both use it, with an atomic of too narrow a scope", element, first,
+                       second);
+  const std::string_view what = race.cause == Cause::Lockstep   ? "volatile code relies on lockstep"
+                                : race.cause == Cause::Volatile ? "volatile data race"
+                                                                : "data race";
+  return fmt::format("{} on {}: {} {} while {} {}", what, element, first, verbOf(*race.first.site).present, second,
                      verbOf(*race.second.site).present);
 }
 
 std::string causeOf(const Race& race, Terms say) {
-  if (race.kind == FindingKind::SameValueRace)
-    return "the result is the same in either order, as long as the values stay equal";
+  if (race.cause == Cause::SameValue) return "the result is the same in either order, as long as the values stay equal";
+  if (race.cause == Cause::NarrowAtomic) {
+    const bool isOfBlock = std::min(ptx::scopeOf(*race.first.site->instruction),
+                                    ptx::scopeOf(*race.second.site->instruction)) == ptx::Scope::Cta;
+    return fmt::format("an access with {0} scope is atomic only among the threads of its own {0}",
+                       isOfBlock ? "block" : "cluster");
+  }
+  if (race.hasNarrowRelease)
+    return say("a flag lies between the accesses, but the fence before it does not reach the other {{block}}");
   switch (race.reach()) {
     case Reach::Warp: return say("the two {{threads}} are lanes of one warp, which since Volta need not run in step");
     case Reach::Block:
@@ -47,24 +69,63 @@ std::string causeOf(const Race& race, Terms say) {
   }
 }
 
-Finding describe(const Race& race, const Launch& launch) {
+Finding describe(const Race& race, bool contended, const Launch& launch) {
+  const bool isError = race.cause == Cause::PlainAccess || race.cause == Cause::NarrowAtomic;
+  Finding finding = findingBetween(findingKindOf(race.cause), isError ? Severity::Error : Severity::Warning, race.first,
+                                   race.second, race, launch);
+  finding.message = headlineOf(race, launch);
+  const bool withCopy =
+      race.reach() != Reach::Grid && (isOfGroupCopy(race.first, launch) || isOfGroupCopy(race.second, launch));
+  finding.notes = {withCopy ? "a copy is not ordered after earlier accesses unless a barrier lies between them"
+                            : causeOf(race, launch.say)};
+  if (race.cause == Cause::Volatile)
+    finding.notes.emplace_back("`volatile` makes each access go to memory, but puts no two of them in order");
+  finding.fix = fixForRace(race, contended, launch);
+  return finding;
+}
+
+std::string texelOf(const Texture& surface, uint64_t offset) {
+  const ImageLevel& image = surface.levels.front();
+  const uint64_t x = offset % image.rowPitch / surface.format.bytes(), row = offset / image.rowPitch;
+  if (image.slices > 1)
+    return fmt::format("texel ({}, {}, {}) of a surface", x, row % image.height, row / image.height);
+  return image.height > 1 ? fmt::format("texel ({}, {}) of a surface", x, row)
+                          : fmt::format("texel {} of a surface", x);
+}
+
+std::optional<ArrayView> arrayOf(const Race& race, const Launch& launch) {
+  return race.surface != nullptr ? std::nullopt : findArray(launch, *race.first.site, race.space, race.address);
+}
+
+}  // namespace
+
+Finding findingBetween(FindingKind kind, Severity severity, const Side& first, const Side& second, const Race& race,
+                       const Launch& launch) {
   const auto label = [&](const Side& side) {
     return fmt::format("{} here by {}", verbOf(*side.site).participle, threadText(launch, side.block, side.thread));
   };
-  Finding finding =
-      launch.findingAt(race.kind, race.kind == FindingKind::DataRace ? Severity::Error : Severity::Warning,
-                       *race.first.site->instruction, label(race.first), race.first.block, race.first.thread);
-  launch.blame(finding, *race.second.site->instruction, label(race.second));
-
-  const std::optional<ArrayView> array = findArray(launch, *race.first.site, race.space, race.address);
+  Finding finding = launch.findingAt(kind, severity, *first.site->instruction, label(first), first.block, first.thread);
+  launch.blame(finding, *second.site->instruction, label(second));
+  const std::optional<ArrayView> array = arrayOf(race, launch);
   if (const auto allocated = array ? array->allocatedAt(launch) : std::nullopt) finding.locations.push_back(*allocated);
-  finding.message = headlineOf(race, array ? array->elementAt(race.address) : "a word of memory", launch);
-  finding.notes = {causeOf(race, launch.say)};
   finding.reach = race.reach();
   return finding;
 }
 
-}  // namespace
+std::string elementOf(const Race& race, const Launch& launch) {
+  if (race.surface != nullptr) return texelOf(*race.surface, race.address);
+  const std::optional<ArrayView> array = arrayOf(race, launch);
+  return array ? array->elementAt(race.address) : "a word of memory";
+}
+
+std::string threadOf(const Side& side, const Race& race, const Launch& launch) {
+  if (isOfGroupCopy(side, launch)) {
+    return race.reach() != Reach::Grid ? "an asynchronous copy"
+                                       : launch.say("a copy of {{block}} {}", positionText(launch.grid, side.block));
+  }
+  return race.reach() != Reach::Grid ? launch.say("{{thread}} {}", positionText(launch.block, side.thread))
+                                     : threadText(launch, side.block, side.thread);
+}
 
 void Race::sortSides() {
   const auto rank = [](const Side& side) {
@@ -80,14 +141,29 @@ Reach Race::reach() const {
 
 void RaceTally::add(const Race& race, uint64_t count) {
   // Among equals the lowest block stays, so that the choice depends as little as it can on which host thread ran what.
-  const auto merit = [](const Race& of) { return std::pair(of.reach(), ~std::max(of.first.block, of.second.block)); };
+  const auto merit = [](const Race& of) {
+    return std::tuple(of.reach(), of.hasNarrowRelease, ~std::max(of.first.block, of.second.block));
+  };
   Entry& entry = entries_.try_emplace(race.key(), Entry{race}).first->second;
   if (merit(race) > merit(entry.race)) entry.race = race;
   entry.count += count;
 }
 
+void RaceTally::noteAssumption(const ptx::Site& site) {
+  if (assumedAt_ == nullptr || site.index < assumedAt_->index) assumedAt_ = &site;
+}
+
 void RaceTally::merge(const RaceTally& other) {
   for (const auto& [key, entry] : other.entries_) add(entry.race, entry.count);
+  signals_.insert(other.signals_.begin(), other.signals_.end());
+  if (other.assumedAt_ != nullptr) noteAssumption(*other.assumedAt_);
+}
+
+bool RaceTally::isExcused(const Race& race) const {
+  if (race.cause != Cause::Volatile && race.cause != Cause::Lockstep) return false;
+  const uint32_t first = race.first.site->index, second = race.second.site->index;
+  return signals_.contains(first) || signals_.contains(second) ||
+         (race.cause == Cause::Lockstep && entries_.contains({Cause::Volatile, first, second}));
 }
 
 std::vector<Finding> RaceTally::findings(const Launch& launch) const {
@@ -96,14 +172,25 @@ std::vector<Finding> RaceTally::findings(const Launch& launch) const {
     // Threads may all set a flag to one value, but if they update it, equal values are lost updates.
     const bool updates =
         launch.locationOf(*race.first.site->instruction).line == launch.locationOf(*race.second.site->instruction).line;
-    return entries_.contains({FindingKind::DataRace, store, store}) ||
-           (updates && entries_.contains({FindingKind::SameValueRace, store, store}));
+    return entries_.contains({Cause::PlainAccess, store, store}) ||
+           entries_.contains({Cause::Volatile, store, store}) ||
+           (updates && entries_.contains({Cause::SameValue, store, store}));
   };
   std::vector<Finding> findings;
   for (const auto& [key, entry] : entries_) {
-    Finding& finding = findings.emplace_back(describe(entry.race, launch));
-    finding.fix = fixForRace(entry.race, isContended(entry.race), launch);
-    finding.count = entry.count;
+    const Race& race = entry.race;
+    if (isExcused(race)) continue;
+    findings.push_back(race.isOrdered() ? describeMissingFence(race, launch)
+                                        : describe(race, isContended(race), launch));
+    findings.back().count = entry.count;
+  }
+  if (assumedAt_ != nullptr) {
+    Finding& finding = findings.emplace_back(incompleteCheck(
+        launch, "races",
+        launch.say("it follows a {{thread}}'s last {} flags and locks, and {} releases in all; beyond those, whatever "
+                   "was released counts as ordered",
+                   Knowledge::kMostEntries, grouped(Releases::kMostLogs))));
+    launch.blame(finding, *assumedAt_->instruction, "taken to be in order");
   }
   return findings;
 }

@@ -1,24 +1,28 @@
 #include "sim/analysis/races/race_fixes.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "sim/analysis/races/site_traits.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::races {
 namespace {
 
-/// Whether the code branches on what an atomic or volatile access returns, as on a ticket or a flag.
-bool isTested(const ptx::Site& site, const ptx::KernelPlan& plan) {
-  if (site.mayWait) return true;
-  if (site.usedElements == 0) return false;
-  const ptx::Operand& result = site.instruction->operands.front();
-  const auto comparesResult = [&](const ptx::Instruction& instruction) {
-    bool reads = false;
-    instruction.forEachRead(
-        [&](uint32_t index) { reads |= result.is(ptx::Operand::Register) && index == result.index; });
-    return reads && instruction.opcode == ptx::Opcode::Setp;
-  };
-  return std::ranges::any_of(plan.functions, [&](const ptx::FunctionPlan& function) {
-    return std::ranges::count(function.siteOf, site.index) != 0 && std::ranges::any_of(function.body, comparesResult);
-  });
+/// Names the fence that is too narrow, if the kernel has only one that may be.
+std::string widerFence(const Launch& launch) {
+  std::set<uint32_t> lines;
+  for (const ptx::Segment& segment : launch.plan.segments) {
+    const bool releases =
+        segment.ending == ptx::Segment::Ending::Fence ||
+        (segment.ending == ptx::Segment::Ending::OrderedAccess && launch.plan.sites[segment.orderedSite()].releases);
+    if (releases && ptx::scopeOf(segment.last()) < ptx::Scope::Gpu)
+      lines.insert(launch.locationOf(segment.last()).line);
+  }
+  return launch.say(
+      "make the fence {} reach the whole device, as {{`__threadfence()` and `cuda::thread_scope_device` do|"
+      "`CLK_GLOBAL_MEM_FENCE` does}}; the {{thread}} that reads the flag needs such a fence after it, too",
+      lines.size() == 1 && *lines.begin() != 0 ? fmt::format("on line {}", *lines.begin()) : "before the flag's write");
 }
 
 class RaceFixes {
@@ -30,7 +34,9 @@ class RaceFixes {
     std::string plain = contended_ ? forOneElement() : race_.reach() == Reach::Grid ? betweenBlocks() : withinBlock();
     const ptx::Site* signal = findSignal();
     if (signal == nullptr) return plain;
-    const auto isTestedFlag = [&](const ptx::Site& site) { return isFlag(site) && isTested(site, launch_.plan); };
+    const auto isTestedFlag = [&](const ptx::Site& site) {
+      return isFlag(site) && (site.mayWait || traits_[site.index].polling != Polling::None);
+    };
     // Within a block a forgotten barrier is the likelier cause, unless threads take turns at one element.
     const bool isLikely =
         (contended_ || race_.reach() == Reach::Grid) && std::ranges::any_of(launch_.plan.sites, isTestedFlag);
@@ -40,13 +46,23 @@ class RaceFixes {
 
  private:
   const SourceLocation& placeOf(const ptx::Site& site) const { return launch_.locationOf(*site.instruction); }
-  bool isFlag(const ptx::Site& site) const { return site.ordered && &site != &write_ && &site != &other_; }
+  bool isFlag(const ptx::Site& site) const {
+    const bool readsData = site.role == ptx::Role::Load && traits_[site.index].isVolatileData();
+    const bool writesRacedArray = site.role == ptx::Role::Store && race_.cause == Cause::Volatile &&
+                                  site.origin.variable != ptx::kNone && site.origin == write_.origin;
+    return site.ordered && !readsData && !writesRacedArray && &site != &write_ && &site != &other_;
+  }
+  /// Whether either access is meant to be atomic. Volatile data is mended as plain data is.
+  bool hasAtomicSide() const {
+    if (race_.cause != Cause::Volatile) return write_.ordered || other_.ordered;
+    return !traits_[write_.index].isVolatile || !traits_[other_.index].isVolatile;
+  }
 
   /// The write by which a thread may be telling another that the data is ready: the first one after the race's own.
   const ptx::Site* findSignal() const {
     const std::vector<ptx::Site>& sites = launch_.plan.sites;
     const auto isRead = [&](const ptx::Site& site) { return isFlag(site) && site.usedElements != 0; };
-    if (write_.ordered || other_.ordered || std::ranges::none_of(sites, isRead)) return nullptr;
+    if (hasAtomicSide() || std::ranges::none_of(sites, isRead)) return nullptr;
     const ptx::Site* signal = nullptr;
     for (const ptx::Site& site : sites) {
       // A compare-and-swap takes a lock or retries an update, and releases nothing.
@@ -62,19 +78,23 @@ class RaceFixes {
     const uint32_t line = placeOf(signal).line;
     return say_(
         "if {} sets a flag or releases a lock that guards this data, call {{`__threadfence()`}} after the accesses and "
-        "before it, with a {{`__syncthreads()`}} in between where one {{thread}} signals for its whole {{block}}",
+        "before it, with a {{`__syncthreads()`}} in between where one {{thread}} signals for its whole {{block}}, and "
+        "again after the flag is read",
         line != 0 ? fmt::format("line {}", line) : "an atomic or volatile write");
   }
 
   std::string forOneElement() const {
+    if (race_.surface != nullptr) return "give each thread a texel of its own: surfaces have no atomics";
     return say_(
         "give each {{thread}} an element of its own, or combine the values with an atomic such as {{`atomicAdd`}}: no "
         "barrier keeps {{threads}} apart that all write one element");
   }
 
   std::string betweenBlocks() const {
-    if (write_.ordered || other_.ordered)
-      return "do the plain access in a launch of its own, or make both accesses atomic";
+    if (hasAtomicSide()) {
+      return fmt::format("do the {} access in a launch of its own, or make both accesses atomic",
+                         race_.cause == Cause::Volatile ? "volatile" : "plain");
+    }
     if (other_.role != ptx::Role::Load)
       return say_("let only one {{block}} write each element, or split the work into two launches");
     return "write to a separate array, or split the work into two launches";
@@ -83,8 +103,11 @@ class RaceFixes {
   std::string withinBlock() const {
     const std::string barrier =
         race_.reach() == Reach::Warp ? say_("{{`__syncwarp()`}}") : say_("{{`__syncthreads()`}}");
-    if (write_.ordered || other_.ordered)
-      return fmt::format("put {} between the two accesses, or make both accesses atomic", barrier);
+    // No barrier makes a surface's new value readable.
+    if (race_.surface != nullptr && other_.role == ptx::Role::Load) return betweenBlocks();
+    if (traits_[write_.index].isGroupCopy || traits_[other_.index].isGroupCopy)
+      return fmt::format("put {} before the copy, since any work-item may copy any of its elements", barrier);
+    if (hasAtomicSide()) return fmt::format("put {} between the two accesses, or make both accesses atomic", barrier);
     const auto [earlier, later] = std::minmax(placeOf(write_), placeOf(other_));
     if (earlier.line != 0 && earlier.file == later.file) {
       if (earlier.line == later.line && other_.role == ptx::Role::Load) {
@@ -128,18 +151,26 @@ class RaceFixes {
   bool contended_;
   const Launch& launch_;
   Terms say_ = launch_.say;
+  const std::vector<SiteTraits>& traits_ = ptx::factsOf<KernelTraits>(launch_.plan).sites;
   const ptx::Site &write_ = *race_.first.site, &other_ = *race_.second.site;
 };
 
 }  // namespace
 
 std::string fixForRace(const Race& race, bool contended, const Launch& launch) {
-  if (race.kind == FindingKind::SameValueRace)
-    return launch.say("let one {{thread}} store it, or make the store atomic");
-  if (race.kind == FindingKind::LockstepReliance) {
+  if (race.cause == Cause::SameValue)
+    return launch.say("let one {{thread}} store it{}", race.surface == nullptr ? ", or make the store atomic" : "");
+  if (race.cause == Cause::Lockstep && race.second.site->role != ptx::Role::Load)
+    return launch.say("put {{`__syncwarp()`}} between the two writes");
+  if (race.cause == Cause::Lockstep) {
     return launch.say(
         "put {{`__syncwarp()`}} between each read and each write{{, or exchange the values with `__shfl_down_sync`|}}");
   }
+  if (race.cause == Cause::NarrowAtomic) {
+    return "give both accesses the scope of the device: `atomicAdd` in place of `atomicAdd_block`, or "
+           "`cuda::thread_scope_device`";
+  }
+  if (race.hasNarrowRelease) return widerFence(launch);
   return RaceFixes(race, contended, launch).choose();
 }
 

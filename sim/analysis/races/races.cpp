@@ -6,8 +6,12 @@
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/clean_sequences.hpp"
+#include "sim/analysis/incomplete.hpp"
 #include "sim/analysis/races/access_check.hpp"
 #include "sim/analysis/races/journal.hpp"
+#include "sim/analysis/races/surface_accesses.hpp"
+#include "sim/base/text.hpp"
+#include "sim/ptx/barrier_flags.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -17,17 +21,19 @@ using ptx::Space;
 
 class RaceChecker final : public Listener {
  public:
-  RaceChecker(Common& common, Journal::Allowance& allowance)
+  RaceChecker(Common& common, Journal::Allowance& allowance, SurfaceAccesses& surfaces)
       : common_(common),
+        surfaces_(surfaces),
         cleanPhases_(common.launch.plan, [this](const Access& access) { return visitShared(access); }),
         journal_(common.launch, common.watches, allowance) {
-    // Through flags, the order of two accesses depends on more than the shortcuts keep.
-    if (common.canRelease) closeJournal();
+    if (!takesShortcuts()) closeJournal();
   }
 
   unsigned interests() const override { return kAccesses | kSynchronization; }
   const RaceTally& findings() const { return findings_; }
   Journal& journal() { return journal_; }
+  /// The highest that the clock of any block has come.
+  Time latestTime() const { return latestTime_; }
 
   /// Checks the accesses that the journal has kept, and all later ones as they come.
   void closeJournal() {
@@ -42,11 +48,14 @@ class RaceChecker final : public Listener {
     startPhase(block);
   }
 
+  void blockFinished(BlockId id) override { latestTime_ = std::max(latestTime_, blocks_[id.slot].order.now()); }
+
   void barrierReleased(const BarrierRelease& release) override {
     Block& block = blocks_[release.block.slot];
-    if (!release.wholeBlock) cleanPhases_.leave(block.trail, release.block);
+    const bool fencesShared = release.arrivals.empty() || ptx::fences(*release.arrivals[0].instruction, Space::Shared);
+    if (!release.wholeBlock || !fencesShared) cleanPhases_.leave(block.trail, release.block);
     block.order.passBarrier(release);
-    if (block.order.lastBarrier() == block.order.now()) startPhase(block);
+    if (fencesShared && block.order.lastBarrier() == block.order.now()) startPhase(block);
   }
 
   void lanesMet(const WarpId& warp, LaneMask lanes, const ptx::Instruction& collective) override {
@@ -57,17 +66,25 @@ class RaceChecker final : public Listener {
   }
 
   void fenced(const WarpId& warp, LaneMask lanes, const ptx::Instruction& fence) override {
-    if (!fence.has("acquire")) blocks_[warp.block.slot].order.fence(warp, lanes, !fence.has("cta"));
+    BlockOrder& order = blocks_[warp.block.slot].order;
+    if (!fence.has("release")) order.acquireFence(warp, lanes, ptx::scopeOf(fence));
+    if (!fence.has("acquire")) order.releaseFence(warp, lanes, ptx::scopeOf(fence));
+  }
+
+  void noted(const WarpId& warp, LaneMask lanes, const ptx::Instruction& call, jit::Operands& operands) override {
+    surfaces_.check(warp, lanes, call, operands, blocks_[warp.block.slot].order, findings_);
   }
 
   Attention accessed(const Access& access) override {
     if (access.space != Space::Global && access.space != Space::Shared) return Attention::Never;
-    if (access.site.ordered && common_.canRelease) synchronize(access);
+    if (access.site.ordered && common_.traits.canRelease) synchronize(access);
     const SiteWatch& watch = common_.watches[access.site.index];
     if (!(access.space == Space::Global ? watch.inGlobal : watch.inShared))
       return access.site.ordered ? Attention::Always : Attention::Never;
 
     Block& block = blocks_[access.warp.block.slot];
+    if (!block.order.locks().empty()) noteHeldLocks(access, block.order.locks());
+    if (access.site.operation == ptx::Site::Operation::Cas) return visitSwaps(access, block);
     if (access.space == Space::Shared) return cleanPhases_.visit(block.trail, access);
     if (journal_.isOpen()) {
       if (journal_.add(access, block.order)) return Attention::Always;
@@ -84,9 +101,12 @@ class RaceChecker final : public Listener {
     CleanSequences::Trail trail;
   };
 
+  /// Through flags and the copies of a group, the order of two accesses depends on more than the shortcuts keep.
+  bool takesShortcuts() const { return !common_.traits.canRelease && !common_.traits.hasGroupCopies; }
+
   void startPhase(Block& block) const {
     ++block.shared.phase;
-    if (!common_.canRelease) block.trail.restart();
+    if (takesShortcuts()) block.trail.restart();
   }
 
   CleanSequences::Verdict visitShared(const Access& access) {
@@ -94,33 +114,68 @@ class RaceChecker final : public Listener {
     return {checkShared(common_, access, block.order, block.shared, findings_)};
   }
 
-  /// The lanes of an atomic go in any order, so each may acquire what all of them release.
+  /// Checks the compare-and-swaps that failed apart from those that wrote. The shortcuts keep no such difference.
+  [[gnu::noinline]] Attention visitSwaps(const Access& access, Block& block) {
+    access.space == Space::Shared ? cleanPhases_.leave(block.trail, access.warp.block) : closeJournal();
+    for (const LaneMask lanes : {access.lanes & access.wrote, access.lanes & ~access.wrote}) {
+      if (lanes == 0) continue;
+      Access part = access;
+      part.lanes = lanes;
+      part.wrote &= lanes;
+      part.shape = {};
+      if (access.space == Space::Shared) {
+        visitShared(part);
+      } else {
+        checkGlobal(common_, part, block.order, findings_);
+      }
+    }
+    return Attention::Always;
+  }
+
+  /// The lanes of an atomic go in any order, so each may see what all of them release.
   [[gnu::noinline]] void synchronize(const Access& access) {
     const ptx::Site& site = access.site;
+    const SiteWatch& watch = common_.watches[site.index];
     BlockOrder& order = blocks_[access.warp.block.slot].order;
     const LaneMask writers = site.role == Role::Atomic ? access.wrote : site.role == Role::Store ? access.lanes : 0;
-    if (site.releases) order.fence(access.warp, writers, !site.instruction->has("cta"));
+    if (site.releases) order.releaseFence(access.warp, writers, watch.scope);
     for (const unsigned lane : LanesOf(writers)) {
-      order.release(access.warp.thread(lane), flagOf(access, access.address(lane)), common_.releases);
+      const uint32_t thread = access.warp.thread(lane);
+      const Flag flag = flagOf(access, access.address(lane));
+      order.writeFlag(thread, flag, common_.releases);
+      watch.lockProtocol ? order.locks().take(thread, flag, site.index) : order.locks().giveUp(thread, flag);
     }
     if (site.usedElements == 0 && !site.acquires) return;
+    if (site.acquires) order.locks().fence(access.warp, access.lanes, watch.scope);
+    const std::optional<ptx::Scope> acquires = site.acquires ? std::optional(watch.scope) : std::nullopt;
     for (const unsigned lane : LanesOf(access.lanes)) {
-      order.acquire(access.warp.thread(lane), flagOf(access, access.address(lane)), common_.releases);
+      order.readFlag(access.warp.thread(lane), {flagOf(access, access.address(lane)), site.index, acquires},
+                     common_.releases);
+    }
+  }
+
+  [[gnu::noinline]] void noteHeldLocks(const Access& access, const HeldLocks& locks) {
+    if (access.site.role == Role::Atomic) return;
+    for (const unsigned lane : LanesOf(access.lanes)) {
+      if (const HeldLocks::Lock* lock = locks.of(access.warp.thread(lane)))
+        common_.unfenced[access.site.index].note(*lock);
     }
   }
 
   Common& common_;
+  SurfaceAccesses& surfaces_;
   std::vector<Block> blocks_;  ///< By slot.
   CleanSequences cleanPhases_;
   Journal journal_;
   RaceTally findings_;
+  Time latestTime_ = 0;
 };
 
 class RaceAnalysis final : public Analysis {
  public:
   explicit RaceAnalysis(const Launch& launch) : common_{launch} {}
 
-  Listener& addListener() override { return checkers_.emplace_back(common_, allowance_); }
+  Listener& addListener() override { return checkers_.emplace_back(common_, allowance_, surfaces_); }
 
   void finish(LaunchResults& results) override {
     const bool mayHaveMet = !allJournalsAreApart();
@@ -130,9 +185,25 @@ class RaceAnalysis final : public Analysis {
       all.merge(checker.findings());
     }
     for (Finding& finding : all.findings(common_.launch)) results.findings.push_back(std::move(finding));
+    reportLimits(results);
   }
 
  private:
+  void reportLimits(LaunchResults& results) const {
+    const Launch& launch = common_.launch;
+    if (common_.store.hasForgotten()) {
+      results.findings.push_back(incompleteCheck(
+          launch, "races", launch.say("several {{threads}} used more memory than its history has room for")));
+    }
+    const Cell latest = common_.globalLayout.latestTime();
+    if (std::ranges::any_of(checkers_, [&](const RaceChecker& checker) { return checker.latestTime() > latest; })) {
+      results.findings.push_back(
+          incompleteCheck(launch, "races",
+                          launch.say("in a launch of this size it follows a {{block}} through {} barriers and fences",
+                                     grouped(latest))));
+    }
+  }
+
   /// Whether the journals have all of the launch's accesses, and no two of them have touched the same byte.
   bool allJournalsAreApart() {
     for (RaceChecker& checker : checkers_) {
@@ -144,6 +215,7 @@ class RaceAnalysis final : public Analysis {
 
   Common common_;
   Journal::Allowance allowance_;
+  SurfaceAccesses surfaces_{common_};
   std::deque<RaceChecker> checkers_;
 };
 

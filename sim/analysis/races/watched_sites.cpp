@@ -5,7 +5,8 @@
 #include <numeric>
 
 #include "sim/analysis/block_barrier.hpp"
-#include "sim/analysis/races/first_guesses.hpp"
+#include "sim/ptx/barrier_flags.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using ptx::Space;
 using Ending = ptx::Segment::Ending;
 
-/// Groups the segments that threads of a block may run between the same two `__syncthreads`.
+/// Groups the segments that threads of a block may run between the same two `__syncthreads` that fence shared memory.
 class Phases {
  public:
   explicit Phases(const Launch& launch) : parents_(launch.plan.segments.size() + launch.plan.functions.size()) {
@@ -25,7 +26,8 @@ class Phases {
       for (const uint32_t target : segment.targets) join(segment.index, target);
       if (segment.ending == Ending::Return) join(segment.index, returnOf(segment));
       if (segment.next == ptx::kNone) continue;
-      if (segment.ending == Ending::Barrier && isSyncThreads(segment.last())) {
+      if (segment.ending == Ending::Barrier && isSyncThreads(segment.last()) &&
+          ptx::fences(segment.last(), Space::Shared)) {
         // Threads may leave different copies of one barrier together.
         join(segment.next,
              afterBarrierOnLine.try_emplace(launch.locationOf(segment.last()).line, segment.next).first->second);
@@ -89,12 +91,22 @@ Reach reachOf(const Launch& launch, const ptx::Site& site) {
   return site.space == Space::Shared ? Reach{std::nullopt, reach.shared.value_or(kAnyArray)} : Reach{};
 }
 
+/// Stands beside the kinds for an ordered access that may race with another ordered one.
+constexpr Kinds kWeaklyOrdered = bitOf(Kind::OrderedWrite) << 1;
+
+bool hasRival(const SiteTraits& site, Kinds usage) {
+  constexpr Kinds kWeakMeeting = kWeaklyOrdered | bitOf(Kind::OrderedWrite);
+  return (usage & conflictsOf(site.kind)) != 0 || (isOrdered(site.kind) && (usage & kWeakMeeting) == kWeakMeeting);
+}
+
 /// The kinds of access that may meet on each array.
 class Usage {
  public:
-  void add(ArrayKey array, Kind kind) {
-    all_ |= bitOf(kind);
-    (array == kAnyArray ? anywhere_ : byArray_[array]) |= bitOf(kind);
+  void add(ArrayKey array, const SiteTraits& site, ptx::Scope neededScope) {
+    const bool isWeak = site.isVolatileData() || site.scope < neededScope;
+    const Kinds kinds = bitOf(site.kind) | (isWeak ? kWeaklyOrdered : 0);
+    all_ |= kinds;
+    (array == kAnyArray ? anywhere_ : byArray_[array]) |= kinds;
   }
   Kinds of(ArrayKey array) const { return array == kAnyArray ? all_ : anywhere_ | byArray_.at(array); }
 
@@ -107,9 +119,10 @@ class Usage {
 
 std::vector<SiteWatch> watchedSites(const Launch& launch) {
   const ptx::KernelPlan& plan = launch.plan;
-  std::vector<SiteWatch> watches(plan.sites.size());
-  for (const ptx::Site& site : plan.sites) watches[site.index].kind = kindOf(site);
-  for (const uint32_t load : firstGuessesOf(plan)) watches[load].kind = Kind::OrderedRead;
+  const std::vector<SiteTraits>& traits = ptx::factsOf<KernelTraits>(plan).sites;
+  std::vector<SiteWatch> watches(traits.size());
+  std::ranges::transform(traits, watches.begin(), [](const SiteTraits& site) { return SiteWatch{site}; });
+  const ptx::Scope widestScope = launch.grid.count() > 1 ? ptx::Scope::Gpu : ptx::Scope::Cta;
 
   std::vector<Reach> reaches(plan.sites.size());
   std::vector<const Usage*> phaseUsages(plan.sites.size());
@@ -120,21 +133,19 @@ std::vector<SiteWatch> watchedSites(const Launch& launch) {
     const uint32_t end = segment.orderedSite() + (segment.ending == Ending::OrderedAccess ? 1 : 0);
     for (uint32_t i = segment.firstSite; i < end; ++i) {
       reaches[i] = reachOf(launch, plan.sites[i]);
-      if (reaches[i].global) global.add(*reaches[i].global, watches[i].kind);
+      if (reaches[i].global) global.add(*reaches[i].global, watches[i], widestScope);
       if (!reaches[i].shared) continue;
       Usage& usage = sharedByPhase[phases.of(segment.index)];
-      usage.add(*reaches[i].shared, watches[i].kind);
+      usage.add(*reaches[i].shared, watches[i], ptx::Scope::Cta);
       phaseUsages[i] = &usage;
     }
   }
 
   for (const ptx::Site& site : plan.sites) {
     SiteWatch& watch = watches[site.index];
-    watch.mayRelyOnLockstep = site.ordered && !site.mayWait && site.instruction->has("volatile");
-    const Kinds rivals = conflictsOf(watch.kind) | (watch.mayRelyOnLockstep ? bitOf(Kind::OrderedWrite) : 0);
     const Reach& reach = reaches[site.index];
-    watch.inGlobal = reach.global && (global.of(*reach.global) & rivals) != 0;
-    watch.inShared = reach.shared && (phaseUsages[site.index]->of(*reach.shared) & rivals) != 0;
+    watch.inGlobal = reach.global && hasRival(watch, global.of(*reach.global));
+    watch.inShared = reach.shared && hasRival(watch, phaseUsages[site.index]->of(*reach.shared));
   }
   return watches;
 }

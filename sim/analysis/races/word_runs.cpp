@@ -14,20 +14,19 @@ struct Strip {
     return found;
   }
 
-  WARPSCOPE_INLINE static void replace(Cell* __restrict cells, Cell first, Cell step,
-                                       const uint32_t* __restrict values) {
-    std::array<Cell, Threads> own;
-    for (size_t i = 0; i < Threads; ++i) own[i] = (first + i * step) | valueField(values[i]);
-    for (size_t i = 0; i < Threads * Words; ++i) cells[i] = own[i / Words];
+  WARPSCOPE_INLINE static void replace(Cell* cells, Cell first, Cell step) {
+    for (size_t i = 0; i < Threads * Words; ++i) cells[i] = first + i / Words * step;
+  }
+
+  WARPSCOPE_INLINE static void keepValues(uint32_t* __restrict kept, const uint32_t* __restrict values) {
+    for (size_t i = 0; i < Threads * Words; ++i) kept[i] = values[i / Words];
   }
 };
 
 template <unsigned Words>
 WARPSCOPE_INLINE bool replaceAllOf(HistoryLine& line, unsigned word, const WordRun& run, const Shortcut& shortcut) {
   constexpr unsigned kWide = 8;
-  static constexpr std::array<uint32_t, kWarpSize> kNoValues{};
-  const auto [first, step, givenValues, threads, ignored] = run;
-  const uint32_t* const values = givenValues == nullptr ? kNoValues.data() : givenValues;
+  const auto [first, step, values, threads, ignored] = run;
   const unsigned whole = threads / kWide * kWide;
   const uint64_t words = Shadow::lowBits(threads * Words) << word;
   Cell* const cells = &line.cells[word];
@@ -42,11 +41,16 @@ WARPSCOPE_INLINE bool replaceAllOf(HistoryLine& line, unsigned word, const WordR
     if (refusals != 0) return false;
   }
   line.used |= words;
-  for (unsigned i = 0; i < whole; i += kWide)
-    Strip<Words, kWide>::replace(cells + i * Words, first + i * step, step, values + i);
+  uint32_t* const kept = &line.values[word];
+  for (unsigned i = 0; i < whole; i += kWide) {
+    Strip<Words, kWide>::replace(cells + i * Words, first + i * step, step);
+    if (values != nullptr) Strip<Words, kWide>::keepValues(kept + i * Words, values + i);
+  }
 #pragma GCC unroll 1
-  for (unsigned i = whole; i < threads; ++i)
-    Strip<Words, 1>::replace(cells + i * Words, first + i * step, step, values + i);
+  for (unsigned i = whole; i < threads; ++i) {
+    Strip<Words, 1>::replace(cells + i * Words, first + i * step, step);
+    if (values != nullptr) Strip<Words, 1>::keepValues(kept + i * Words, values + i);
+  }
   return true;
 }
 

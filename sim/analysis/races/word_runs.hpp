@@ -12,8 +12,9 @@ struct Shortcut {
   Cell mustMatch;  ///< The bits that name the thread, and the form.
   uint64_t subsumed;
 
-  Shortcut(const CellLayout& layout, Kind kind)
-      : mustMatch(layout.identityBits() | kFormBits), subsumed(subsumedBy(kind)) {}
+  /// `replaceable` are the kinds of a thread's own earlier access that the new one may stand in for.
+  Shortcut(const CellLayout& layout, Kinds replaceable)
+      : mustMatch(layout.identityBits() | kFormBits), subsumed(replaceable) {}
 
   bool replaces(Cell access, Cell latest) const {
     const Cell objections = ((latest ^ access) & mustMatch) | (~subsumed >> (latest >> kKindShift & 3) & 1);

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "sim/ptx/note_calls.hpp"
 #include "sim/ptx/parser/function_parser.hpp"
 
 namespace warpscope::ptx {
@@ -24,6 +25,7 @@ class UnitParser {
     while (!lexer_.at(Token::End)) parseDirective();
     lines_.finish();
     applyAnnotations(firstVariable);
+    declareNotes(program_, program_.units.back().text);
     return judge_.target;
   }
 

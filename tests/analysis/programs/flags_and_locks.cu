@@ -37,6 +37,7 @@ __global__ void lockInSharedMemory(int* out) {
   if (threadIdx.x == 0) mutex = total = 0;
   __syncthreads();
   while (atomicCAS(&mutex, 0, 1) != 0) {}
+  __threadfence_block();
   total += 1;
   __threadfence_block();
   atomicExch(&mutex, 0);
@@ -64,6 +65,7 @@ __device__ bool isLastBlock(unsigned* tickets) {
   __shared__ bool last;
   if (threadIdx.x == 0) last = atomicInc(tickets, gridDim.x) == gridDim.x - 1;
   __syncthreads();
+  if (last) __threadfence();
   return last;
 }
 __global__ void lastBlock(unsigned* tickets, int* parts) {
@@ -94,6 +96,7 @@ __global__ void lastBlockFencesTooEarly(unsigned* tickets, int* parts) {
 __global__ void lookBack(volatile int* ready, int* sums) {
   if (threadIdx.x == 0 && blockIdx.x > 0) {
     while (ready[blockIdx.x - 1] == 0) {}
+    __threadfence();
   }
   __syncwarp();
   int sum = 1;
@@ -152,7 +155,7 @@ int main() {
   lastBlockAfterAllFence<<<8, 64>>>(Tickets(), Ints());
   lastBlockWithoutBarrier<<<8, 64>>>(Tickets(), Ints());
   lastBlockFencesTooEarly<<<8, 64>>>(Tickets(), Ints());
-  lookBack<<<100, 32>>>(Ints(), Ints());
+  lookBack<<<30, 32>>>(Ints(), Ints());
   releaseAndAcquire<<<2, 1>>>(Ints(), Ints());
   launchTogether(gridSteps, Ints(), 6);
   launchTogether(gridStepsWithOneSync, Ints(), 3);

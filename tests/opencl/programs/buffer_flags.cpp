@@ -1,4 +1,5 @@
 // A kernel adds `in` to `out` and clears `in`. With an argument, the buffers' flags forbid two of its accesses.
+// That argument is the build's options.
 #include "harness.hpp"
 
 constexpr const char* kSource = R"(__kernel void drain(__global int* in, __global int* out, int never) {
@@ -8,7 +9,7 @@ constexpr const char* kSource = R"(__kernel void drain(__global int* in, __globa
   if (never) in[i + 32] = 1;
 })";
 
-int main(int count, char**) {
+int main(int count, char** arguments) {
   start();
   int values[64] = {7};
   const auto make = [&](cl_mem_flags flags) {
@@ -16,7 +17,7 @@ int main(int count, char**) {
   };
   cl_mem in = make(CL_MEM_READ_ONLY), out = make(CL_MEM_WRITE_ONLY);
   cl_program program = fromSource(kSource);
-  OK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  OK(clBuildProgram(program, 0, nullptr, count > 1 ? arguments[1] : "", nullptr, nullptr));
   cl_kernel kernel = bind(program, "drain", in, out, 0);
   OK(run(kernel, 32, 32));
   download(out, values);

@@ -102,6 +102,44 @@ KERNEL lockWithoutFence(int* out, int) {
   atomicExch(out + 100, 0);
 }
 
+// data-race: make the fence on line
+KERNEL lockWithBlockFence(int* out, int) {
+  if (threadIdx.x != 0) return;
+  while (atomicCAS(out + 100, 0, 1) != 0) {}
+  if (Fixed) __threadfence();
+  out[0] += 1;
+  Fixed ? __threadfence() : __threadfence_block();
+  atomicExch(out + 100, 0);
+}
+
+// missing-fence: call `__threadfence()` between line
+KERNEL lastBlockReadsAtOnce(int* out, int) {
+  if (threadIdx.x != 0) return;
+  out[blockIdx.x] = 1;
+  __threadfence();
+  if (atomicAdd(out + 100, 1) != gridDim.x - 1) return;
+  if (Fixed) __threadfence();
+  out[101] = out[0] + out[1] + out[2] + out[3];
+}
+
+// data-race: `atomicAdd` in place of `atomicAdd_block`
+KERNEL countsInBlockScope(int* out, int) { Fixed ? atomicAdd(out, 1) : atomicAdd_block(out, 1); }
+
+// missing-fence: without `__ldg`
+KERNEL readsBackThroughCache(int* out, int) {
+  out[id()] = 1;
+  __syncthreads();
+  out[256 + id()] = Fixed ? out[id() ^ 32] : __ldg(&out[id() ^ 32]);
+}
+
+// data-race: put `__syncthreads()` between
+KERNEL volatileAcrossWarps(int* out, int) {
+  __shared__ volatile int slots[64];
+  slots[threadIdx.x] = id();
+  if (Fixed) __syncthreads();
+  out[id()] = slots[threadIdx.x ^ 32];
+}
+
 // same-value-race: let one thread store it
 KERNEL allSetTheFlag(int* out, int n) {
   if (!Fixed || id() == 0) *out = n;
@@ -194,6 +232,11 @@ int main() {
   BOTH(sharedBins, 4, 4096, 0);
   BOTH(lastBlockAddsUp, 4, 4096, 0);
   BOTH(lockWithoutFence, 4, 4096, 0);
+  BOTH(lockWithBlockFence, 4, 4096, 0);
+  BOTH(lastBlockReadsAtOnce, 4, 4096, 0);
+  BOTH(countsInBlockScope, 4, 4096, 0);
+  BOTH(readsBackThroughCache, 4, 4096, 0);
+  BOTH(volatileAcrossWarps, 4, 4096, 0);
   BOTH(allSetTheFlag, 4, 4096, 1);
   BOTH(volatileTail, 4, 4096, 0);
   BOTH(barrierInGuard, 4, 4096, 40);
