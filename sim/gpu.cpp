@@ -166,6 +166,12 @@ const DeviceProfile& Gpu::profile() const { return state_->profile; }
 
 Gpu::Limits& Gpu::limits() { return state_->limits; }
 
+double Gpu::estimatedSeconds() const {
+  return state_->options.analysis == AnalysisLevel::Off ? 0 : state_->elapsedSeconds;
+}
+
+void Gpu::emptyCache() { state_->l2.clear(); }
+
 DeviceHeap& Gpu::heap() { return state_->heap; }
 
 void Gpu::reset() {
