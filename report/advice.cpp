@@ -60,6 +60,7 @@ std::vector<Advice> adviseOn(const KernelReport& kernel, const Report& report) {
     add(onSpills(subject));
   }
 
+  if (kernel.language == KernelLanguage::Triton) fitToTriton(all);
   for (Advice& advice : all) {
     advice.kernel = kernel.kernel;
     advice.kernelFile = kernel.kernelFile;

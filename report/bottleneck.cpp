@@ -28,6 +28,20 @@ std::string_view cureFor(TimeLimit limit) {
   return {};
 }
 
+/// Triton's compiler decides what each thread does, and what goes into shared memory.
+std::string_view tritonCureFor(TimeLimit limit) {
+  using enum TimeLimit;
+  switch (limit) {
+    case BlockStarts: return "launch fewer programs, with larger tiles";
+    case Latency: return "give an SM more to do while it waits: more programs, or a higher `num_warps` or `num_stages`";
+    case Issue: return "run fewer instructions, by moving work out of loops or masking off less of each tile";
+    case SharedAndL1: return "make fewer loads, reductions and transpositions, or use larger tiles in `tl.dot`";
+    case L2: return "use larger tiles, so that fewer programs load the same data";
+    case Atomics: return "combine values within a program before the atomic";
+    default: return cureFor(limit);
+  }
+}
+
 uint64_t demandOn(TimeLimit limit, const Counters& c) {
   using enum TimeLimit;
   const uint64_t sectors = c.globalLoadSectors + c.globalStoreSectors;
@@ -54,7 +68,8 @@ std::optional<BottleneckCure> cureForBottleneck(const KernelReport& kernel, cons
   if (!kernel.time || kernel.standIn || report.isLibraryFile(kernel.kernelFile)) return std::nullopt;
   const TimeLimit limit = kernel.time->bottleneck();
   if (limit == TimeLimit::Launch && kernel.launches < kManyLaunches) return std::nullopt;
-  BottleneckCure found{.cure = Terms{kernel.language}.of(cureFor(limit))};
+  const bool isTriton = kernel.language == KernelLanguage::Triton;
+  BottleneckCure found{.cure = Terms{kernel.language}.of(isTriton ? tritonCureFor(limit) : cureFor(limit))};
   uint64_t most = 0;
   for (const LineReport& line : kernel.lines) {
     const uint64_t demand = demandOn(limit, line.counters);

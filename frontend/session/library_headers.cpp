@@ -12,7 +12,8 @@ namespace {
 bool holdsLibrary(const std::filesystem::path& folder) {
   const auto has = [&](const char* name) { return fileExists(folder / name); };
   return folder == "/usr/include" || has("crt/host_defines.h") || has("warpscope_device.h") ||
-         has("bits/stl_algobase.h") || has("__config") || has("__stddef_max_align_t.h");
+         has("bits/stl_algobase.h") || has("__config") || has("__stddef_max_align_t.h") || has("ATen/ATen.h") ||
+         has("nv/target");
 }
 
 /// For a program that was built on another machine, and for the files that nvcc generates and removes again.

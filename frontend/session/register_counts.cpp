@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
@@ -63,10 +64,21 @@ std::optional<RegisterUse> registersInLog(std::string_view log, const std::strin
                                           numberBefore(" bytes stack frame", log).value_or(0))};
 }
 
+/// A client that has run ptxas itself leaves the note "registers KERNEL COUNT SPILLED_BYTES".
+std::optional<RegisterUse> registersInNote(const std::string& ptx, const std::string& symbol) {
+  const std::string note = fmt::format("\n//@warpscope registers {} ", symbol);
+  const size_t start = ptx.rfind(note);
+  if (start == std::string::npos) return std::nullopt;
+  RegisterUse use;
+  std::istringstream numbers(ptx.substr(start + note.size()));
+  return numbers >> use.registers >> use.spilledBytes ? std::optional(use) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::string& symbol,
                                           uint32_t computeCapability) {
+  if (const std::optional<RegisterUse> noted = registersInNote(ptx, symbol)) return noted;
   static const std::optional<std::string> ptxas = installation::toolkitProgram("ptxas");
   if (!ptxas) return std::nullopt;
   try {

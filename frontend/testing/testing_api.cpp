@@ -75,6 +75,10 @@ void warpscopeEndObservation(WarpscopeReport* report) {
   for (Finding& finding : std::exchange(report->earlier, {})) session.report().addFinding(std::move(finding));
 }
 
+void warpscopeReturnFindings(const WarpscopeReport* report) {
+  for (const Finding& finding : report->observed.findings) Session::instance().report().addFinding(finding);
+}
+
 void warpscopeFreeReport(WarpscopeReport* report) {
   warpscopeEndObservation(report);
   delete report;

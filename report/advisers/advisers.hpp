@@ -50,4 +50,7 @@ std::optional<Advice> onGridSize(const Subject& subject);
 
 std::optional<Advice> onCopies(const Report& report);
 
+/// Drops the advice that the author of a Triton kernel cannot act on, and gives the rest fixes that they can.
+void fitToTriton(std::vector<Advice>& all);
+
 }  // namespace warpscope::advisers

@@ -1,8 +1,10 @@
 #include "frontend/cuda/runtime/module_traits.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "frontend/cuda/runtime/source_names.hpp"
+#include "frontend/cuda/runtime/triton_findings.hpp"
 #include "frontend/session/library_headers.hpp"
 
 namespace warpscope::cuda {
@@ -30,12 +32,26 @@ void describeNumba(const std::vector<std::string>& units, ModuleTraits& traits) 
   traits.findNames = findNamesInNumba;
 }
 
+/// warpscope's Python package leaves the note "triton SYMBOL NAME" in a kernel of Triton's.
+void describeTriton(const std::vector<std::string>& units, ModuleTraits& traits) {
+  constexpr std::string_view kNote = "\n//@warpscope triton ";
+  const size_t note = units.empty() ? std::string::npos : units.front().rfind(kNote);
+  if (note == std::string::npos) return;
+  std::istringstream words(units.front().substr(note + kNote.size()));
+  std::string symbol;
+  words >> symbol >> std::ws;
+  std::getline(words, traits.kernelNames[symbol]);
+  traits.language = KernelLanguage::Triton;
+  traits.fitFinding = TritonFindings(units.front());
+}
+
 }  // namespace
 
 ModuleTraits traitsOf(const std::vector<std::string>& units) {
   ModuleTraits traits{.isLibraryHeader = isLibraryHeader, .findNames = findNamesInCpp};
   describeGccOffloading(units, traits);
   describeNumba(units, traits);
+  describeTriton(units, traits);
   return traits;
 }
 

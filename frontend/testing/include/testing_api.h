@@ -19,6 +19,8 @@ typedef struct WarpscopeFinding {
 /* The report covers what the whole process does between these two calls. */
 WarpscopeReport* warpscopeBeginObservation(void);
 void warpscopeEndObservation(WarpscopeReport* report);
+/* Makes an ended observation's findings count against the program after all. */
+void warpscopeReturnFindings(const WarpscopeReport* report);
 void warpscopeFreeReport(WarpscopeReport* report);
 
 uint64_t warpscopeLaunchCount(const WarpscopeReport* report);

@@ -1,7 +1,8 @@
-"""Fits CuPy and Numba to warpscope as they are imported. `warpscope run` puts this folder first on PYTHONPATH."""
+"""Fits GPU packages to warpscope as they are imported. `warpscope run` puts this folder first on PYTHONPATH."""
 
 from __future__ import annotations
 
+import importlib
 import importlib.machinery
 import importlib.util
 import os
@@ -35,7 +36,21 @@ def keep_lines(cuda: ModuleType) -> None:
     setattr(cuda, "jit", jit_with_lines)
 
 
-AFTER_IMPORT: dict[str, Callable[[ModuleType], None]] = {"cupy": allocate_arrays_apart, "numba.cuda": keep_lines}
+def adapted_by(name: str) -> Callable[[ModuleType], None]:
+    """Every Python process runs this file, so the larger adapters are imported only when they are needed."""
+    def adapt(module: ModuleType) -> None:
+        importlib.import_module(name).adapt(module)
+
+    return adapt
+
+
+AFTER_IMPORT: dict[str, Callable[[ModuleType], None]] = {
+    "cupy": allocate_arrays_apart,
+    "numba.cuda": keep_lines,
+    "torch": adapted_by("warpscope.pytorch"),
+    "torch.utils.cpp_extension": adapted_by("warpscope.pytorch.extensions"),
+    "triton": adapted_by("warpscope.triton_kernels"),
+}
 
 
 class WatchedLoader:
