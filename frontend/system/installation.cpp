@@ -87,6 +87,7 @@ std::string library() { return libraryFolder() + "/libwarpscope.so"; }
 std::string includeFolder() { return root() + "/include"; }
 std::string cudaIncludeFolder() { return includeFolder() + "/warpscope/cuda"; }
 std::string standInToolkit() { return libraryFolder() + "/toolkit"; }
+std::string bundleFolder() { return libraryFolder() + "/bundled"; }
 std::string dataFolder() { return root() + "/share/warpscope"; }
 
 std::string cacheFolder() {
@@ -123,6 +124,7 @@ std::string clang() {
     if (auto found = findProgram(*chosen)) return *found;
     throw InputError(fmt::format("WARPSCOPE_CLANG names '{}', which is not a program", *chosen));
   }
+  if (auto bundled = findProgram(bundleFolder() + "/bin/clang")) return *bundled;
   for (const char* name : {"clang-19", "/usr/lib/llvm-19/bin/clang"}) {
     if (auto found = findProgram(name)) return *found;
   }

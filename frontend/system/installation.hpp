@@ -19,6 +19,9 @@ std::string cudaIncludeFolder();  ///< include/warpscope/cuda
 std::string standInToolkit();     ///< lib/warpscope/toolkit, which has the shape of a CUDA toolkit
 std::string dataFolder();         ///< share/warpscope
 
+/// lib/warpscope/bundled, with clang and its libraries. Only the self-contained archive has it.
+std::string bundleFolder();
+
 /// A writable folder for results that can be made again, created if need be. It is the first that works of
 /// $WARPSCOPE_CACHE, $XDG_CACHE_HOME/warpscope, ~/.cache/warpscope and a private folder among the temporary files.
 std::string cacheFolder();
@@ -30,8 +33,8 @@ std::optional<std::string> toolkitProgram(std::string_view name);
 /// The folder with that toolkit's `include` and libraries. nvcc is asked, since the one found may be a wrapper script.
 std::optional<std::string> toolkitHome();
 
-/// The clang that warpscope compiles with: $WARPSCOPE_CLANG, or version 19 from PATH. Throws InputError if it is
-/// missing.
+/// The clang that warpscope compiles with: $WARPSCOPE_CLANG, the bundled one, or version 19 from PATH. Throws
+/// InputError if it is missing.
 std::string clang();
 
 }  // namespace warpscope::installation

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
@@ -32,7 +33,8 @@ Words linker(const CompileOptions& options) {
   if (chosen && options.hostCompiler.find("mpi") != std::string::npos) return {*chosen};
   Words command{installation::clang(), "--driver-mode=g++", "-Qunused-arguments", "-Wno-unknown-warning-option",
                 "-Wno-ignored-optimization-argument"};
-  if (findProgram("/usr/lib/llvm-19/bin/ld.lld")) command.emplace_back("--ld-path=/usr/lib/llvm-19/bin/ld.lld");
+  const auto lld = findProgram(std::filesystem::canonical(command.front()).replace_filename("ld.lld").string());
+  if (lld) command.push_back("--ld-path=" + *lld);
 #ifdef WARPSCOPE_SANITIZE
   command.emplace_back("-fsanitize=" WARPSCOPE_SANITIZE);
 #endif
