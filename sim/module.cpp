@@ -10,6 +10,7 @@
 #include "sim/base/error.hpp"
 #include "sim/kernel_code.hpp"
 #include "sim/ptx/parser/parser.hpp"
+#include "sim/ptx/parser/size_limits.hpp"
 
 namespace warpscope {
 namespace {
@@ -188,7 +189,12 @@ Module::Module(const ModuleSource& source, Memory& memory) : state_(new State{me
   LoadedProgram& loaded = *state_->loaded;
   const ModuleTraits& traits = loaded.traits = source.traits;
   loaded.program.conventions = {traits.countsOnLockstep, traits.laneVariable, traits.isLibraryHeader};
-  for (const std::string& text : source.ptx) ptx::parseUnit(loaded.program, text);
+  ptx::Target target;
+  for (const std::string& text : source.ptx) target = ptx::parseUnit(loaded.program, text);
+  // OpenCL refuses a kernel that is too large only when it is enqueued.
+  if (traits.language != KernelLanguage::OpenCl) {
+    if (const auto oversize = ptx::findOversize(loaded.program, target)) throw InputError(oversize->why);
+  }
   if (traits.wrapsKernels) forgetWrappers(loaded.program);
   findLibraryFiles(loaded);
   for (const ptx::Variable& variable : loaded.program.variables)

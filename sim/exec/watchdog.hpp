@@ -10,7 +10,8 @@
 
 namespace warpscope {
 
-/// Looks at the running launch from a thread of its own, to show its progress and to end it on a timeout.
+/// Looks at the running launch from a thread of its own, to show its progress and to end it on a timeout or
+/// after a fault.
 class Watchdog {
  public:
   using OnProgress = std::function<void(const std::string& kernel, uint64_t done, uint64_t total, double seconds)>;
@@ -24,6 +25,7 @@ class Watchdog {
 
  private:
   void patrol();
+  void endIfStuckAfterFault();
 
   const std::chrono::duration<double> timeout_;
   const OnProgress onProgress_;
@@ -31,6 +33,8 @@ class Watchdog {
   std::condition_variable dismissal_;
   GridRun* run_ = nullptr;
   std::chrono::steady_clock::time_point start_;
+  uint64_t finishedBlocks_ = 0;
+  unsigned intervalsAfterFault_ = 0;  ///< Those in a row in which no block has finished.
   bool showedProgress_ = false, dismissed_ = false;
   std::thread thread_;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "frontend/cuda/runtime/copy_checks.hpp"
+#include "sim/base/text.hpp"
 #include "sim/exec/device_heap.hpp"
 #include "sim/streams/child_grids.hpp"
 
@@ -54,6 +55,7 @@ struct Parent {
   std::vector<CommandPtr> launched;  ///< The ends of all its children.
   std::map<uint64_t, std::vector<CommandPtr>> launchedByBlock;
   std::map<DeviceAddress, Launch> described;  ///< By parameter buffer, until they are launched.
+  size_t pendingLaunches = 0;                 ///< Among `children`.
   std::map<ThreadId, cudaError_t> lastErrors;
   std::map<ThreadId, ApiError> unretrievedLaunches;
 
@@ -188,7 +190,28 @@ Launch describeLaunch(const SystemCall& call, unsigned gridArgument) {
           .site = parent->launch.site};
 }
 
-void launchChild(const SystemCall& call, Launch launch, DeviceAddress buffer, uint64_t stream) {
+/// From the manual's "Pending Kernel Launches". A card starts other children while their parent runs, so only tail
+/// launches are certain to fill its buffer.
+void requireRoomForLaunch(SystemCall& call, uint64_t stream) {
+  const size_t limit = deviceLimit(parent->device(), cudaLimitDevRuntimePendingLaunchCount);
+  constexpr const char* kFix =
+      "launch fewer and larger grids, or raise cudaLimitDevRuntimePendingLaunchCount with cudaDeviceSetLimit";
+  if (stream == kTailLaunchStream && parent->tail.size() >= limit) {
+    throw ApiError{cudaErrorLaunchPendingCountExceeded,
+                   fmt::format("the launch fails: {} tail launches are pending, which is the limit", grouped(limit)),
+                   kFix};
+  }
+  if (stream == kTailLaunchStream) return;
+  if (++parent->pendingLaunches != limit + 1) return;
+  call.report({.kind = FindingKind::InvalidLaunch,
+               .severity = Severity::Warning,
+               .message = fmt::format("this grid launches more than the {} children that may be pending at once",
+                                      grouped(limit)),
+               .notes = {"on a card, the launches past that many fail unless earlier children have finished by then"},
+               .fix = kFix});
+}
+
+void launchChild(SystemCall& call, Launch launch, DeviceAddress buffer, uint64_t stream) {
   Memory& memory = session().memory();
   const Kernel* kernel = launch.function.kernel;
   if (kernel != nullptr) launch.parameters.resize(kernel->parameterBytes);
@@ -197,6 +220,7 @@ void launchChild(const SystemCall& call, Launch launch, DeviceAddress buffer, ui
   if (kernel == nullptr) fail(cudaErrorInvalidDeviceFunction, "the function is not a __global__ function");
   require(hasArguments, "the parameter buffer is too small for the kernel's arguments");
   requireValidShape(launch.function, launch.shape);
+  requireRoomForLaunch(call, stream);
   enqueue(call, std::move(launch), stream);
 }
 
@@ -224,6 +248,7 @@ void synchronizeChildren(SystemCall& call) {
   const uint64_t block = call.blockIndex();
   // What the block did before this call is still unordered with its children.
   if (parent->grid) parent->grid->cut(block, call.threadIndex());
+  parent->pendingLaunches = 0;
   runAll(std::exchange(parent->children, {}), parent->root, parent->device(), parent->time);
   if (parent->grid && parent->device().fault == cudaSuccess)
     parent->grid->resumeAfter(block, std::exchange(parent->launchedByBlock[block], {}));

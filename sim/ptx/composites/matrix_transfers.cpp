@@ -62,13 +62,29 @@ class WmmaTransfer {
                        member.element, fragment_.type.bytes());
   }
 
-  /// A card loads 16-bit factors from shared memory with `ldmatrix`, whose lines must be aligned.
+  /// The bytes that the start of each line must be a multiple of, as measured on an H100. The manual asks for more.
+  unsigned lineAlignment(bool inShared) const {
+    const bool isSum = fragment_.matrix == Fragment::Sum;
+    const unsigned bits = fragment_.type.bits();
+    // The card loads these with `ldmatrix`. nvcc gives a bfloat16's address as a generic one, which rules that out.
+    const bool isByTiles =
+        fragment_.type == kF16 || (bits == 16 && !c_.space().empty()) || (bits == 8 && linesAreOuter_);
+    if (inShared && !isSum && isByTiles) return 16;
+    if (bits == 16) return 4;
+    return isSum && inOneLine(0, 2) ? 2 * fragment_.type.bytes() : 1;
+  }
+
   std::string checkLines() const {
-    if (fragment_.matrix == Fragment::Sum || fragment_.type.bits() != 16 || c_.space() == ".global") return {};
-    return fmt::format(
-        "cvt.u32.u64 %r4, %d2; shl.b32 %r5, %r3, 1; or.b32 %r4, %r4, %r5; and.b32 %r4, %r4, 15; "
-        "setp.ne.u32 %p0, %r4, 0; {} @%p0 trap;",
-        c_.space().empty() ? "isspacep.shared %p1, %d2; and.pred %p0, %p0, %p1;" : "");
+    const unsigned inShared = lineAlignment(c_.space() != ".global"),
+                   elsewhere = lineAlignment(c_.space() == ".shared");
+    if (inShared == 1) return {};
+    const std::string mask = inShared == elsewhere ? fmt::format("mov.u32 %r5, {};", inShared - 1)
+                                                   : fmt::format("isspacep.shared %p1, %d2; selp.u32 %r5, {}, {}, %p1;",
+                                                                 inShared - 1, elsewhere - 1);
+    return fmt::format(R"(
+        cvt.u32.u64 %r4, %d2; mul.lo.u32 %r5, %r3, {}; or.b32 %r4, %r4, %r5; {}
+        and.b32 %r4, %r4, %r5; setp.ne.u32 %p0, %r4, 0; @%p0 trap;)",
+                       fragment_.type.bytes(), mask);
   }
 
   bool inOneLine(unsigned first, unsigned count) const {

@@ -1,0 +1,38 @@
+#include <doctest/doctest.h>
+
+#include "tests/support/end_to_end.hpp"
+
+namespace warpscope::test {
+namespace {
+
+/// What the launch returns, and then the kind and severity of each finding.
+std::string limitOutcome(const std::string& name, int size) {
+  const Outcome outcome = runFile("tests/engine/programs/card_limits.cu", {}, {name, std::to_string(size)});
+  std::string text = outcome.out.substr(0, outcome.out.find('\n'));
+  for (const Finding& finding : outcome.report.findings)
+    text += std::string(", ") + std::string(nameOf(finding.kind)) + ' ' + std::string(nameOf(finding.severity));
+  return text;
+}
+
+TEST_CASE("a grid may have only so many launches pending") {
+  CHECK(limitOutcome("children", 40) == "cudaSuccess");
+  CHECK(limitOutcome("children", 41) == "cudaSuccess, invalid-launch warning");
+  CHECK(limitOutcome("tails", 40) == "cudaSuccess");
+  CHECK(limitOutcome("tails", 41).find("invalid-launch error") != std::string::npos);
+}
+
+TEST_CASE("a fault ends the threads that wait for its thread") {
+  CHECK(limitOutcome("waiting", 0) == "cudaErrorIllegalAddress, out-of-bounds error");
+}
+
+TEST_CASE("a WMMA matrix faults where it does on an H100") {
+  for (const auto& [name, bytes] :
+       {std::pair("shared halves", 16), {"shared bytes", 16}, {"global halves", 4}, {"shared bfloat16", 4}}) {
+    CAPTURE(name);
+    CHECK(limitOutcome(name, bytes) == "cudaSuccess");
+    CHECK(limitOutcome(name, bytes / 2) == "cudaErrorMisalignedAddress, misaligned error");
+  }
+}
+
+}  // namespace
+}  // namespace warpscope::test
