@@ -1,7 +1,8 @@
 # libwarpscope.so: the simulator and every GPU API in one library, so that they share one session.
 set(apis warpscope_opencl warpscope_stand_ins warpscope_clients warpscope_cuda_driver warpscope_cuda_runtime warpscope_testing)
 set(other_names libcudart.so libcudart.so.13 libcuda.so libcuda.so.1 libcurand.so libcurand.so.10
-                libcublas.so libcublas.so.12 libcublas.so.13 libnvrtc.so libnvrtc.so.12 libnvrtc.so.13)
+                libcublas.so libcublas.so.12 libcublas.so.13 libcublasLt.so libcublasLt.so.12 libcublasLt.so.13
+                libnvrtc.so libnvrtc.so.12 libnvrtc.so.13)
 
 add_library(warpscope_shared SHARED no_destructors.cpp real_clocks.cpp)
 warpscope_compile_options(warpscope_shared)

@@ -18,6 +18,10 @@ TEST_CASE("at its edges, and for each combination of types, cuBLAS answers as on
                             [](const Finding& finding) { return contains(finding.message, "do not go together"); }));
 }
 
+TEST_CASE("cuBLASLt's products and epilogues are right, and its refusals are those of an H100") {
+  CHECK(checkClean(runFile(clientFile("programs/blas_lt.cu"))) == readFile(clientFile("programs/blas_lt.txt")));
+}
+
 /// The card's fast sines and logarithms leave a normal number about four digits. Other words must be equal.
 bool agree(const std::string& ours, const std::string& recorded) {
   std::istringstream left(ours), right(recorded);

@@ -68,8 +68,8 @@ TEST_CASE("a build error is in the compiler's words, and leaves no stale report"
 
   project.write("fft.cu", "#include <cufft.h>\n");
   checkRefused(project.warpscope({"run", "fft.cu"}), "cuFFT is not supported");
-  project.write("sort.cu", "#include <thrust/sort.h>\n");
-  checkRefused(project.warpscope({"run", "sort.cu"}), "--compiler nvcc");
+  project.write("sort.cu", "#include <thrust/newer.h>\n");
+  checkRefused(project.warpscope({"run", "sort.cu"}), "how to get CCCL 3");
 }
 
 TEST_CASE("what is wrong with a request is named before anything runs") {

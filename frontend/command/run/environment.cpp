@@ -38,6 +38,8 @@ std::map<std::string, std::string> simulatorEnvironment(const std::string& progr
   }
   prepend("LD_LIBRARY_PATH", installation::libraryFolder());
   variables["OCL_ICD_VENDORS"] = installation::libraryFolder() + "/vendors/";
+  // NVIDIA's NVTX header passes its ranges on to this library.
+  setDefault("NVTX_INJECTION64_PATH", installation::libraryFolder() + "/libwarpscope.so");
   if (traits.hasStaticRuntime) prepend("LD_PRELOAD", "libwarpscope.so");
   // The others open the simulator too late for its hooks to come before the C library.
   if (!traits.isOurs && !traits.hasStaticRuntime && !traits.hasSanitizer) prepend("LD_PRELOAD", hooksLibrary());

@@ -80,7 +80,7 @@ std::string runHelp() {
   };
   for (const RunOption& option : runOptionTable())
     describe(fmt::format("--{} {}", option.flag, option.valueName), option.help);
-  describe("--compiler clang|nvcc", "nvcc uses the installed toolkit, for Thrust, CUB and wmma (default: clang)");
+  describe("--compiler clang|nvcc", "nvcc uses the installed toolkit (default: clang)");
   return help + "\nThe flags of `warpscope cc` work too: -D NAME, -I DIR, -l NAME, -L DIR, -std=c++20, -O2, -G, ...\n";
 }
 

@@ -39,6 +39,11 @@ __device__ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 
 __device__ cudaError_t cudaEventDestroy(cudaEvent_t event);
 }
 
+/* CUB 1 calls this. */
+WARPSCOPE_WRAPPER __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance() {
+  return cudaDeviceSynchronize();
+}
+
 template <class T>
 WARPSCOPE_WRAPPER __device__ cudaError_t cudaMalloc(T** pointer, size_t size) {
   return ::cudaMalloc((void**)pointer, size);

@@ -59,16 +59,17 @@ __WARPSCOPE_FOR_ANY_STATE(double) unitDouble(State& state) {
 __WARPSCOPE_HOST_DEVICE double unitDouble(curandStateMRG32k3a& state) { return draw(state) * 2.3283065498378288e-10; }
 __WARPSCOPE_HOST_DEVICE float unitFloat(curandStateMRG32k3a& state) { return (float)unitDouble(state); }
 
-// For a large mean, by Hoermann's transformed rejection (1993).
-__WARPSCOPE_FOR_ANY_STATE(unsigned) poissonByRejection(State& state, double lambda) {
-  const double b = 0.931 + 2.53 * sqrt(lambda), a = 0.02483 * b - 0.059;
+// For a large mean, by Hoermann's transformed rejection (1993). In doubles it would need so many registers that a block
+// of 1,024 threads could not run. Stirling's series gives the probability with no large terms that cancel.
+__WARPSCOPE_FOR_ANY_STATE(unsigned) poissonByRejection(State& state, float lambda) {
+  const float b = 0.931F + 2.53F * sqrtf(lambda), a = 0.02483F * b - 0.059F;
   for (;;) {
-    const double u = unitDouble(state) - 0.5, v = unitDouble(state), edge = 0.5 - fabs(u);
-    const double k = floor((2 * a / edge + b) * u + lambda + 0.43);
-    if (edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return (unsigned)k;
-    if (k < 0 || (edge < 0.013 && v > edge)) continue;
-    const double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b);
-    if (log(height) <= k * log(lambda) - lambda - lgamma(k + 1)) return (unsigned)k;
+    const float u = unitFloat(state) - 0.5F, v = unitFloat(state), edge = 0.5F - fabsf(u);
+    const float k = floorf((2 * a / edge + b) * u + lambda + 0.43F);
+    if (edge >= 0.07F && v <= 0.9277F - 3.6224F / (b - 2)) return (unsigned)k;
+    if (k < 1 || (edge < 0.013F && v > edge)) continue;
+    const float height = v * (1.1239F + 1.1328F / (b - 3.4F)) / (a / (edge * edge) + b), excess = k - lambda;
+    if (logf(height * sqrtf(6.2831855F * k)) <= excess - k * log1pf(excess / lambda) - 1 / (12 * k)) return (unsigned)k;
   }
 }
 
@@ -131,7 +132,7 @@ __WARPSCOPE_FOR_ANY_STATE(double) curand_log_normal_double(State* state, double 
 
 __WARPSCOPE_FOR_ANY_STATE(unsigned) curand_poisson(State* state, double lambda) {
   if (lambda > 4000) return (unsigned)(sqrt(lambda) * curand_normal_double(state) + lambda + 0.5);
-  if (lambda >= 64) return __warpscope::random::poissonByRejection(*state, lambda);
+  if (lambda >= 64) return __warpscope::random::poissonByRejection(*state, (float)lambda);
   unsigned events = 0;
   for (float product = expf((float)lambda); (product *= curand_uniform(state)) > 1;) ++events;
   return events;

@@ -12,6 +12,7 @@
 #include "warpscope/integer_intrinsics.h"
 #include "warpscope/memory_access.h"
 #include "warpscope/older_names.h"
+#include "warpscope/ordered_atomics.h"
 #include "warpscope/packed_intrinsics.h"
 #include "warpscope/surfaces.h"
 #include "warpscope/synchronization.h"

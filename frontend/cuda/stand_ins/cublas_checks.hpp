@@ -26,10 +26,15 @@ void requireSizes(std::initializer_list<int> sizes);
 void requireOnHost(const void* pointer, const char* name);
 
 template <typename T>
-Scalar<T> scalarAt(const BlasContext& context, const T* pointer, const char* name) {
-  if (context.pointerMode == CUBLAS_POINTER_MODE_DEVICE && pointer != nullptr) return {{}, pointer};
+Scalar<T> scalarIn(bool onDevice, const T* pointer, const char* name) {
+  if (onDevice && pointer != nullptr) return {{}, pointer};
   requireOnHost(pointer, name);
   return {*pointer, nullptr};
+}
+
+template <typename T>
+Scalar<T> scalarAt(const BlasContext& context, const T* pointer, const char* name) {
+  return scalarIn(context.pointerMode == CUBLAS_POINTER_MODE_DEVICE, pointer, name);
 }
 
 /// `rows` and `columns` are those after the operation.

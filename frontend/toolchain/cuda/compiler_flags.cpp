@@ -44,13 +44,16 @@ Words preprocessorFlags(const CompileOptions& options) {
   return flags;
 }
 
+/// Thrust, CUB and libcu++, if the set-up put them there. Otherwise the system's own are found.
+std::string ccclFolder() { return installation::includeFolder() + "/warpscope/cccl"; }
+
 /// CUDA's headers, for a file that is no CUDA source.
 Words cudaHeaderFlags(const CompileOptions& options) {
   const auto home = options.compiler == CudaCompiler::Nvcc ? installation::toolkitHome() : std::nullopt;
   if (!home || !fileExists(*home + "/include/cuda_runtime_api.h"))
-    return {"-isystem", installation::cudaIncludeFolder()};
+    return {"-isystem", installation::cudaIncludeFolder(), "-isystem", ccclFolder()};
   if (*home == "/usr") return {};  // Naming /usr/include would put it before the C++ library's own folders.
-  return {"-isystem", *home + "/include"};
+  return {"-isystem", *home + "/include", "-isystem", *home + "/include/cccl"};
 }
 
 /// An MPI wrapper does not compile the CUDA sources, but they need its headers.
@@ -119,12 +122,17 @@ Words clangCudaCommand(const CompileOptions& options) {
                 installation::cudaIncludeFolder() + "/cuda_runtime.h"};
   append(command, nvccMacros());
   append(command, leniencyFlags());
+  // For CCCL, whose type traits declare variadic functions, and which wants more 8-bit types than cuda_fp8.h has here.
+  // Its own ranges would stand in the report of a program that has named none.
+  append(command,
+         {"-Xclang", "-fcuda-allow-variadic-functions", "-DCCCL_DISABLE_NVFP8_SUPPORT", "-DCCCL_DISABLE_NVTX"});
   // As nvcc does. The optimiser may leave no trace of such a variable for the checks to find.
   append(command, {"-Wuninitialized", "-Wno-sometimes-uninitialized", "-Wno-uninitialized-const-reference",
                    "-Wno-static-self-init", "-Wno-error=uninitialized"});
   // GCC has this header with or without -fopenmp.
   if (const auto header = openMpHeader()) append(command, {"-idirafter", header->substr(0, header->rfind('/'))});
   append(command, preprocessorFlags(options));
+  append(command, {"-isystem", ccclFolder()});
   append(command, mpiFlags(options));
   if (options.relocatable) command.emplace_back("-D__CUDACC_RDC__");
   if (options.fastMath) command.emplace_back("-D__USE_FAST_MATH__");

@@ -25,14 +25,12 @@ constexpr std::array kClosedLibraries{
 constexpr std::array kStandIns{Library{"cublas", "cuBLAS"}, Library{"curand", "cuRAND"}, Library{"nvrtc", "NVRTC"}};
 
 /// These are all source code, which runs once nvcc has compiled it.
-constexpr std::array kHeaderLibraries{Library{"thrust/", "Thrust"},
-                                      Library{"cub/", "CUB"},
-                                      Library{"cuda/", "libcu++"},
-                                      Library{"mma.h", "WMMA"},
-                                      Library{"cuda_fp8", "The FP8 header"},
+constexpr std::array kHeaderLibraries{Library{"cuda_fp6", "The FP6 header"}, Library{"cuda_fp4", "The FP4 header"},
                                       Library{"curand_mtgp32", "cuRAND's Mersenne Twister"},
-                                      Library{"cuda_pipeline", "The pipeline API"},
+                                      Library{"cuda_awbarrier", "The header of barrier primitives"},
                                       Library{"cooperative_groups/", "This part of cooperative groups"}};
+
+constexpr std::array kCccl{Library{"thrust/", "Thrust"}, Library{"cub/", "CUB"}, Library{"cuda/", "libcu++"}};
 
 /// The rest of the line after the first `marker`.
 std::string_view textAfter(std::string_view text, std::string_view marker) {
@@ -72,6 +70,11 @@ std::optional<std::string> adviceOnMissingLibrary(std::string_view diagnostics) 
   for (const Library& library : kHeaderLibraries) {
     if (!name.starts_with(library.prefix)) continue;
     return fmt::format("{} comes with NVIDIA's toolkit; with that installed, use --compiler nvcc", library.product);
+  }
+  for (const Library& library : kCccl) {
+    if (!name.starts_with(library.prefix)) continue;
+    return fmt::format("The {} that is installed, if any, lacks this header; docs/libraries.md says how to get CCCL 3",
+                       library.product);
   }
   for (const Library& library : kStandIns) {
     if (!name.starts_with(library.prefix)) continue;
