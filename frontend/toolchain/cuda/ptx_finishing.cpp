@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "frontend/toolchain/cuda/access_notes.hpp"
 #include "frontend/toolchain/cuda/inlined_calls.hpp"
 
 namespace warpscope {
@@ -27,7 +28,7 @@ std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
     }
     result += line;
   }
-  result = withInlinedCalls(std::move(result));
+  result = withInlinedCalls(withAccessNotes(std::move(result)));
   result += fmt::format("//@warpscope architecture {}\n", std::min(options.oldestArchitecture, kNewestArchitecture));
   if (options.relocatable) result += "//@warpscope relocatable\n";
   return result;

@@ -1,3 +1,4 @@
+#include <llvm/Analysis/LazyValueInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
@@ -7,6 +8,8 @@
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "frontend/toolchain/passes/passes.hpp"
+#include "frontend/toolchain/passes/subscripts.hpp"
+#include "frontend/toolchain/passes/unset_variables.hpp"
 
 namespace warpscope::passes {
 namespace {
@@ -30,21 +33,24 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, Optim
   protectBugs(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
+    markUnsetVariables(function);
     // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
     analyses.invalidate(function, PromotePass().run(function, analyses));
     prepareVariables(function);
     keepVectorCopiesWhole(function);
     convertThroughInt(function);
     noteLines(function);
+    nameSubscripts(function);
     keepStrayAccesses(function, analyses.getResult<ScalarEvolutionAnalysis>(function),
                       analyses.getResult<DominatorTreeAnalysis>(function));
   }
   describeNames(module);
 }
 
-void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/, OptimizationLevel level) {
+void afterOptimisation(Module& module, FunctionAnalysisManager& analyses, OptimizationLevel level) {
   if (!isDeviceCode(module)) return;
   releaseVariables(module);
+  for (Function& function : module) placeUnsetValues(function);
   separateLocalArrays(module);
   for (Function& function : module) {
     callMathLibrary(function);
@@ -54,6 +60,11 @@ void afterOptimisation(Module& module, FunctionAnalysisManager& /*analyses*/, Op
     exposeEndlessLoops(function);
     attributeToUserLines(function);
     fitVectorLoads(function);
+    if (!hasSubscripts(function)) continue;
+    analyses.invalidate(function, PreservedAnalyses::none());
+    noteSubscripts(function, {analyses.getResult<ScalarEvolutionAnalysis>(function),
+                              analyses.getResult<LazyValueAnalysis>(function),
+                              analyses.getResult<DominatorTreeAnalysis>(function)});
   }
   keepVariablesForNotes(module, level != OptimizationLevel::O0);
 }

@@ -26,6 +26,8 @@ uint64_t pointeeBytes(const Argument& pointer, const DataLayout& layout) {
 
 void describeParameters(const Function& kernel, raw_ostream& out) {
   for (const Argument& argument : kernel.args()) {
+    if (argument.hasNoAliasAttr())
+      out << "//@warpscope restrict " << kernel.getName() << ' ' << argument.getArgNo() << '\n';
     if (!argument.hasName()) continue;
     out << "//@warpscope parameter " << kernel.getName() << ' ' << argument.getArgNo() << ' '
         << argument.getName().split('.').first;

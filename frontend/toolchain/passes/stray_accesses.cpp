@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/toolchain/passes/passes.hpp"
+#include "frontend/toolchain/passes/subscripts.hpp"
 
 namespace warpscope::passes {
 namespace {
@@ -28,6 +29,21 @@ class StrayFinder {
     const auto offsets = size ? valuesOf(evolution_.removePointerBase(address), access.getParent()) : std::nullopt;
     const int64_t bytes = layout.getTypeStoreSize(getLoadStoreType(&access));
     return offsets && (offsets->first < 0 || offsets->last > *size - bytes);
+  }
+
+  /// The subscript behind an access whose index certainly leaves its row or its member. Null if there is none.
+  GetElementPtrInst* straySubscriptOf(Instruction& access) {
+    auto* step = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+    for (; step != nullptr && !subscriptsOf(*step).empty();
+         step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
+      const auto* array = dyn_cast<ArrayType>(step->getSourceElementType());
+      const Subscript subscript = subscriptsOf(*step).front();
+      // `a[0][i]` is often meant to run over all rows, and must then be optimised like any other code.
+      if (array == nullptr || array->getNumElements() != subscript.extent || subscript.kind == "first-row") continue;
+      const auto indices = valuesOf(evolution_.getSCEV(step->getOperand(2)), access.getParent());
+      if (indices && (indices->first < 0 || indices->last >= static_cast<int64_t>(subscript.extent))) return step;
+    }
+    return nullptr;
   }
 
  private:
@@ -79,9 +95,16 @@ void hideAddress(Instruction& access) {
 void keepStrayAccesses(Function& function, ScalarEvolution& evolution, DominatorTree& dominators) {
   StrayFinder finder(evolution, dominators);
   SmallVector<Instruction*> strays;
+  SmallVector<GetElementPtrInst*> subscripts;
   for (Instruction& instruction : instructions(function)) {
-    if (isa<LoadInst, StoreInst>(instruction) && finder.strays(instruction)) strays.push_back(&instruction);
+    if (!isa<LoadInst, StoreInst>(instruction)) continue;
+    if (finder.strays(instruction)) {
+      strays.push_back(&instruction);
+    } else if (GetElementPtrInst* subscript = finder.straySubscriptOf(instruction)) {
+      subscripts.push_back(subscript);
+    }
   }
+  for (GetElementPtrInst* subscript : subscripts) hideIndex(*subscript);
   for (Instruction* access : strays) hideAddress(*access);
 }
 

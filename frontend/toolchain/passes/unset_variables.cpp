@@ -1,0 +1,185 @@
+// LLVM takes a variable that has no value for whichever value suits it, and so hides the bug. These passes give each
+// variable a first value that the optimiser cannot see through. In most code that is overwritten, and leaves no trace.
+// What is left of it reaches the simulator as a `mov` with a note, where following the value begins.
+
+#include "frontend/toolchain/passes/unset_variables.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "frontend/toolchain/passes/passes.hpp"
+
+namespace warpscope::passes {
+namespace {
+
+using namespace llvm;
+
+/// A larger array stays in local memory, where the simulator knows which bytes were written.
+constexpr uint64_t kLargestInRegisters = 1024;
+constexpr StringRef kUnsetNote = "//@warpscope unset ";
+/// One of these follows the name. What is unset of a struct may be padding.
+constexpr StringRef kScalarMark = " scalar", kArrayMark = " array", kStructMark = " struct";
+
+bool holdsStruct(const Type* type) { return type->isStructTy() || any_of(type->subtypes(), holdsStruct); }
+
+/// Null for a type that has no PTX register.
+const char* constraintFor(const Type& type) {
+  if (type.isFloatTy()) return "=f";
+  if (type.isDoubleTy()) return "=d";
+  if (type.isPointerTy() || type.isIntegerTy(64)) return "=l";
+  if (type.isIntegerTy(32)) return "=r";
+  return type.isIntegerTy(16) || type.isIntegerTy(8) || type.isHalfTy() || type.isBFloatTy() ? "=h" : nullptr;
+}
+
+CallInst* createUnset(IRBuilder<>& builder, Type& type, const Twine& note) {
+  const unsigned bits = type.isPointerTy() ? 64 : std::max(type.getScalarSizeInBits(), 16U);
+  const std::string code = ("mov.b" + Twine(bits) + " $0, 0; " + kUnsetNote + note).str();
+  CallInst* call =
+      builder.CreateCall(InlineAsm::get(FunctionType::get(&type, false), code, constraintFor(type), false));
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
+std::optional<StringRef> unsetNoteOf(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const auto* code = call != nullptr ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+  if (code == nullptr || !StringRef(code->getAsmString()).contains(kUnsetNote)) return std::nullopt;
+  return StringRef(code->getAsmString()).split(kUnsetNote).second;
+}
+
+/// Clang's own temporaries have a dot in their names, or are one of a few.
+std::string nameOfVariable(AllocaInst& variable) {
+  StringRef name = variable.getName();
+  // LLVM numbers the second variable of one name.
+  if (const auto records = findDVRDeclares(&variable); !records.empty() && !name.contains('.'))
+    name = records.front()->getVariable()->getName();
+  const bool isOwn = name.contains('.') || is_contained({"retval", "tmp", "coerce"}, name.rtrim("0123456789").str());
+  return isOwn || !all_of(name, [](char letter) { return isAlnum(letter) || letter == '_'; }) ? "" : name.str();
+}
+
+void giveFirstValue(AllocaInst& variable, const std::string& name, Instruction& before) {
+  IRBuilder<> builder(&before);
+  Type& type = *variable.getAllocatedType();
+  if (constraintFor(type) != nullptr) {
+    builder.CreateAlignedStore(createUnset(builder, type, name + kScalarMark), &variable, variable.getAlign());
+  } else {
+    // A vector of three has padding too.
+    const StringRef mark = holdsStruct(&type) || type.isVectorTy() ? kStructMark : kArrayMark;
+    builder.CreateMemSet(&variable, createUnset(builder, *builder.getInt8Ty(), name + mark),
+                         variable.getAllocationSize(variable.getDataLayout())->getFixedValue(), variable.getAlign());
+  }
+}
+
+/// The optimiser builds each part of a struct or an array from the one unset byte that filled it.
+bool onlyRepeatsUnsetBytes(const Instruction& instruction, const DenseMap<const Value*, StringRef>& unset) {
+  return isa<CastInst, BinaryOperator, InsertElementInst, ShuffleVectorInst, ExtractElementInst, FreezeInst>(
+             instruction) &&
+         all_of(instruction.operands(), [&](const Value* operand) {
+           return isa<Constant>(operand) || (unset.contains(operand) && !unset.lookup(operand).ends_with(kScalarMark));
+         });
+}
+
+/// The earliest line that does more with a value than to choose it.
+DebugLoc placeOfFirstUse(const Instruction& user) {
+  DebugLoc first;
+  SmallSetVector<const Instruction*, 8> users;
+  users.insert(&user);
+  for (size_t next = 0; next < users.size(); ++next) {
+    const Instruction* const current = users[next];
+    const DebugLoc& place = current->getDebugLoc();
+    if (isa<PHINode, SelectInst>(current) || !place || place.getLine() == 0) {
+      for (const User* later : current->users()) users.insert(cast<Instruction>(later));
+    } else if (!first || place.getLine() < first.getLine()) {
+      first = place;
+    }
+  }
+  return first;
+}
+
+/// Makes the value anew just where it is needed, so that it takes no register meanwhile.
+void recreateAt(Use& use, StringRef note) {
+  auto* user = cast<Instruction>(use.getUser());
+  auto* choice = dyn_cast<PHINode>(user);
+  IRBuilder<> builder(choice != nullptr ? choice->getIncomingBlock(use)->getTerminator() : user);
+  builder.SetCurrentDebugLocation(placeOfFirstUse(*user));
+  if (choice == nullptr) return use.set(createUnset(builder, *use->getType(), note));
+  choice->setIncomingValueForBlock(choice->getIncomingBlock(use), createUnset(builder, *use->getType(), note));
+}
+
+/// Memory that is left unwritten says the same as a store of an unset value.
+bool onlyFillsMemory(const Use& use, StringRef note) {
+  if (isa<MemSetInst>(use.getUser())) return !note.ends_with(kScalarMark);
+  const auto* store = dyn_cast<StoreInst>(use.getUser());
+  return store != nullptr && store->getValueOperand() == use.get() &&
+         (note.ends_with(kStructMark) || isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand())));
+}
+
+}  // namespace
+
+void markUnsetVariables(Function& function) {
+  if (function.getSubprogram() == nullptr || isLibraryCode(*function.getSubprogram())) return;
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : function.getEntryBlock()) {
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (variable != nullptr && variable->isStaticAlloca()) variables.push_back(variable);
+  }
+  for (AllocaInst* variable : variables) {
+    const std::string name = nameOfVariable(*variable);
+    const uint64_t bytes = variable->getAllocationSize(function.getDataLayout())->getFixedValue();
+    if (name.empty() || bytes == 0 || bytes > kLargestInRegisters) continue;
+    SmallVector<Instruction*> births;
+    for (User* user : variable->users()) {
+      auto* marker = dyn_cast<IntrinsicInst>(user);
+      if (marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start) births.push_back(marker);
+    }
+    for (Instruction* birth : births) giveFirstValue(*variable, name, *birth->getNextNode());
+    if (births.empty()) giveFirstValue(*variable, name, *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  }
+}
+
+void placeUnsetValues(Function& function) {
+  DenseMap<const Value*, StringRef> unset;
+  SmallVector<Instruction*> values;
+  for (Instruction& instruction : instructions(function)) {
+    if (const std::optional<StringRef> note = unsetNoteOf(instruction)) {
+      unset[&instruction] = *note;
+      values.push_back(&instruction);
+    }
+  }
+  for (size_t next = 0; next < values.size(); ++next) {
+    const StringRef note = unset[values[next]];
+    for (User* user : values[next]->users()) {
+      auto* derived = cast<Instruction>(user);
+      if (onlyRepeatsUnsetBytes(*derived, unset) && unset.try_emplace(derived, note).second) values.push_back(derived);
+    }
+  }
+  for (Instruction* value : values) {
+    const StringRef note = unset[value];
+    const SmallVector<Use*> uses(make_pointer_range(value->uses()));
+    for (Use* use : uses) {
+      if (use->get() != value || unset.contains(use->getUser())) continue;
+      if (onlyFillsMemory(*use, note)) {
+        cast<Instruction>(use->getUser())->eraseFromParent();
+      } else if (constraintFor(*value->getType()) != nullptr) {
+        recreateAt(*use, note);
+      } else {
+        use->set(UndefValue::get(value->getType()));
+      }
+    }
+  }
+  for (Instruction* value : reverse(values)) {
+    if (value->use_empty()) value->eraseFromParent();
+  }
+}
+
+}  // namespace warpscope::passes
