@@ -59,7 +59,7 @@ class InvalidAccess {
         array_(findItsArray()) {}
 
   FindingKind kind() const {
-    if (!array_ || confinement()) return FindingKind::InvalidAddress;
+    if (!array_ || confinement() || isReadOnly()) return FindingKind::InvalidAddress;
     if (array_->allocation && array_->allocation->freed) return FindingKind::UseAfterFree;
     return holds(*array_, address_, site_.bytes) ? FindingKind::Misaligned : FindingKind::OutOfBounds;
   }
@@ -98,6 +98,11 @@ class InvalidAccess {
 
   std::optional<Confinement> confinement() const {
     return array_ && array_->allocation ? launch_.memory.confinementAt(address_) : std::nullopt;
+  }
+
+  bool isReadOnly() const {
+    return site_.role != ptx::Role::Load && launch_.memory.locate(address_) != nullptr &&
+           launch_.memory.writableRegionAt(address_).allocation == nullptr;
   }
 
   bool landsNearby() const {
@@ -154,6 +159,11 @@ class InvalidAccess {
   }
 
   void describeInvalidAddress(Finding& finding) const {
+    if (array_ && isReadOnly()) {
+      finding.message = fmt::format("{} of {}, which this device may only read", verb(), array_->elementAt(address_));
+      finding.fix = "Give the device `CU_MEM_ACCESS_FLAGS_PROT_READWRITE` access with `cuMemSetAccess`.";
+      return;
+    }
     if (const std::optional<Confinement> closed = confinement()) {
       finding.message = fmt::format("{} of {}, which {}", verb(), array_->elementAt(address_), closed->problem);
       finding.fix = closed->fix;
@@ -198,7 +208,9 @@ Region regionOfAccess(const jit::Thread& thread, const ptx::Site& site, DeviceAd
   const Launch& launch = block.worker().launch();
   if (site.origin.variable == ptx::kNone || site.space == Space::Global ||
       spaceOfAccess(launch, site, address) != Space::Local) {
-    return block.regionAt(thread, site.space, address);
+    const Region region = block.regionAt(thread, site.space, address);
+    return region.allocation == nullptr || site.role == ptx::Role::Load ? region
+                                                                        : launch.memory.writableRegionAt(address);
   }
   // A thread's frames have no gaps between them, so only its origin shows that an access has left its own.
   const ArrayView array = localArray(launch, thread, site);

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "tests/support/end_to_end.hpp"
+#include "tests/support/project.hpp"
 
 namespace warpscope::test {
 namespace {
@@ -63,6 +64,24 @@ TEST_CASE("an offloaded loop that overruns its array is reported at its line") {
     const Outcome outcome = runFile(build(folder, model, source, "-foffload=nvptx-none"));
     CHECK_MESSAGE(outcome.find(FindingKind::OutOfBounds, lineOf(source, "values[i]")) != nullptr, outcome.err);
     CHECK_MESSAGE(outcome.find(FindingKind::Deadlock) == nullptr, outcome.err);
+  }
+}
+
+TEST_CASE("an offloaded loop that runs into the next array of its mapping gets a warning") {
+  const std::string source = R"(int main(int count, char** arguments) {
+    static int first[1000], second[1000];
+    const int shift = 3 * (count - 1);
+    #pragma acc parallel loop copy(first, second)
+    #pragma omp target teams distribute parallel for simd num_teams(2) map(first, second)
+    for (int i = 0; i < 997; ++i)
+      first[i + 3] = second[i + 3] + first[i + 3 + shift * (i == 996)] + second[i + 3 + shift * (i == 996)];
+  })";
+  for (const Model& model : kModels) {
+    const TemporaryFolder folder;
+    const std::string program = build(folder, model, source, "-foffload=nvptx-none");
+    CHECK(runFile(program).report.findings.empty());
+    const Outcome outcome = runFile(program, {}, {"shifted"});
+    CHECK_MESSAGE(contains(outcome.err, "in another one that was mapped together with it"), outcome.err);
   }
 }
 

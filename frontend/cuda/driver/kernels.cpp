@@ -2,6 +2,7 @@
 #include <span>
 
 #include "frontend/cuda/driver/context.hpp"
+#include "frontend/cuda/driver/offload_mappings.hpp"
 #include "frontend/cuda/runtime/operations.hpp"
 
 namespace warpscope::cuda {
@@ -72,6 +73,7 @@ void launch(const cudaLaunchConfig_t& configuration, CUfunction function, void**
   requireLaunchable(function, configuration.stream);
   std::vector<void*> unpacked;
   if (arguments == nullptr && extra != nullptr) unpacked = argumentsInExtra(extra, function);
+  noteMappedArrays(*functionFor(function).kernel, arguments ? arguments : unpacked.data());
   cudaLaunchKernelExC(&configuration, function, arguments ? arguments : unpacked.data());
 }
 

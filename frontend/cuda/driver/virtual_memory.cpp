@@ -25,7 +25,8 @@ struct PhysicalMemory {
 struct MappedRange {
   size_t size;
   std::shared_ptr<PhysicalMemory> memory;
-  uint32_t devices = 0;  ///< A bit for each that has been given access, by its index.
+  uint32_t devices = 0;  ///< A bit for each that has been given access, by its index,
+  uint32_t readers = 0;  ///< and for those of them that may only read.
 };
 
 struct Reservation {
@@ -54,7 +55,7 @@ void confineToMappings(const Reservation& reservation) {
       .problem = "lies in reserved addresses that have no memory mapped, or none that this device may use",
       .fix = "Map memory there with `cuMemMap`, and then allow its use with `cuMemSetAccess`."};
   for (const auto& [start, range] : reservation.mapped)
-    confinement.openings.push_back({start, start + range.size, range.devices});
+    confinement.openings.push_back({start, start + range.size, range.devices, range.readers});
   session().memory().confine(reservation.allocation->base, std::move(confinement));
 }
 
@@ -108,8 +109,9 @@ void setAccess(CUdeviceptr address, size_t size, std::span<const CUmemAccessDesc
             "the location names no device");
     const uint32_t bit = 1U << deviceOf({.location = location}).index;
     for (const CUdeviceptr start : starts) {
-      uint32_t& devices = reservation.mapped.at(start).devices;
-      devices = access == CU_MEM_ACCESS_FLAGS_PROT_NONE ? devices & ~bit : devices | bit;
+      MappedRange& range = reservation.mapped.at(start);
+      range.devices = access == CU_MEM_ACCESS_FLAGS_PROT_NONE ? range.devices & ~bit : range.devices | bit;
+      range.readers = access == CU_MEM_ACCESS_FLAGS_PROT_READ ? range.readers | bit : range.readers & ~bit;
     }
     confineToMappings(reservation);
   }
@@ -128,7 +130,7 @@ void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>
 }
 
 void unmap(Reservation& reservation, CUdeviceptr address) {
-  const auto [size, memory, devices] = std::move(reservation.mapped.extract(address).mapped());
+  const auto [size, memory, devices, readers] = std::move(reservation.mapped.extract(address).mapped());
   memory->mapped = false;
   if (memory.use_count() == 1) return;
   memory->saved.resize(size);

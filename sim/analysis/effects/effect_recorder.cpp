@@ -113,9 +113,11 @@ EffectRecorder::Use* EffectRecorder::useAt(DeviceAddress address) {
 void EffectRecorder::finish(LaunchResults& /*results*/) {
   for (const Watcher& watcher : watchers_) watcher.handIn();
   for (const auto& [base, use] : uses_) {
-    // A repeat could not carry on the values that come from unwritten memory.
+    // A repeat could not carry on the values that come from unwritten memory, nor see that a pool was cut anew.
     const Allocation& allocation = *use.read.allocation;
-    if (allocation.freed || (allocation.shadow && allocation.shadow->hasOrigins())) isRecordable_ = false;
+    if (allocation.freed ||
+        (allocation.shadow && (allocation.shadow->hasOrigins() || allocation.shadow->parts.hasMarkedPieces())))
+      isRecordable_ = false;
   }
 }
 

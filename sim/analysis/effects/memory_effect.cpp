@@ -61,8 +61,13 @@ void Output::restore() const {
 
 bool MemoryEffect::wouldRepeat(const Memory& memory) const {
   const auto isUsable = [&](const auto& part) { return part.range().isUsable(memory); };
-  return std::ranges::all_of(outputs, isUsable) && std::ranges::all_of(inputs, isUsable) &&
-         std::ranges::all_of(inputs, &Snapshot::isCurrent);
+  const auto isWritable = [&](const Output& output) {
+    const MemoryRange& range = output.range();
+    return memory.writableRegionAt(range.allocation->base + range.first)
+               .bytesAt(range.allocation->base + range.first, range.size()) != nullptr;
+  };
+  return std::ranges::all_of(outputs, isUsable) && std::ranges::all_of(outputs, isWritable) &&
+         std::ranges::all_of(inputs, isUsable) && std::ranges::all_of(inputs, &Snapshot::isCurrent);
 }
 
 void MemoryEffect::repeat() const { std::ranges::for_each(outputs, &Output::restore); }

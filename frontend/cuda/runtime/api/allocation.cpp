@@ -1,6 +1,7 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/capture.hpp"
 #include "frontend/session/host_buffers.hpp"
+#include "sim/memory/parts.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -25,7 +26,10 @@ size_t allocatePitched(void** pointer, cudaExtent extent) {
               !__builtin_mul_overflow(slice, extent.depth, &size),
           "its size overflows 64 bits");
   allocateInto(pointer, size, MemoryKind::Device);
-  return size == 0 ? 0 : pitch;
+  if (size == 0) return 0;
+  Parts* const parts = pitch == extent.width ? nullptr : session().memory().divide(*findBlock(*pointer)->allocation);
+  if (parts != nullptr) parts->rows = {pitch, extent.width};
+  return pitch;
 }
 
 Block& deviceBlockAt(void* pointer) {
