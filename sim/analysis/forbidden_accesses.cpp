@@ -6,6 +6,8 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
+#include "sim/exec/site_targets.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope {
 namespace {
@@ -15,9 +17,24 @@ std::optional<ptx::Space> spaceOfNamedVariable(const Launch& launch, const ptx::
   return launch.plan.program->variables[site.origin.variable].space;
 }
 
+/// Whether the code makes a plain pointer to a constant variable, which may then go anywhere.
+struct ConstantPointers {
+  explicit ConstantPointers(const ptx::KernelPlan& plan) {
+    for (const ptx::FunctionPlan& function : plan.functions) {
+      exist |= std::ranges::any_of(function.body, [](const ptx::Instruction& instruction) {
+        return instruction.opcode == ptx::Opcode::Cvta && instruction.space == ptx::Space::Constant;
+      });
+    }
+  }
+
+  bool exist = false;
+};
+
 /// A kernel may write a constant variable through a pointer that the host got for it, but not through its name.
-bool writesConstant(const Launch& launch, const ptx::Site& site) {
-  return site.role != ptx::Role::Load && spaceOfNamedVariable(launch, site) == ptx::Space::Constant;
+bool mayWriteConstant(const Launch& launch, const ptx::Site& site, bool hasConstantPointers) {
+  const bool goesAnywhere = site.origin.variable == ptx::kNone && mayBeGlobal(site);
+  return site.role != ptx::Role::Load &&
+         (goesAnywhere ? hasConstantPointers : spaceOfNamedVariable(launch, site) == ptx::Space::Constant);
 }
 
 bool mayBeLocalAtomic(const Launch& launch, const ptx::Site& site) {
@@ -27,14 +44,16 @@ bool mayBeLocalAtomic(const Launch& launch, const ptx::Site& site) {
 
 class PermissionChecker final : public Listener {
  public:
-  explicit PermissionChecker(const Launch& launch) : launch_(launch) {}
+  explicit PermissionChecker(const Launch& launch)
+      : launch_(launch), hasConstantPointers_(ptx::factsOf<ConstantPointers>(launch.plan).exist) {}
 
   unsigned interests() const override { return kAccesses; }
 
   Attention accessed(const Access& access) override {
     if (access.site.role == ptx::Role::Atomic && access.space == ptx::Space::Local) {
       add(access, [&](Finding& finding) { describeLocalAtomic(finding); });
-    } else if (access.space == ptx::Space::Global && writesConstant(launch_, access.site) && isInConstant(access)) {
+    } else if (access.space == ptx::Space::Global && mayWriteConstant(launch_, access.site, hasConstantPointers_) &&
+               isInConstant(access)) {
       add(access, [&](Finding& finding) { describeConstantWrite(finding, access); });
     } else {
       return Attention::Never;
@@ -84,6 +103,7 @@ class PermissionChecker final : public Listener {
   }
 
   const Launch& launch_;
+  const bool hasConstantPointers_;
   FindingTally findings_;
 };
 
@@ -92,8 +112,9 @@ class PermissionChecker final : public Listener {
 std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch) {
   const bool hasLocals =
       std::ranges::any_of(launch.plan.functions, [](const ptx::FunctionPlan& plan) { return plan.frameBytes != 0; });
+  const bool hasConstantPointers = ptx::factsOf<ConstantPointers>(launch.plan).exist;
   const auto isSuspect = [&](const ptx::Site& site) {
-    return writesConstant(launch, site) || (hasLocals && mayBeLocalAtomic(launch, site));
+    return mayWriteConstant(launch, site, hasConstantPointers) || (hasLocals && mayBeLocalAtomic(launch, site));
   };
   if (std::ranges::none_of(launch.plan.sites, isSuspect)) return nullptr;
   return std::make_unique<PerThread<PermissionChecker>>(launch);

@@ -1,66 +1,94 @@
-// Finds a buffer that is passed twice, and written through one argument while the other is taken to be read-only.
+// Finds memory that a block uses through two arguments and writes, though one of them promises that this cannot be.
 //
-// PTX does not say which parameters are `__restrict__`. But a compiler loads through one that the kernel only reads
-// with `ld.global.nc`, as `__ldg` does. Other threads' stores to such bytes are left to the race check.
+// warpscope's compiler notes which parameters are `__restrict__`. Any compiler loads with `ld.global.nc` through one
+// that the kernel only reads, as `__ldg` does. Accesses of different blocks are left to the race check.
 
 #include <algorithm>
-#include <cstring>
+#include <charconv>
+#include <set>
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
+#include "sim/exec/site_targets.hpp"
+#include "sim/ptx/notes.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope {
 namespace {
 
-/// The pointer argument that a site starts from; 0 if there is none.
-DeviceAddress pointerOf(const Launch& launch, const ptx::Site& site) {
-  DeviceAddress pointer = 0;
-  if (!site.origin.pointerOffset) return pointer;
-  const size_t offset = size_t{launch.plan.parameterOffsets.at(site.origin.variable)} + *site.origin.pointerOffset;
-  if (offset + sizeof pointer <= launch.parameters.size())
-    std::memcpy(&pointer, &launch.parameters[offset], sizeof pointer);
-  return pointer;
-}
+/// A kernel's pointer arguments, as far as its sites show them.
+struct ArgumentPromises {
+  struct Pointer {
+    ptx::Origin origin;
+    bool isRestricted = false, isWritten = false, hasReadOnlyLoad = false;
+  };
 
-struct Clash {
-  const ptx::Site *load, *store;
+  explicit ArgumentPromises(const ptx::KernelPlan& plan) : pointerOf(plan.sites.size(), ptx::kNone) {
+    const std::set<uint32_t> restricted = restrictedParameters(plan);
+    for (const ptx::Site& site : plan.sites) {
+      if (!site.origin.pointerOffset || site.instruction->hoisted) continue;
+      pointerOf[site.index] = std::ranges::find(pointers, site.origin, &Pointer::origin) - pointers.begin();
+      if (pointerOf[site.index] == pointers.size())
+        pointers.push_back({site.origin, restricted.contains(site.origin.variable)});
+      Pointer& pointer = pointers[pointerOf[site.index]];
+      pointer.isWritten |= site.role != ptx::Role::Load;
+      pointer.hasReadOnlyLoad |= site.instruction->has("nc");
+    }
+    if (restricted.empty() && std::ranges::none_of(pointers, &Pointer::hasReadOnlyLoad)) pointers.clear();
+  }
+
+  /// Reads the notes "restrict KERNEL POSITION".
+  static std::set<uint32_t> restrictedParameters(const ptx::KernelPlan& plan) {
+    const ptx::Function& kernel = *plan.functions.front().source;
+    const std::string_view text = unitTextOf(plan, plan.functions.front());
+    const std::string note = fmt::format("//@warpscope restrict {} ", kernel.symbol);
+    std::set<uint32_t> variables;
+    for (size_t at = 0; (at = text.find(note, at)) != std::string_view::npos;) {
+      size_t position = SIZE_MAX;
+      at += note.size();
+      std::from_chars(text.data() + at, text.data() + text.size(), position);
+      if (position < kernel.parameters.size()) variables.insert(kernel.parameters[position].index);
+    }
+    return variables;
+  }
+
+  std::vector<Pointer> pointers;    ///< None if nothing is promised.
+  std::vector<uint32_t> pointerOf;  ///< By site.
 };
 
-/// The read-only loads and the stores that start from different arguments with the same value.
-std::vector<Clash> possibleClashes(const Launch& launch) {
-  std::multimap<DeviceAddress, const ptx::Site*> loads;
-  for (const ptx::Site& site : launch.plan.sites) {
-    if (site.role == ptx::Role::Load && site.origin.pointerOffset && !site.instruction->hoisted &&
-        site.instruction->has("nc"))
-      loads.emplace(pointerOf(launch, site), &site);
-  }
-  loads.erase(0);
-  std::vector<Clash> clashes;
-  for (const ptx::Site& site : launch.plan.sites) {
-    if (loads.empty() || site.role == ptx::Role::Load) continue;
-    for (auto [load, end] = loads.equal_range(pointerOf(launch, site)); load != end; ++load) {
-      if (load->second->origin != site.origin) clashes.push_back({load->second, &site});
+/// For each pointer, whether it shares its allocation with another in a way that may break a promise.
+std::vector<bool> suspectPointers(const Launch& launch) {
+  const auto& pointers = ptx::factsOf<ArgumentPromises>(launch.plan).pointers;
+  std::vector<const Allocation*> allocations(pointers.size());
+  std::ranges::transform(pointers, allocations.begin(),
+                         [&](const auto& pointer) { return allocationOf(pointer.origin, launch).value_or(nullptr); });
+  std::vector<bool> suspects(pointers.size());
+  for (size_t written = 0; written < pointers.size(); ++written) {
+    for (size_t other = 0; pointers[written].isWritten && other < pointers.size(); ++other) {
+      if (other == written || allocations[other] == nullptr || allocations[other] != allocations[written]) continue;
+      if (pointers[written].isRestricted || pointers[other].isRestricted || pointers[other].hasReadOnlyLoad)
+        suspects[written] = suspects[other] = true;
     }
   }
-  return clashes;
+  return suspects;
 }
 
 /// The first instruction after the store that uses what was loaded before it, where no branch lies between.
-const ptx::Instruction* lateUseOf(const ptx::KernelPlan& plan, const Clash& clash) {
+const ptx::Instruction* lateUseOf(const ptx::KernelPlan& plan, const ptx::Site& load, const ptx::Site& store) {
   const auto segment = std::ranges::find_if(plan.segments, [&](const ptx::Segment& candidate) {
-    return clash.store->index - candidate.firstSite < candidate.siteCount;
+    return store.index - candidate.firstSite < candidate.siteCount;
   });
-  if (segment == plan.segments.end() || clash.load->index < segment->firstSite ||
-      clash.load->index > clash.store->index || clash.load->bytes > clash.store->bytes)
+  if (segment == plan.segments.end() || load.index < segment->firstSite || load.index > store.index ||
+      load.bytes > store.bytes)
     return nullptr;
   std::vector<uint32_t> loaded;
-  clash.load->instruction->forEachWritten([&](uint32_t index) { loaded.push_back(index); });
-  for (const ptx::Instruction* next = clash.load->instruction + 1; next <= &segment->last(); ++next) {
+  load.instruction->forEachWritten([&](uint32_t index) { loaded.push_back(index); });
+  for (const ptx::Instruction* next = load.instruction + 1; next <= &segment->last(); ++next) {
     bool usesIt = false;
     next->forEachRead([&](uint32_t index) { usesIt |= std::ranges::count(loaded, index) != 0; });
-    if (usesIt && next > clash.store->instruction) return next;
+    if (usesIt && next > store.instruction) return next;
     next->forEachWritten([&](uint32_t index) { std::erase(loaded, index); });
   }
   return nullptr;
@@ -68,51 +96,114 @@ const ptx::Instruction* lateUseOf(const ptx::KernelPlan& plan, const Clash& clas
 
 class ArgumentChecker final : public Listener {
  public:
-  explicit ArgumentChecker(const Launch& launch) : launch_(launch) {
-    for (const Clash& clash : possibleClashes(launch)) {
-      rivals_[clash.load->index].push_back(clash);
-      rivals_[clash.store->index].push_back(clash);
-    }
-  }
+  explicit ArgumentChecker(const Launch& launch)
+      : launch_(launch), promises_(ptx::factsOf<ArgumentPromises>(launch.plan)), suspects_(suspectPointers(launch)) {}
 
-  unsigned interests() const override { return kAccesses; }
+  unsigned interests() const override { return kAccesses | kSynchronization; }
 
   Attention accessed(const Access& access) override {
-    const auto rivals = rivals_.find(access.site.index);
-    if (rivals == rivals_.end()) return Attention::Never;
-    Latest& own = latest_[{access.warp.block.slot, access.warp.index, access.site.index}];
-    own.block = access.warp.block.index;
-    own.lanes = access.lanes;
-    for (const unsigned lane : LanesOf(access.lanes)) own.addresses[lane] = access.address(lane);
-    for (const Clash& clash : rivals->second) compare(access, own, clash);
+    const uint32_t pointer = promises_.pointerOf[access.site.index];
+    if (pointer == ptx::kNone || !suspects_[pointer] || access.space != ptx::Space::Global) return Attention::Never;
+    std::vector<Run>& runs = logs_[access.warp.block.slot];
+    const auto time = static_cast<uint32_t>(runs.size());
+    access.forEachRun([&](unsigned lane, unsigned count) {
+      runs.push_back(
+          {access.address(lane), count * access.site.bytes, access.site.index, access.warp.thread(lane), time, time});
+    });
+    if (runs.size() >= kLongestLog) compareRuns(access.warp.block);
     return Attention::Always;
   }
 
-  void absorb(const ArgumentChecker& other) { findings_.merge(other.findings_); }
+  void blockStarted(BlockId block) override { logs_.resize(std::max<size_t>(logs_.size(), block.slot + 1)); }
+  void blockFinished(BlockId block) override { compareRuns(block); }
+
+  void absorb(const ArgumentChecker& other) {
+    errors_.merge(other.errors_);
+    warnings_.merge(other.warnings_);
+  }
 
   void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
+    const std::vector<Finding> errors = errors_.findings();
+    // A block's repeats are folded before they are compared, so they cannot be counted.
+    for (const Finding& finding : errors.empty() ? warnings_.findings() : errors)
+      results.findings.emplace_back(finding).count = 1;
   }
 
  private:
-  /// A warp's last access at a site.
-  struct Latest {
-    uint64_t block = 0;
-    LaneMask lanes = 0;
-    std::array<DeviceAddress, kWarpSize> addresses{};
+  /// A block that makes more is compared a part at a time.
+  static constexpr size_t kLongestLog = 32'768;
+
+  /// Consecutive threads access consecutive bytes.
+  struct Run {
+    DeviceAddress first;
+    uint32_t bytes, site, thread;
+    uint32_t earliest, latest;
+
+    auto place() const { return std::tuple(first, bytes, site, thread); }
+    DeviceAddress end() const { return first + bytes; }
   };
 
-  void compare(const Access& access, const Latest& own, const Clash& clash) {
-    const bool loadsLast = clash.load == &access.site;
-    const ptx::Site& rival = loadsLast ? *clash.store : *clash.load;
-    const auto other = latest_.find({access.warp.block.slot, access.warp.index, rival.index});
-    if (other == latest_.end() || other->second.block != own.block) return;
-    for (const unsigned lane : LanesOf(own.lanes & other->second.lanes)) {
-      const DeviceAddress mine = own.addresses[lane], theirs = other->second.addresses[lane];
-      if (mine >= theirs + rival.bytes || theirs >= mine + access.site.bytes) continue;
-      return findings_.add({FindingKind::Aliasing, access.site.instruction, rival.instruction}, own.block, 1,
-                           [&] { return describe(clash, loadsLast, own.block, access.warp.thread(lane)); });
+  /// Pointers into one pool nearly always keep to ranges of their own.
+  bool haveOverlappingRanges(std::span<const Run> runs) {
+    ranges_.assign(promises_.pointers.size(), {UINT64_MAX, 0});
+    for (const Run& run : runs) {
+      auto& [first, end] = ranges_[promises_.pointerOf[run.site]];
+      first = std::min(first, run.first);
+      end = std::max(end, run.end());
     }
+    std::ranges::sort(ranges_);
+    return std::ranges::adjacent_find(ranges_, [](const auto& a, const auto& b) { return b.first < a.second; }) !=
+           ranges_.end();
+  }
+
+  static void foldRepeats(std::vector<Run>& runs) {
+    std::ranges::sort(runs, {}, &Run::place);
+    size_t kept = 0;
+    for (const Run& run : runs) {
+      if (kept == 0 || runs[kept - 1].place() != run.place()) runs[kept++] = run;
+      runs[kept - 1].earliest = std::min(runs[kept - 1].earliest, run.earliest);
+      runs[kept - 1].latest = std::max(runs[kept - 1].latest, run.latest);
+    }
+    runs.resize(kept);
+  }
+
+  void compareRuns(BlockId block) {
+    std::vector<Run>& runs = logs_[block.slot];
+    if (haveOverlappingRanges(runs)) {
+      foldRepeats(runs);
+      const uint32_t longest = std::ranges::max(runs, {}, &Run::bytes).bytes;
+      for (const Run& store : runs) {
+        if (launch_.plan.sites[store.site].role == ptx::Role::Load) continue;
+        auto other = std::ranges::upper_bound(runs, store.first - longest, {}, &Run::first);
+        for (; other != runs.end() && other->first < store.end(); ++other) compare(block, store, *other);
+      }
+    }
+    runs.clear();
+  }
+
+  void compare(BlockId block, const Run& written, const Run& used) {
+    const ptx::Site &store = launch_.plan.sites[written.site], &other = launch_.plan.sites[used.site];
+    const bool isPromised = promises_.pointers[promises_.pointerOf[store.index]].isRestricted ||
+                            promises_.pointers[promises_.pointerOf[other.index]].isRestricted ||
+                            other.instruction->has("nc");
+    const bool loads = other.role == ptx::Role::Load;
+    if (store.origin == other.origin || used.end() <= written.first || !isPromised) return;
+    if (!loads && other.index < store.index) return;  // The pair comes up twice.
+
+    const DeviceAddress shared = std::max(written.first, used.first);
+    const auto thread = static_cast<uint32_t>(used.thread + (shared - used.first) / other.bytes);
+    // The compiler may swap two accesses of one thread, but moves none across a barrier.
+    const ptx::Instruction* harmed = nullptr;
+    if (thread == written.thread + (shared - written.first) / store.bytes &&
+        (store.role != ptx::Role::Atomic || loads)) {
+      const bool comesAfter = !loads || used.latest > written.earliest;
+      const auto [late, isNew] = lateUses_.try_emplace({other.index, store.index});
+      if (isNew && loads) late->second = lateUseOf(launch_.plan, other, store);
+      harmed = comesAfter ? other.instruction : late->second;
+    }
+    (harmed != nullptr ? errors_ : warnings_)
+        .add({FindingKind::Aliasing, other.instruction, store.instruction}, block.index, 1,
+             [&] { return describe(store, other, harmed, block.index, thread); });
   }
 
   std::string argumentOf(const ptx::Site& site) const {
@@ -121,38 +212,48 @@ class ArgumentChecker final : public Listener {
     return nameOfArgument(launch_.plan.program->variables[site.origin.variable], found - parameters.begin() + 1);
   }
 
-  Finding describe(const Clash& clash, bool loadsLast, uint64_t block, uint32_t thread) const {
-    const ptx::Instruction* const late = loadsLast ? clash.load->instruction : lateUseOf(launch_.plan, clash);
-    const std::string read = argumentOf(*clash.load), written = argumentOf(*clash.store);
-    Finding finding = launch_.findingAt(
-        FindingKind::Aliasing, late != nullptr ? Severity::Error : Severity::Warning,
-        late != nullptr ? *late : *clash.load->instruction,
-        fmt::format("{} through `{}`", late != nullptr ? "may get the value from before the write," : "read", read),
-        block, thread);
-    finding.message = launch_.say(
-        "`{}` and `{}` are the same buffer, which is written, though {{`__restrict__` or `__ldg`|`restrict`}} promises "
-        "that `{}` does not change",
-        read, written, read);
-    launch_.blame(finding, *clash.store->instruction, fmt::format("written through `{}`", written));
-    finding.notes = {late != nullptr
-                         ? "the compiler may keep or move such a load, and a card may serve it from a stale cache"
-                         : "the read came before the write here, but the behaviour is undefined"};
+  Finding describe(const ptx::Site& store, const ptx::Site& other, const ptx::Instruction* harmed, uint64_t block,
+                   uint32_t thread) const {
+    const bool loads = other.role == ptx::Role::Load, isHarmed = harmed != nullptr;
+    const std::string used = argumentOf(other), written = argumentOf(store);
+    const char* const use = !loads ? "written" : isHarmed ? "may get the value from before the write," : "read";
+    Finding finding = launch_.findingAt(FindingKind::Aliasing, isHarmed ? Severity::Error : Severity::Warning,
+                                        isHarmed ? *harmed : *other.instruction,
+                                        fmt::format("{} through `{}`", use, used), block, thread);
+    const bool areEqual = originAddress(launch_, store) == originAddress(launch_, other);
+    const char* const relation = areEqual ? "are the same buffer" : "overlap in one buffer";
+    finding.message = other.instruction->has("nc")
+                          ? launch_.say(
+                                "`{}` and `{}` {}, which is written, though {{`__restrict__` or "
+                                "`__ldg`|`restrict`}} promises that `{}` does not change",
+                                used, written, relation, used)
+                          : launch_.say(
+                                "`{}` and `{}` {}, which is written, though {{`__restrict__`|`restrict`}} "
+                                "promises that they are apart",
+                                used, written, relation);
+    launch_.blame(finding, *store.instruction, fmt::format("written through `{}`", written));
+    finding.notes = {!isHarmed ? "no thread depends on the order of the two here, but the behaviour is undefined"
+                     : loads   ? "the compiler may keep or move such a load, and a card may serve it from a stale cache"
+                               : "the compiler may make the two writes in either order"};
     finding.fix = launch_.say(
         "pass separate buffers, or remove {{`__restrict__` and `__ldg`|`restrict`}} from a kernel that works in place");
     return finding;
   }
 
   const Launch& launch_;
-  std::map<uint32_t, std::vector<Clash>> rivals_;                      ///< By site.
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Latest> latest_;  ///< By the block's slot, the warp and the site.
-  FindingTally findings_;
+  const ArgumentPromises& promises_;
+  std::vector<bool> suspects_;          ///< By pointer.
+  std::vector<std::vector<Run>> logs_;  ///< By the block's slot.
+  std::vector<std::pair<DeviceAddress, DeviceAddress>> ranges_;
+  std::map<std::pair<uint32_t, uint32_t>, const ptx::Instruction*> lateUses_;  ///< By the load's and the store's site.
+  FindingTally errors_, warnings_;
 };
 
 }  // namespace
 
 std::unique_ptr<Analysis> checkRestrictedArguments(const Launch& launch) {
-  if (possibleClashes(launch).empty()) return nullptr;
-  return std::make_unique<PerThread<ArgumentChecker>>(launch);
+  const std::vector<bool> suspects = suspectPointers(launch);
+  return std::ranges::count(suspects, true) == 0 ? nullptr : std::make_unique<PerThread<ArgumentChecker>>(launch);
 }
 
 }  // namespace warpscope

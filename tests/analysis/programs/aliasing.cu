@@ -6,6 +6,14 @@ __global__ void inPlace(const int* __restrict__ in, int* __restrict__ out, int* 
   again[THREAD] = in[THREAD];  // expect: aliasing
 }
 __global__ void fillsOtherHalf(const int* __restrict__ in, int* __restrict__ out) { out[32 + THREAD] = in[THREAD]; }
+__global__ void shifted(const int* __restrict__ in, int* __restrict__ out, int n) {
+#pragma unroll 1
+  for (int i = 0; i < n; ++i) out[i] = in[i] + 1;  // expect: aliasing
+}
+__global__ void bothWritten(int* __restrict__ a, int* __restrict__ b) {
+  a[THREAD] = 1;  // expect: aliasing
+  b[THREAD] = 2;
+}
 __global__ void inPlaceWithNoPromise(const int* in, int* out) { out[THREAD] = in[THREAD] + 1; }
 
 extern __shared__ int first[], second[];
@@ -36,6 +44,9 @@ int main() {
   const Ints both;
   inPlace<<<1, 32>>>(both, both, Ints());
   fillsOtherHalf<<<1, 32>>>(both, both);
+  shifted<<<1, 1>>>(both, both + 3, 10);
+  bothWritten<<<1, 32>>>(both, both);
+  bothWritten<<<1, 32>>>(both, both + 32);
   inPlaceWithNoPromise<<<1, 32>>>(both, both);
   for (const auto kernel : {takenForSeparate, twoPhases, clearedThroughAnotherView}) kernel<<<1, 32, 128>>>(Ints());
 }
