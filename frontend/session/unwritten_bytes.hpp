@@ -13,10 +13,11 @@ namespace warpscope {
 bool handOverBytes(const Allocation& allocation, DeviceAddress address, size_t size, HostSite site,
                    std::string_view what);
 
-/// The same for a copy to the host. It also warns of the bytes that kernels have left out of a result.
+/// The same for a copy to the host. It also warns of the bytes that kernels have left out of a result, and of memory
+/// that nothing has written at all.
 void handBytesToHost(const Allocation& allocation, DeviceAddress address, size_t size, HostSite site);
 
-/// From the call at `site` on, kernels may read the allocation through a texture, which no check sees.
+/// From the call at `site` on, kernels may read the allocation through a texture, which keeps no origins.
 void handOverToTexture(const Allocation& allocation, HostSite site);
 
 /// A test takes all that is in memory for the result of the launches that it has observed.

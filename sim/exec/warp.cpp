@@ -12,6 +12,10 @@ namespace {
 
 using Ending = ptx::Segment::Ending;
 
+void announceCall(const Worker& worker, const WarpId& warp, LaneMask lanes, uint32_t function) {
+  for (Listener* listener : worker.listeners().synchronization) listener->called(warp, lanes, function);
+}
+
 }  // namespace
 
 Warp::Warp(Block& block, uint32_t index)
@@ -142,9 +146,12 @@ Warp::Step Warp::chooseWay(Path& path, const ptx::Segment& segment, LaneMask tak
       paths_.call(path, segment.next);
       path.segment = segment.targets.front();
       enterFunction(segments_[path.segment].function, path.lanes);
+      announceCall(*worker_, id_, path.lanes, segments_[path.segment].function);
       return Step::GoesOn;
     case Ending::Return:
       leaveFunction(path);
+      for (Listener* listener : worker_->listeners().synchronization)
+        listener->returned(id_, path.lanes, segment.function);
       paths_.returnFromCall(path);
       return Step::SetAside;
     case Ending::Fence:
@@ -195,6 +202,7 @@ Warp::Step Warp::chooseTarget(Path& path, const ptx::Segment& segment) {
   for (LaneMask rest = path.lanes; rest != 0;) {
     const Path side{targetOf(firstLane(rest)), goingLike(firstLane(rest)), path.join, path.partedAt};
     if (calls) enterFunction(segments_[side.segment].function, side.lanes);
+    if (calls) announceCall(*worker_, id_, side.lanes, segments_[side.segment].function);
     paths_.put(side);
     rest &= ~side.lanes;
   }

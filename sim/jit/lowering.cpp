@@ -1,6 +1,8 @@
 #include "sim/jit/lowering.hpp"
 
+#include "sim/jit/probes.hpp"
 #include "sim/math/math_library.hpp"
+#include "sim/ptx/passes/list_probes.hpp"
 
 namespace warpscope::jit {
 namespace {
@@ -22,11 +24,32 @@ constexpr void (*kHandlers[])(Emitter&) = {
 void Lowering::lower(Emitter& e) {
   if (e.instruction.opcode == ptx::Opcode::Unsupported) throw UnsupportedForm{};
   const Value undefined = registers.undefinedInResultOf(e);
+  leaveProbes(e.instruction);
   runHandler(e);
   if (undefined) e.instruction.forEachWritten([&](uint32_t index) { registers.setUndefined(index, undefined); });
 }
 
 void Lowering::runHandler(Emitter& e) { kHandlers[static_cast<size_t>(e.instruction.opcode)](e); }
+
+void Lowering::leaveProbes(const ptx::Instruction& instruction) {
+  for (const ptx::Probe& probe : plan.probesOf(*segment_)) {
+    if (probe.instruction != &instruction || probe.operand == ptx::kProbeOfTexels || !registers.areChecked()) continue;
+    const Value value = registers.get(operandOf(probe).index).asInteger();
+    leaveProbe(instruction, probe.operand, (value.bits() > 32 ? value | value >> 32 : value).resized(32));
+  }
+}
+
+void Lowering::leaveProbe(const ptx::Instruction& instruction, uint32_t operand, Value value) {
+  for (uint32_t number = 0; const ptx::Probe& probe : plan.probesOf(*segment_)) {
+    if (probe.instruction == &instruction && probe.operand == operand && registers.areChecked())
+      keepProbe(number, value);
+    ++number;
+  }
+}
+
+void Lowering::keepProbe(uint32_t number, Value word) {
+  handIn(Operands::offsetOfWord(firstProbeWordOf(plan) + number), word);
+}
 
 Value Lowering::addressOf(uint32_t variable) {
   if (const auto array = plan.sharedArrayOf.find(variable); array != plan.sharedArrayOf.end()) {

@@ -60,6 +60,9 @@ class Lowering {
   /// Reports the lanes that store what a shuffle read from an absent lane.
   virtual void checkDefined(const ptx::Site& site, Value undefinedSince) = 0;
 
+  /// Leaves the value of one of the instruction's probes for the checks, if it has that probe and they are on.
+  void leaveProbe(const ptx::Instruction& instruction, uint32_t operand, Value value);
+
   /// Calls a function of the math library.
   virtual Value callMath(const MathFunction& callee, LLVMTypeRef result, const std::vector<Value>& arguments);
 
@@ -85,6 +88,10 @@ class Lowering {
   /// Runs the instruction's handler, whatever its guard says. Throws `UnsupportedForm`.
   void lower(Emitter& e);
   virtual void runHandler(Emitter& e);
+  /// Those of the instruction's operands.
+  void leaveProbes(const ptx::Instruction& instruction);
+  /// `number` counts within the segment, and `word` has 32 bits.
+  virtual void keepProbe(uint32_t number, Value word);
 
   /// Where this function's frame starts in local memory.
   virtual Value frame() = 0;

@@ -55,7 +55,8 @@ std::vector<bool> findShuffled(const ptx::FunctionPlan& function) {
 
 RegisterUses::RegisterUses(const ptx::FunctionPlan& function, bool tracksUndefined)
     : bitsAreSeen(findSeenBits(function)),
-      mayBeUndefined(tracksUndefined ? findShuffled(function) : std::vector<bool>(bitsAreSeen.size())) {}
+      mayBeUndefined(tracksUndefined ? findShuffled(function) : std::vector<bool>(bitsAreSeen.size())),
+      areChecked(tracksUndefined) {}
 
 LLVMTypeRef Registers::typeOf(uint32_t index) const {
   return function_.ir.typeOf(function_.function.source->registers[index]);

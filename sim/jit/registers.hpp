@@ -13,6 +13,7 @@ struct RegisterUses {
 
   std::vector<bool> bitsAreSeen;     ///< By more than float arithmetic, to which one NaN is as good as another.
   std::vector<bool> mayBeUndefined;  ///< It may hold what a shuffle read.
+  bool areChecked;                   ///< The checks are on.
 };
 
 /// A function's PTX registers, which start at zero.
@@ -35,6 +36,8 @@ class Registers {
   uint32_t cellCount() const { return carryCell() + 1; }
 
   bool bitsAreSeen(uint32_t index) const { return uses_.bitsAreSeen[index]; }
+
+  bool areChecked() const { return uses_.areChecked; }
 
   /// As in `Operands::undefinedSince`. Nothing if the operand can never be undefined.
   Value undefinedIn(const ptx::Operand& operand) const;

@@ -176,7 +176,7 @@ Memory::Handle Memory::allocate(size_t size, MemoryKind kind, HostSite site, std
   if (!state_->placeAndBack(*entry, hostSeesIt)) return nullptr;
   entry->isOwned = true;
   state_->ownedBytes += size;
-  return state_->add(entry, kind != MemoryKind::Device && kind != MemoryKind::Heap);
+  return state_->add(entry, kind != MemoryKind::Device && kind != MemoryKind::Heap && !entry->isOpen);
 }
 
 Memory::Handle Memory::reserve(size_t size, HostSite site) {

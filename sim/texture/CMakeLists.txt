@@ -1,1 +1,1 @@
-warpscope_component(texture USES base)
+warpscope_component(texture USES memory)

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "sim/texture/texture.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 struct Table {
   std::mutex mutex;
   std::unordered_map<uint64_t, Texture> textures;
+  std::unordered_set<uint64_t> partlyUnwritten;
 };
 
 Table& table() {
@@ -30,13 +33,25 @@ struct Lookup {
 void bindTexture(uint64_t handle, Texture texture) {
   const std::lock_guard lock(table().mutex);
   table().textures[handle] = std::move(texture);
+  table().partlyUnwritten.insert(handle);
   ++generation;
 }
 
 void unbindTexture(uint64_t handle) {
   const std::lock_guard lock(table().mutex);
   table().textures.erase(handle);
+  table().partlyUnwritten.erase(handle);
   ++generation;
+}
+
+bool hasUnwrittenTexels() {
+  const std::lock_guard lock(table().mutex);
+  std::erase_if(table().partlyUnwritten, [](uint64_t handle) {
+    const Texture& texture = table().textures.at(handle);
+    return std::ranges::all_of(texture.levels,
+                               [&](const ImageLevel& level) { return level.isWritten(texture.format.bytes()); });
+  });
+  return !table().partlyUnwritten.empty();
 }
 
 const Texture* findTexture(uint64_t handle) {

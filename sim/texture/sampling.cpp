@@ -90,6 +90,7 @@ class View {
       at[axis] = *inside;
     }
     const std::byte* bytes = image_.row(at[1], at[2]) + at[0] * texture_.format.bytes();
+    image_.noteRead(bytes);
     Texel texel{};
     for (unsigned channel = 0; channel < texture_.format.channels; ++channel)
       texel[channel] = decodeChannel(texture_, bytes, channel);
@@ -147,9 +148,8 @@ Footprint footprintOf(const View& view, const FlatPoint& point) {
   return footprint;
 }
 
-/// A texel with no weight is left out, so that an infinity beside the point does not spoil it.
 void blendIn(Color& sum, const Texel& texel, double weight) {
-  for (size_t channel = 0; weight != 0 && channel < sum.size(); ++channel)
+  for (size_t channel = 0; channel < sum.size(); ++channel)
     sum[channel] += weight * std::bit_cast<float>(texel[channel]);
 }
 
@@ -181,8 +181,9 @@ Texel sampleLinear(const View& view, const FlatPoint& point) {
   Color sum{};
   for (unsigned corner = 0; corner < 1U << view.dimensions(); ++corner) {
     const unsigned right = corner & 1, down = corner >> 1 & 1, behind = corner >> 2;
-    blendIn(sum, view.texelAt({first[0] + right, first[1] + down, first[2] + behind}),
-            cornerWeight(beyond, right != 0, down != 0, behind != 0));
+    // A texel with no weight is left out, so that an infinity or an unwritten one beside the point does not spoil it.
+    const double weight = cornerWeight(beyond, right != 0, down != 0, behind != 0);
+    if (weight != 0) blendIn(sum, view.texelAt({first[0] + right, first[1] + down, first[2] + behind}), weight);
   }
   return toTexel(sum);
 }

@@ -42,6 +42,7 @@ std::optional<size_t> offsetInSurface(const Texture& surface, const TexelIndex& 
 SurfaceAccess readSurface(const Texture& surface, const TexelIndex& index, SurfaceBoundary boundary, void* to,
                           size_t size) {
   const Target target = locate(surface, index, boundary, size);
+  if (target.bytes) surface.levels.front().noteRead(target.bytes);
   target.bytes ? std::memcpy(to, target.bytes, size) : std::memset(to, 0, size);
   return target.outcome;
 }
@@ -50,6 +51,7 @@ SurfaceAccess writeSurface(const Texture& surface, const TexelIndex& index, Surf
                            size_t size) {
   const Target target = locate(surface, index, boundary, size);
   if (target.bytes) std::memcpy(target.bytes, from, size);
+  if (target.bytes) surface.levels.front().noteWritten(target.bytes, size);
   return target.outcome;
 }
 

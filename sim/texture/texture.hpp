@@ -3,9 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace warpscope {
+
+class Shadow;
 
 struct TexelFormat {
   enum class Kind { Signed, Unsigned, Float };
@@ -22,9 +25,19 @@ struct ImageLevel {
   std::byte* bytes = nullptr;
   uint32_t width = 1, height = 1, slices = 1;
   size_t rowPitch = 0;
+  std::shared_ptr<Shadow> shadow;  ///< Knows which bytes were written. Null when the checks are off.
+  size_t offsetInShadow = 0;
 
   std::byte* row(uint32_t y, uint32_t slice) const { return bytes + (size_t{slice} * height + y) * rowPitch; }
+
+  /// For `takeUnwrittenTexel`.
+  void noteRead(const std::byte* first) const;
+  void noteWritten(const std::byte* first, size_t size) const;
+  bool isWritten(size_t texelBytes) const;
 };
+
+/// Whether this thread has read a texel that nothing wrote, since it last asked.
+bool takeUnwrittenTexel();
 
 /// How coordinates become texels, and texels become values.
 struct Sampler {
@@ -53,6 +66,9 @@ void unbindTexture(uint64_t handle);
 
 /// Null if the handle was never bound, or is no longer. Any thread may call it.
 const Texture* findTexture(uint64_t handle);
+
+/// Whether any bound texture has a texel that nothing wrote.
+bool hasUnwrittenTexels();
 
 /// PTX's .1d, .2d, .3d, .a1d, .a2d, .cube and .acube.
 enum class Geometry : uint32_t { Line, Plane, Volume, LayeredLine, LayeredPlane, Cube, LayeredCube };

@@ -12,6 +12,7 @@ bool copyRow(const Transfer& transfer, size_t y, size_t z) {
   Memory& memory = session().memory();
   const uint64_t to = transfer.to.row(y, z), from = transfer.from.row(y, z);
   const size_t size = transfer.extent.width;
+  if (transfer.to.image != nullptr) transfer.to.image->noteWritten(reinterpret_cast<const std::byte*>(to), size);
   if (transfer.to.allocation && transfer.from.allocation) return memory.copy(to, from, size);
   if (transfer.to.allocation) return memory.write(to, {reinterpret_cast<const std::byte*>(from), size});
   if (transfer.from.allocation) return memory.read({reinterpret_cast<std::byte*>(to), size}, from);

@@ -30,8 +30,12 @@ Side arraySide(cudaArray_t handle, cudaPos at, cudaExtent texels, const char* ro
     fail(cudaErrorInvalidValue, "{}x{}x{} texels at ({}, {}, {}) do not fit the {} array of {}x{}x{}", texels.width,
          texels.height, texels.depth, at.x, at.y, at.z, role, image.width, image.height, image.slices);
   }
-  return {addressOf(image.row(at.y, at.z) + at.x * array.format.bytes()), image.rowPitch, image.rowPitch * image.height,
-          nullptr, true};
+  return {addressOf(image.row(at.y, at.z) + at.x * array.format.bytes()),
+          image.rowPitch,
+          image.rowPitch * image.height,
+          nullptr,
+          true,
+          &image};
 }
 
 /// A pitch or a slice height of 0 is none, which one row or one slice does not need.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/cuda/runtime/operations.hpp"
+#include "sim/texture/texture.hpp"
 
 namespace warpscope::cuda {
 
@@ -10,6 +11,7 @@ struct Side {
   size_t rowPitch = 0, slicePitch = 0;
   Memory::Handle allocation;  ///< Null for an array, and for ordinary host memory.
   bool onDevice = false;
+  const ImageLevel* image = nullptr;  ///< Of an array.
 
   uint64_t row(size_t y, size_t z) const { return address + y * rowPitch + z * slicePitch; }
   bool isPageable() const { return !onDevice && !allocation; }

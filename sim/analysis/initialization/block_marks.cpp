@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/initialization/local_bytes.hpp"
 #include "sim/memory/shadow.hpp"
 
 namespace warpscope {
@@ -10,49 +11,81 @@ namespace {
 using ptx::Role;
 using ptx::Space;
 
-uint64_t localByteOf(unsigned lane, DeviceAddress address) {
-  return uint64_t{lane} << 32 | static_cast<uint32_t>(address);
-}
-
 std::span<const ptx::Operand> dataOf(const ptx::Instruction& access) {
   const ptx::Operand& data = access.operands[access.role() == Role::Store ? 1 : 0];
   return data.is(ptx::Operand::Vector) ? std::span(data.parts) : std::span(&data, 1);
 }
 
-bool hasFenceOrRelease(const ptx::KernelPlan& plan) {
-  return std::ranges::count(plan.segments, ptx::Segment::Ending::Fence, &ptx::Segment::ending) != 0 ||
-         std::ranges::any_of(plan.sites, &ptx::Site::releases);
-}
+/// A value of 128 bits has only 64 for its marks.
+uint64_t bitsOfByte(unsigned byte) { return uint64_t{0xFF} << byte % 8 * 8; }
+
+/// Where a lane's element has its marks.
+struct MarkPlaces {
+  MarkPlaces(const Access& access, unsigned lane, unsigned offset) {
+    const DeviceAddress address = access.address(lane) + offset;
+    first = access.space == Space::Shared ? sharedOffsetOf(address) : size_t{localOffsetOf(address)} * kWarpSize + lane;
+    step = access.space == Space::Shared ? 1 : kWarpSize;
+  }
+  size_t of(unsigned byte) const { return first + byte * step; }
+
+  size_t first, step;
+};
 
 }  // namespace
 
-BlockMarks::BlockMarks(const Launch& launch, const MarkTable& table)
-    : launch_(launch),
-      table_(table),
-      blocksMayExchangeData_(hasFenceOrRelease(launch.plan)),
-      warps_(launch.warpsPerBlock(), WarpMarks{{launch.plan, table}, {}}) {}
+void BlockMarks::MarkedBytes::set(size_t index, Mark mark) {
+  if (index >= marks.size()) {
+    // An access far outside local memory is reported as that.
+    if (mark == 0 || index >= size_t{jit::kRecursionBytes} * kWarpSize) return;
+    marks.resize(index + 1);
+  }
+  count += (mark != 0 ? 1 : 0) - (std::exchange(marks[index], mark) != 0 ? 1 : 0);
+}
 
-void BlockMarks::pass(const Access& access, const ptx::Segment& segment, ElementMarks found) {
+void BlockMarks::MarkedBytes::clear() {
+  if (std::exchange(count, 0) != 0) std::ranges::fill(marks, 0);
+}
+
+BlockMarks::BlockMarks(const Launch& launch, const Flows& flows, const MarkTable& table)
+    : launch_(launch), flows_(flows), table_(table), warps_(launch.warpsPerBlock(), WarpMarks{{flows, table}, {}}) {}
+
+bool BlockMarks::empty() const {
+  return shared_.count == 0 && std::ranges::all_of(warps_, [](const WarpMarks& warp) {
+           return warp.registers.empty() && warp.local.count == 0;
+         });
+}
+
+void BlockMarks::clear() {
+  shared_.clear();
+  for (WarpMarks& warp : warps_) {
+    warp.registers.clear();
+    warp.local.clear();
+  }
+}
+
+void BlockMarks::pass(const Access& access, const ElementMarks& found) {
   const ptx::Instruction& instruction = *access.site.instruction;
+  const Flows::OfSite& site = flows_.sites[access.site.index];
   RegisterMarks& registers = registersOf(access.warp);
-  registers.enter(segment, access.lanes);
+  registers.enter(launch_.plan.segments[site.segment], access.lanes);
   table_.arrive(registers.read(instruction.address()), instruction, "decides an address here");
 
   if (access.site.role == Role::Atomic) {
     // Other threads build on an atomic's result in an order that is not followed.
-    LaneMarks marks =
-        instruction.has("exch") && access.site.usedElements == 0 ? LaneMarks{} : load(access, 0, found[0]);
+    constexpr std::string_view kUse = "goes into an atomic operation here";
+    if (!instruction.has("exch") || access.site.usedElements != 0)
+      table_.arrive(load(access, 0, found[0]), instruction, kUse);
     for (size_t i = instruction.hasDestination() ? 2 : 1; i < instruction.operands.size(); ++i)
-      marks.add(registers.read(instruction.operands[i]), kAllLanes);
-    table_.arrive(marks, instruction, "goes into an atomic operation here");
+      table_.arrive(registers.read(instruction.operands[i]), instruction, kUse);
     if (instruction.hasDestination()) registers.write(instruction.operands[0], {});
     return store(access, 0, {});
   }
   for (unsigned element = 0; const ptx::Operand& data : dataOf(instruction)) {
     if (access.site.role == Role::Load) {
-      registers.write(data, load(access, element, found[element]));
-    } else if (const std::string_view call = systemCallOf(access, segment); !call.empty()) {
-      table_.arrive(registers.read(data), instruction, call == "vprintf" ? "is printed here" : "is handed on here");
+      registers.write(data, load(access, element, found.at(element)));
+    } else if (access.space == Space::Local && !site.systemCall.empty()) {
+      table_.arrive(registers.read(data), instruction,
+                    site.systemCall == "vprintf" ? "is printed here" : "is handed on here");
       store(access, element, {});
     } else {
       store(access, element, registers.read(data));
@@ -61,64 +94,73 @@ void BlockMarks::pass(const Access& access, const ptx::Segment& segment, Element
   }
 }
 
-std::string_view BlockMarks::systemCallOf(const Access& store, const ptx::Segment& segment) const {
-  if (store.space != Space::Local || segment.ending != ptx::Segment::Ending::SystemCall) return {};
-  if (launch_.locationOf(*store.site.instruction).line != launch_.locationOf(segment.last()).line) return {};
-  return launch_.plan.program->functions[segment.last().operands[1].index].symbol;
+BlockMarks::MarkedBytes* BlockMarks::bytesOf(const Access& access) {
+  return access.space == Space::Shared  ? &shared_
+         : access.space == Space::Local ? &warps_[access.warp.index].local
+                                        : nullptr;
 }
 
-LaneMarks BlockMarks::load(const Access& access, unsigned element, LaneMarks marks) const {
-  const auto& local = warps_[access.warp.index].local;
-  const bool isShared = access.space == Space::Shared;
-  if (isShared ? shared_.empty() : access.space != Space::Local || local.empty()) return marks;
+LaneMarks BlockMarks::load(const Access& access, unsigned element, LaneMarks marks) {
+  const MarkedBytes* const memory = bytesOf(access);
+  if (memory == nullptr || memory->count == 0) return marks;
   const unsigned bytes = access.site.instruction->type().bytes();
   for (const unsigned lane : LanesOf(access.lanes)) {
-    const DeviceAddress address = access.address(lane) + element * bytes;
-    LaneMarks own;
-    bool isWhole = true;
-    for (unsigned byte = 0; byte < bytes; ++byte) {
-      const auto kept = isShared ? local.end() : local.find(localByteOf(lane, address + byte));
-      const Mark mark = isShared ? shared_[sharedOffsetOf(address) + byte] : kept == local.end() ? 0 : kept->second;
-      own.add(lane, mark);
-      isWhole &= mark != 0;
+    const MarkPlaces places(access, lane, element * bytes);
+    Mark mark = 0;
+    uint64_t bits = 0;
+    for (unsigned byte = 0; byte < bytes && places.of(byte) < memory->marks.size(); ++byte) {
+      if (memory->marks[places.of(byte)] == 0) continue;
+      mark = memory->marks[places.of(byte)];
+      bits |= bitsOfByte(byte);
     }
-    if (!isWhole) own.dropPrivate(kAllLanes);
-    marks.add(lane, own.of(lane));
+    marks.add(lane, mark, bits);
   }
   return marks;
 }
 
-void BlockMarks::store(const Access& access, unsigned element, const LaneMarks& marks) {
-  auto& local = warps_[access.warp.index].local;
+void BlockMarks::store(const Access& access, unsigned element, LaneMarks marks) {
+  MarkedBytes* const memory = bytesOf(access);
   const unsigned bytes = access.site.instruction->type().bytes();
-  for (const unsigned lane : LanesOf(access.lanes)) {
-    const DeviceAddress address = access.address(lane) + element * bytes;
-    // A struct that a thread has only partly filled in is copied out whole.
-    const Mark mark = access.space != Space::Local && (marks.of(lane) & kOnlyCopied) != 0 ? 0 : marks.of(lane);
-    if (access.space == Space::Global && mark != 0) {
-      storeInGlobal(access, address, mark);
-    } else if (access.space == Space::Shared && (mark != 0 || !shared_.empty())) {
-      shared_.resize(launch_.sharedBytes() + jit::kWidestAccess);
-      std::fill_n(&shared_[sharedOffsetOf(address)], bytes, mark);
-    } else if (access.space == Space::Local && (mark != 0 || !local.empty())) {
-      for (unsigned byte = 0; byte < bytes; ++byte) local[localByteOf(lane, address + byte)] = mark;
+  const uint64_t whole = Shadow::lowBits(size_t{8} * bytes);
+  // A struct that a thread has only partly filled in is copied out whole.
+  if (access.space != Space::Local) marks.lanes &= ~marks.onlyCopied;
+  // Setting a bit-field puts back the other bits as they were.
+  if ((marks.bits & whole) == 0 || (flows_.sites[access.site.index].setsBitField && (marks.bits & whole) != whole))
+    marks.lanes = 0;
+
+  if (memory != nullptr) {
+    for (const unsigned lane : LanesOf(memory->count == 0 ? marks.lanes : access.lanes)) {
+      const MarkPlaces places(access, lane, element * bytes);
+      const Mark mark = marks.of(lane);
+      for (unsigned byte = 0; byte < bytes; ++byte)
+        memory->set(places.of(byte), (marks.bits & bitsOfByte(byte)) != 0 ? mark : 0);
     }
+    return;
+  }
+  for (LaneMask rest = access.space == Space::Global ? marks.lanes : 0; rest != 0;) {
+    const unsigned first = firstLane(rest);
+    unsigned end = first + 1;
+    while (end < kWarpSize && bytes == access.site.bytes && hasLane(access.shape.continuing, end) &&
+           marks.of(end) == marks.of(first))
+      ++end;
+    storeInGlobal(access, access.address(first) + element * bytes, size_t{end - first} * bytes, marks.of(first));
+    rest &= ~firstLanes(end);
   }
 }
 
-void BlockMarks::storeInGlobal(const Access& access, DeviceAddress address, Mark mark) const {
+void BlockMarks::storeInGlobal(const Access& access, DeviceAddress address, size_t bytes, Mark mark) const {
   const Allocation* const allocation = launch_.memory.locate(address);
   if (allocation == nullptr || allocation->shadow == nullptr) return;
   const ptx::Instruction& store = *access.site.instruction;
   const std::shared_ptr<UnwrittenRead>& read = table_.readOf(mark);
   if (isHostVisible(*allocation)) {
     table_.arrive(*read, store, "is stored here, in memory that the host reads directly");
-  } else if (!allocation->shadow->mayHoldUnwritten() || access.site.ordered || blocksMayExchangeData_) {
+  } else if (!allocation->shadow->mayHoldUnwritten() || access.site.ordered || flows_.hasFenceOrRelease) {
     // Another block may have found the allocation complete already, and so would not look at it again.
     table_.arrive(*read, store, "is stored here, and is followed no further");
   } else if (!read->hasArrived()) {
     read->noteStoredInGlobalMemory();
-    allocation->shadow->markUnwritten(address - allocation->base, store.type().bytes(), read);
+    allocation->shadow->markUnwritten(address - allocation->base, bytes, read);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "sim/analysis/initialization/register_marks.hpp"
@@ -11,31 +10,41 @@ namespace warpscope {
 /// The marks in a block's registers, local memory and shared memory. Those in global memory are in its `Shadow`.
 class BlockMarks {
  public:
-  BlockMarks(const Launch& launch, const MarkTable& table);
+  BlockMarks(const Launch& launch, const Flows& flows, const MarkTable& table);
 
   RegisterMarks& registersOf(const WarpId& warp) { return warps_[warp.index].registers; }
 
-  /// Passes marks through an access in one space, by lanes of the segment that their registers have entered.
-  /// `found` has the marks that the check has just found in what it loads.
-  void pass(const Access& access, const ptx::Segment& segment, ElementMarks found);
+  /// Passes marks through an access in one space. `found` has those that the check has just found in what it loads.
+  void pass(const Access& access, const ElementMarks& found);
+
+  bool empty() const;
+  void clear();
 
  private:
+  /// A mark for each byte, up to the last that ever had one.
+  struct MarkedBytes {
+    std::vector<Mark> marks;
+    size_t count = 0;  ///< Of those that are not 0.
+
+    void set(size_t index, Mark mark);
+    void clear();
+  };
   struct WarpMarks {
     RegisterMarks registers;
-    std::unordered_map<uint64_t, Mark> local;  ///< By lane and byte.
+    MarkedBytes local;  ///< The lanes' bytes are interleaved.
   };
 
-  LaneMarks load(const Access& access, unsigned element, LaneMarks marks) const;
-  void store(const Access& access, unsigned element, const LaneMarks& marks);
-  void storeInGlobal(const Access& access, DeviceAddress address, Mark mark) const;
-  /// The name of the system call for whose arguments this store is, or else nothing.
-  std::string_view systemCallOf(const Access& store, const ptx::Segment& segment) const;
+  /// Null in the other spaces.
+  MarkedBytes* bytesOf(const Access& access);
+  LaneMarks load(const Access& access, unsigned element, LaneMarks marks);
+  void store(const Access& access, unsigned element, LaneMarks marks);
+  void storeInGlobal(const Access& access, DeviceAddress address, size_t bytes, Mark mark) const;
 
   const Launch& launch_;
+  const Flows& flows_;
   const MarkTable& table_;
-  const bool blocksMayExchangeData_;
   std::vector<WarpMarks> warps_;
-  std::vector<Mark> shared_;  ///< By byte, once one has a mark.
+  MarkedBytes shared_;
 };
 
 }  // namespace warpscope

@@ -13,6 +13,7 @@
 #include "sim/analysis/initialization/value_follower.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
 #include "sim/exec/lanes_where.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope {
 namespace {
@@ -21,13 +22,10 @@ using ptx::Role;
 using ptx::Space;
 
 constexpr size_t kChunkBytes = Shadow::kChunkBytes;
-/// Every thread mostly fills its local arrays in the same way, and checking them is slow. So only the grid's first and
-/// last block are checked, for this many of their warps' accesses.
-constexpr uint32_t kMostLocalAccesses = 16'384;
 
 /// An atomic depends on the old value even if its result is unused, unless it merely replaces that value.
 unsigned elementsRead(const ptx::Site& site) {
-  if (site.role == Role::Store || site.instruction->hoisted) return 0;
+  if (site.role == Role::Store) return 0;
   if (isGuardedCopy(site)) return 1;
   return site.role == Role::Load || site.instruction->has("exch") ? site.usedElements : 1;
 }
@@ -46,17 +44,26 @@ class InitializationChecker final : public ValueFollower {
  public:
   InitializationChecker(const Launch& launch, LaunchReads& reads)
       : ValueFollower(launch, reads),
+        localFacts_(ptx::factsOf<LocalFacts>(launch.plan)),
         sites_(launch.plan.sites.size()),
         cleanBlocks_(launch.plan, [this](const Access& access) { return visitShared(access); }) {}
 
   unsigned interests() const override {
-    return kAccesses | kFollowing | (launch_.plan.sharedArrays.empty() ? 0U : kSynchronization);
+    const bool keepsBlocks = !launch_.plan.sharedArrays.empty() || localFacts_.knownBytes != 0;
+    return kAccesses | kFollowing | (keepsBlocks ? kSynchronization : 0U);
   }
 
   void blockStarted(BlockId block) override {
     if (block.slot >= blocks_.size()) blocks_.resize(block.slot + 1);
-    blocks_[block.slot].isReset = false;
+    blocks_[block.slot].isReset = blocks_[block.slot].hasResetLocal = false;
     blocks_[block.slot].trail.restart();
+  }
+
+  void called(const WarpId& warp, LaneMask lanes, uint32_t function) override {
+    if (localFacts_.hasCalledFrames) localBytesOf(warp).enter(launch_.plan, launch_.plan.functions[function], lanes);
+  }
+  void returned(const WarpId& warp, LaneMask lanes, uint32_t function) override {
+    if (localFacts_.hasCalledFrames) localBytesOf(warp).leave(launch_.plan.functions[function], lanes);
   }
 
   bool watchesAccessesOf(BlockId block) override {
@@ -75,10 +82,6 @@ class InitializationChecker final : public ValueFollower {
   }
 
  private:
-  struct LocalCheck {
-    std::optional<LocalBytes> bytes;
-    uint64_t accesses = 0;
-  };
   struct SiteState {
     const Shadow* settled = nullptr;
     std::optional<uint8_t> mayBePadding;
@@ -87,7 +90,9 @@ class InitializationChecker final : public ValueFollower {
   struct Block {
     CleanSequences::Trail trail;
     SharedBytes bytes;
-    bool isReset = false;  ///< A block that repeats a clean one never needs its `bytes`.
+    bool isReset = false;           ///< A block that repeats a clean one never needs its `bytes`.
+    std::vector<LocalBytes> local;  ///< By warp.
+    bool hasResetLocal = false;
   };
 
   void checkFollowed(const Access& access) override { visit(access); }
@@ -111,6 +116,7 @@ class InitializationChecker final : public ValueFollower {
         const size_t offset = sharedOffsetOf(access.address(lane));
         isClean &= examine(access, lane, bytes.writtenIn(offset / kChunkBytes), offset % kChunkBytes);
       }
+      reportUnwritten(access);
     }
     if (access.site.role != Role::Load) bytes.markWritten(access);
     return {isClean, Attention::Always};
@@ -149,6 +155,7 @@ class InitializationChecker final : public ValueFollower {
           examine(access, lane, shadow.writtenIn(offset / kChunkBytes), offset % kChunkBytes, &cursor);
         }
       });
+      reportUnwritten(access);
     }
     if (access.site.role == Role::Load) return;
     access.forEachRun([&](unsigned first, unsigned count) {
@@ -157,19 +164,32 @@ class InitializationChecker final : public ValueFollower {
     });
   }
 
+  LocalBytes& localBytesOf(const WarpId& warp) {
+    Block& block = blocks_[warp.block.slot];
+    if (!std::exchange(block.hasResetLocal, true)) {
+      block.local.resize(launch_.warpsPerBlock());
+      for (LocalBytes& bytes : block.local) bytes.reset(launch_.plan, localFacts_);
+    }
+    return block.local[warp.index];
+  }
+
   Attention visitLocal(const Access& access) {
-    if (!isFirstOrLast(access.warp.block)) return Attention::InNextBlock;
-    LocalCheck& check = localChecks_[access.warp.block.index == 0 ? 0 : 1];
-    if (++check.accesses > kMostLocalAccesses) return Attention::InNextBlock;
-    if (check.accesses == 1 && LocalBytes::canBeKnown(launch_.plan)) check.bytes.emplace(launch_);
-    if (!check.bytes) return Attention::Never;
-    for (const unsigned lane : LanesOf(access.site.role == Role::Store ? 0 : access.lanes))
-      examine(access, lane, check.bytes->writtenAt(access, lane), 0);
-    if (access.site.role != Role::Load) check.bytes->markWritten(access);
+    if (localFacts_.knownBytes == 0) return Attention::Never;
+    LocalBytes& bytes = localBytesOf(access.warp);
+    if (access.site.role != Role::Store) {
+      for (const unsigned lane : LanesOf(bytes.suspectLanesOf(access)))
+        examine(access, lane, bytes.writtenAt(access, lane), 0);
+      reportUnwritten(access);
+    }
+    if (access.site.role != Role::Load) bytes.markWritten(access);
     return Attention::Always;
   }
 
-  /// Judges a lane that reads from byte `first` of a chunk on, and gives false if it has met an unwritten value.
+  void reportUnwritten(const Access& access) {
+    if (unwritten_ != UnwrittenLanes{}) meetUnwritten(access, std::exchange(unwritten_, {}));
+  }
+
+  /// Judges a lane that reads from byte `first` of a chunk on, and gives false if it has noted an unwritten value.
   /// An aligned access lies within one chunk.
   [[gnu::noinline]] bool examine(const Access& access, unsigned lane, uint64_t written, unsigned first,
                                  const ShadowCursor* cursor = nullptr) {
@@ -195,14 +215,22 @@ class InitializationChecker final : public ValueFollower {
       if ((written >> (first + element * elementBytes) & Shadow::lowBits(elementBytes)) != 0)
         elements &= ~(1U << element);
     }
-    if (elements != 0) meetUnwritten(access, lane, elements);
+    if (elements != 0 && cursor != nullptr && mayComeFromHost(access.address(lane))) return true;
+    for (const unsigned element : LanesOf(elements)) unwritten_.at(element) |= laneBit(lane);
     return elements == 0;
   }
 
+  /// A kernel that polls may be waiting for the host to write.
+  bool mayComeFromHost(DeviceAddress address) const {
+    const Allocation* const allocation = launch_.plan.mayWait ? launch_.memory.locate(address) : nullptr;
+    return allocation != nullptr && isHostVisible(*allocation);
+  }
+
+  const LocalFacts& localFacts_;
   std::vector<SiteState> sites_;
   std::vector<Block> blocks_;  ///< By slot.
   CleanSequences cleanBlocks_;
-  std::array<LocalCheck, 2> localChecks_;  ///< Of the first block and of the last.
+  UnwrittenLanes unwritten_{};  ///< Of the access that is being examined.
 };
 
 class InitializationAnalysis final : public Analysis, public UnwrittenReadSource {

@@ -7,25 +7,43 @@
 
 namespace warpscope {
 
-/// Which bytes of the kernel's own frame each thread of a block has written. The frames of the functions that it calls
-/// count as written, since a call fills parts of them with no access.
+/// Takes a local address or its generic form.
+inline uint32_t localOffsetOf(DeviceAddress address) { return static_cast<uint32_t>(address) - kFirstAddress; }
+
+/// For `ptx::factsOf`: what can be known of a kernel's local memory.
+struct LocalFacts {
+  explicit LocalFacts(const ptx::KernelPlan& plan);
+
+  /// The bytes from here on count as written. It is 0 if a system call may write to a frame.
+  uint32_t knownBytes = 0;
+  bool hasCalledFrames = false;
+};
+
+/// Which bytes of their frames the lanes of one warp have written.
 class LocalBytes {
  public:
-  explicit LocalBytes(const Launch& launch);
+  /// For the start of a block.
+  void reset(const ptx::KernelPlan& plan, const LocalFacts& facts);
 
+  /// The lanes that read an element whose first byte is unwritten.
+  LaneMask suspectLanesOf(const Access& access) const;
   /// As `Shadow::writtenIn`, for the bytes that a lane accesses, from bit 0 on.
   uint64_t writtenAt(const Access& access, unsigned lane) const;
   void markWritten(const Access& access);
 
-  /// False if a system call may write to a frame.
-  static bool canBeKnown(const ptx::KernelPlan& plan);
+  void enter(const ptx::KernelPlan& plan, const ptx::FunctionPlan& function, LaneMask lanes);
+  void leave(const ptx::FunctionPlan& function, LaneMask lanes);
 
  private:
-  /// Into `written_`, or its size if the lane's bytes lie outside the frame.
-  size_t indexOf(const Access& access, unsigned lane) const;
+  LaneMask writersOf(size_t offset) const {
+    return offset < written_.size() ? written_[offset] : offset < knownBytes_ ? 0 : kAllLanes;
+  }
+  void markWritten(size_t offset, size_t bytes, LaneMask lanes);
 
-  uint32_t frameBytes_;
-  std::vector<LaneMask> written_;  ///< By warp, and then by byte.
+  uint32_t knownBytes_ = 0;
+  std::vector<LaneMask> written_;  ///< By byte, up to the last that was ever written.
+  size_t firstWritten_ = 0, endOfWritten_ = 0;
+  jit::Row<> bytesInUse_{};  ///< By lane: where its next frame starts.
 };
 
 }  // namespace warpscope

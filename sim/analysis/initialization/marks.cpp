@@ -17,7 +17,7 @@ void MarkTable::arrive(UnwrittenRead& read, const ptx::Instruction& at, std::str
 }
 
 void MarkTable::arrive(const LaneMarks& marks, const ptx::Instruction& at, std::string_view what) const {
-  for (const unsigned lane : LanesOf(marks.lanes)) arrive(*readOf(marks.marks[lane]), at, what);
+  for (const unsigned lane : LanesOf(marks.lanes)) arrive(*readOf(marks.numbers[lane]), at, what);
 }
 
 }  // namespace warpscope

@@ -12,27 +12,60 @@ namespace warpscope {
 /// Stands for the `UnwrittenRead` that a value comes from: its number in a `MarkTable`, and two flags. 0 is none.
 using Mark = uint16_t;
 inline constexpr Mark kPrivateMark = 1U << 15;  ///< As `UnwrittenRead::isPrivate`.
-inline constexpr Mark kOnlyCopied = 1U << 14;   ///< Such a value that nothing has computed with: it may be padding.
+/// A part of a thread's own struct that nothing has computed with. It may be padding, and is then copied out
+/// harmlessly.
+inline constexpr Mark kOnlyCopied = 1U << 14;
+
+inline constexpr uint64_t kAllBits = ~uint64_t{0};
 
 /// The marks of one value in each lane of a warp.
 struct LaneMarks {
-  LaneMask lanes = 0;  ///< The others' marks mean nothing.
-  std::array<Mark, kWarpSize> marks{};
+  LaneMask lanes = 0;  ///< What follows means nothing for the others.
+  LaneMask privateLanes = 0, onlyCopied = 0;
+  uint64_t bits = 0;  ///< Those of the value that are unknown in some lane.
+  std::array<Mark, kWarpSize> numbers{};
 
-  Mark of(unsigned lane) const { return hasLane(lanes, lane) ? marks[lane] : 0; }
-  /// A lane keeps one mark, and a private one gives way, since it is the first to be dropped.
-  void add(unsigned lane, Mark mark) {
-    if (mark == 0 || (hasLane(lanes, lane) && (marks[lane] & kPrivateMark) == 0)) return;
-    marks[lane] = mark;
-    lanes |= laneBit(lane);
+  static LaneMarks of(Mark mark, LaneMask lanes, uint64_t bits = kAllBits) {
+    LaneMarks marks{mark == 0 ? 0 : lanes, (mark & kPrivateMark) != 0 ? lanes : 0,
+                    (mark & kOnlyCopied) != 0 ? lanes : 0, bits};
+    marks.numbers.fill(mark % kOnlyCopied);
+    return marks;
   }
-  void add(const LaneMarks& other, LaneMask among) {
-    for (const unsigned lane : LanesOf(other.lanes & among)) add(lane, other.marks[lane]);
+  Mark of(unsigned lane) const {
+    if (!hasLane(lanes, lane)) return 0;
+    return numbers[lane] | (hasLane(privateLanes, lane) ? kPrivateMark : 0) |
+           (hasLane(onlyCopied, lane) ? kOnlyCopied : 0);
   }
-  void dropPrivate(LaneMask among) {
-    for (const unsigned lane : LanesOf(lanes & among)) {
-      if ((marks[lane] & kPrivateMark) != 0) lanes &= ~laneBit(lane);
+
+  void add(unsigned lane, Mark mark, uint64_t unknownBits) {
+    if (mark == 0) return;
+    bits = (lanes == 0 ? 0 : bits) | unknownBits;
+    const LaneMask taken = lanesThatTake(laneBit(lane), (mark & kPrivateMark) != 0 ? kAllLanes : 0,
+                                         (mark & kOnlyCopied) != 0 ? kAllLanes : 0);
+    if (taken != 0) numbers[lane] = mark % kOnlyCopied;
+  }
+  void add(const LaneMarks& other, LaneMask among, uint64_t unknownBits) {
+    among &= other.lanes;
+    if (among == 0 || unknownBits == 0) return;
+    const bool isFirst = lanes == 0;
+    bits = (isFirst ? 0 : bits) | unknownBits;
+    const LaneMask taken = lanesThatTake(among, other.privateLanes, other.onlyCopied);
+    if (isFirst) {
+      numbers = other.numbers;
+    } else if (numbers != other.numbers) {
+      for (const unsigned lane : LanesOf(taken)) numbers[lane] = other.numbers[lane];
     }
+  }
+  void dropPrivate() { lanes &= ~privateLanes; }
+
+ private:
+  /// A lane keeps one mark, and a private one gives way, since it is the first to be dropped.
+  LaneMask lanesThatTake(LaneMask offered, LaneMask arePrivate, LaneMask areOnlyCopied) {
+    const LaneMask taken = offered & (~lanes | (privateLanes & ~arePrivate) | (onlyCopied & ~areOnlyCopied));
+    lanes |= taken;
+    privateLanes = (privateLanes & ~taken) | (arePrivate & taken);
+    onlyCopied = (onlyCopied & ~taken) | (areOnlyCopied & taken);
+    return taken;
   }
 };
 

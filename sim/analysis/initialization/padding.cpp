@@ -61,4 +61,9 @@ uint8_t elementsThatMayBePadding(const ptx::KernelPlan& plan, const ptx::Site& l
   return copied;
 }
 
+bool mayHavePadding(const ptx::KernelPlan& plan, const ptx::Site& load) {
+  const uint32_t variable = load.origin.variable;
+  return variable == ptx::kNone || plan.program->variables[variable].elementBytes != load.instruction->type().bytes();
+}
+
 }  // namespace warpscope

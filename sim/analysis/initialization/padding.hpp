@@ -11,4 +11,7 @@ inline constexpr unsigned kPaddingReach = 16;
 /// of something larger, and the element is only stored again. Bit `i` stands for element `i`.
 uint8_t elementsThatMayBePadding(const ptx::KernelPlan& plan, const ptx::Site& load);
 
+/// For a load of local memory. False if it is known to read an array of numbers.
+bool mayHavePadding(const ptx::KernelPlan& plan, const ptx::Site& load);
+
 }  // namespace warpscope

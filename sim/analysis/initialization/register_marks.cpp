@@ -1,168 +1,116 @@
 #include "sim/analysis/initialization/register_marks.hpp"
 
-#include <algorithm>
-#include <utility>
+#include "sim/exec/lanes_where.hpp"
 
 namespace warpscope {
 namespace {
 
-using ptx::Opcode;
-using ptx::Operand;
-using ptx::Role;
-
-/// The lane whose value `lane` gets from a shuffle with constant operands.
-unsigned shuffledFrom(const ptx::Instruction& shuffle, int lane) {
-  const int step = static_cast<int>(shuffle.operands[2].value & 31),
-            shape = static_cast<int>(shuffle.operands[3].value);
+/// The lane whose value `lane` gets from a shuffle.
+unsigned shuffledFrom(std::string_view mode, int lane, int step, int shape) {
   const int part = shape >> 8 & 31, start = lane & part, limit = start | (shape & 31 & ~part);
-  if (shuffle.has("up")) return lane - step < limit ? lane : lane - step;
-  const int wanted = shuffle.has("down") ? lane + step : shuffle.has("bfly") ? lane ^ step : start | (step & ~part);
+  if (mode == "up") return lane - step < limit ? lane : lane - step;
+  const int wanted = mode == "down" ? lane + step : mode == "bfly" ? lane ^ step : start | (step & ~part);
   return wanted > limit ? lane : wanted;
 }
 
 }  // namespace
 
-uint64_t RegisterMarks::slotOf(const Operand& operand) const {
-  return uint64_t{operand.is(Operand::Register) ? segment_->function + 1 : 0} << 32 | operand.index;
+void RegisterMarks::clear() {
+  for (const Cell& cell : cells_) cellOf_[cell.slot] = 0;
+  cells_.clear();
 }
 
-void RegisterMarks::collect(uint64_t slot, LaneMarks& marks) const {
-  if (const auto found = slots_.find(slot); found != slots_.end()) marks.add(found->second, lanes_);
+LaneMarks RegisterMarks::read(const ptx::Operand& operand) const {
+  LaneMarks result;
+  if (empty()) return result;
+  for (const ptx::Operand& part : operand.parts.empty() ? std::span(&operand, 1) : std::span(operand.parts)) {
+    if (!part.is(ptx::Operand::Register)) continue;
+    if (const LaneMarks* const marks = marksIn(flows_.slotOf(segment_->function, part.index)))
+      result.add(*marks, lanes_, marks->bits);
+  }
+  return result;
 }
 
-void RegisterMarks::collect(const Operand& operand, LaneMarks& marks) const {
-  if (operand.is(Operand::Register) || operand.is(Operand::Variable)) collect(slotOf(operand), marks);
-  for (const Operand& part : operand.parts) collect(part, marks);
+void RegisterMarks::write(const ptx::Operand& operand, const LaneMarks& marks) {
+  if (operand.is(ptx::Operand::Register)) write(flows_.slotOf(segment_->function, operand.index), marks);
 }
 
-LaneMarks RegisterMarks::read(const Operand& operand) const {
-  LaneMarks marks;
-  collect(operand, marks);
-  return marks;
+void RegisterMarks::write(uint32_t slot, const LaneMarks& marks) {
+  if (cellOf_[slot] == 0) {
+    if ((marks.lanes & lanes_) == 0) return;
+    cells_.push_back({slot, marks});
+    cells_.back().marks.lanes &= lanes_;
+    cellOf_[slot] = cells_.size();
+    return;
+  }
+  Cell& cell = cells_[cellOf_[slot] - 1];
+  cell.marks.lanes &= ~lanes_;
+  cell.marks.add(marks, lanes_, marks.bits);
+  if (cell.marks.lanes != 0) return;
+  cellOf_[cells_.back().slot] = cellOf_[slot];
+  cellOf_[slot] = 0;
+  cell = cells_.back();
+  cells_.pop_back();
 }
 
-LaneMarks RegisterMarks::readSources(const ptx::Instruction& instruction) const {
-  LaneMarks marks;
-  for (size_t i = instruction.hasDestination() ? 1 : 0; i < instruction.operands.size(); ++i)
-    collect(instruction.operands[i], marks);
-  return marks;
-}
-
-void RegisterMarks::write(uint64_t slot, const LaneMarks& marks) {
-  const auto found = (marks.lanes & lanes_) == 0 ? slots_.find(slot) : slots_.try_emplace(slot).first;
-  if (found == slots_.end()) return;
-  found->second.lanes &= ~lanes_;
-  found->second.add(marks, lanes_);
-  if (found->second.lanes == 0) slots_.erase(found);
-}
-
-void RegisterMarks::write(const Operand& operand, const LaneMarks& marks) {
-  if (operand.is(Operand::Register) || operand.is(Operand::Variable)) write(slotOf(operand), marks);
-  for (const Operand& part : operand.parts) write(part, marks);
-}
-
-void RegisterMarks::execute(const ptx::Instruction& instruction) {
-  switch (instruction.role()) {
-    case Role::Compute:
-    case Role::Load: return compute(instruction);
-    case Role::Store: {
-      LaneMarks marks = read(instruction.address());
-      collect(instruction.operands[1], marks);
-      return write(instruction.address(), marks);
-    }
-    case Role::Collective: return exchange(instruction);
-    case Role::Control: return control(instruction);
-    case Role::Effect:
-    case Role::Barrier:
-      escape(readSources(instruction), instruction);
-      if (instruction.hasDestination()) write(instruction.operands[0], {});
-      return;
-    default: return;
+void RegisterMarks::leave() {
+  const LaneMarks none;
+  for (size_t index = cells_.size(); index-- > 0;) {
+    if (!flows_.isNeededAfter(*segment_, cells_[index].slot)) write(cells_[index].slot, none);
   }
 }
 
-LaneMask RegisterMarks::lanesThatMayIgnoreMarks(const ptx::Instruction& instruction) const {
-  using enum Opcode;
-  const auto marked = [&](size_t operand) { return read(instruction.operands[operand]).lanes; };
-  if (instruction.guard) return kAllLanes;
-  switch (instruction.opcode) {
-    case Selp:
-    case Slct: return ~(marked(3) | (marked(1) & marked(2)));
-    case And:
-    case Or: return ~(marked(1) & marked(2));
-    case Setp:
-    case Set: return instruction.operands.size() > 3 ? kAllLanes : 0;
-    case Mov: return instruction.operands[1].parts.empty() ? 0 : kAllLanes;
-    case Cvt: return instruction.operands.size() > 2 ? kAllLanes : 0;
-    case Lop3:
-    case Bfi:
-    case Prmt:
-    case Shf:
-    case CvtPack:
-    case Ld: return kAllLanes;
-    default: return 0;
+void RegisterMarks::collect(const Flow::Source& source, const jit::Row<>* probes, LaneMarks& result) const {
+  using Source = Flow::Source;
+  const LaneMarks* const marks = marksIn(source.slot);
+  if (marks == nullptr) return;
+  uint64_t bits = (marks->bits & source.mask) >> source.right << source.left;
+  LaneMask lanes = marks->lanes & lanes_;
+  if (bits == 0 || lanes == 0) return;
+  if (source.gate == Source::Gate::Unknown) {
+    lanes &= ~marks->privateLanes;
+  } else if (source.gate != Source::Gate::Open) {
+    const jit::Row<>& probe = probes[source.probe];
+    const auto mask = static_cast<uint32_t>(source.gate == Source::Gate::ProbeIsMask ? bits : kAllBits);
+    const LaneMask set = lanesWhere(lanes, [&](unsigned lane) { return (probe[lane] & mask) != 0; });
+    lanes = source.gate == Source::Gate::IfProbeIsClear ? lanes & ~set : set;
   }
+  if (source.spread != Source::Spread::None) bits = source.spread == Source::Spread::All ? kAllBits : bits | -bits;
+  result.add(*marks, lanes, bits);
+  if (source.spread != Source::Spread::None) result.onlyCopied &= ~lanes;
 }
 
-void RegisterMarks::compute(const ptx::Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  LaneMarks result = readSources(instruction);
-  if (opcode == Opcode::Addc || opcode == Opcode::Subc || opcode == Opcode::Madc) collect(kCarry, result);
-  if (instruction.guard) {
-    collect(*instruction.guard, result);
-    collect(instruction.operands[0], result);
+LaneMarks RegisterMarks::shuffled(const ptx::Instruction& shuffle, const Flow::Source& source,
+                                  const jit::Row<>* probes) const {
+  LaneMarks result;
+  const LaneMarks* const marks = marksIn(source.slot);
+  if (marks == nullptr) return result;
+  std::string_view mode;
+  for (const std::string_view candidate : {"up", "down", "bfly"}) mode = shuffle.has(candidate) ? candidate : mode;
+  const bool isConstant = source.gate == Flow::Source::Gate::Open;
+  for (const unsigned lane : LanesOf(lanes_)) {
+    const int step = static_cast<int>((isConstant ? shuffle.operands[2].value : probes[source.probe][lane]) & 31);
+    const unsigned from = shuffledFrom(mode, static_cast<int>(lane), step, static_cast<int>(shuffle.operands[3].value));
+    result.add(lane, marks->of(from), marks->bits);
   }
-  if (result.lanes != 0) {
-    result.dropPrivate(lanesThatMayIgnoreMarks(instruction));
-    const bool onlyMovesBits = opcode == Opcode::Mov || opcode == Opcode::Selp || opcode == Opcode::Shl ||
-                               opcode == Opcode::Shr || opcode == Opcode::Bfe || opcode == Opcode::Or ||
-                               (opcode == Opcode::Cvt && std::ranges::none_of(instruction.types, &ptx::Type::isFloat));
-    if (!onlyMovesBits) {
-      for (Mark& mark : result.marks) mark &= ~kOnlyCopied;
-    }
-  }
-  write(instruction.operands[0], result);
-  if (instruction.has("cc")) write(kCarry, result);
+  return result;
 }
 
-void RegisterMarks::exchange(const ptx::Instruction& instruction) {
-  if (!instruction.hasDestination()) return;
-  const std::vector<Operand>& operands = instruction.operands;
-  LaneMarks sources = readSources(instruction), result;
-  const bool isKnown =
-      instruction.opcode == Opcode::Shfl && operands[2].is(Operand::Integer) && operands[3].is(Operand::Integer);
-  if (!isKnown) sources.dropPrivate(kAllLanes);
-  for (const unsigned lane : LanesOf(sources.lanes == 0 ? 0 : lanes_))
-    result.add(lane,
-               sources.of(isKnown ? shuffledFrom(instruction, static_cast<int>(lane)) : firstLane(sources.lanes)));
-  write(operands[0], result);
-  // A shuffle's predicate only says whether the other lane is in range.
-  if (isKnown && operands[0].is(Operand::Pair)) write(operands[0].parts[1], {});
-}
-
-void RegisterMarks::control(const ptx::Instruction& instruction) {
-  if (instruction.guard) table_.arrive(read(*instruction.guard), instruction, "decides a branch here");
-  if (instruction.opcode == Opcode::Brx) table_.arrive(readSources(instruction), instruction, "decides a branch here");
-  if (instruction.opcode == Opcode::Ret) {
-    for (const Operand& result : plan_.functions[segment_->function].source->results) {
-      escape(read(result), instruction);
-      write(result, {});
-    }
+void RegisterMarks::executeMarked(const Flow& flow, std::span<const Flow::Source> sources, const jit::Row<>* probes) {
+  if (flow.kind == Flow::Kind::Shuffle && !sources.empty())
+    return write(flow.destination, shuffled(*flow.instruction, sources.front(), probes));
+  LaneMarks result;
+  for (const Flow::Source& source : sources) collect(source, probes, result);
+  if (flow.kind == Flow::Kind::Decide) return table_.arrive(result, *flow.instruction, "decides a branch here");
+  if (flow.kind == Flow::Kind::Escape) {
+    result.dropPrivate();
+    return table_.arrive(result, *flow.instruction, "is handed on here, and is followed no further");
   }
-  if (instruction.opcode != Opcode::Call) return;
-
-  LaneMarks arguments = readSources(instruction);
-  for (const Operand& argument : instruction.operands[2].parts) {
-    if (argument.is(Operand::Variable)) write(argument, {});
+  if (flow.kind != Flow::Kind::Compute && result.lanes != 0) {
+    const uint64_t bits = flow.kind == Flow::Kind::Ballot ? result.lanes : kAllBits;
+    result = LaneMarks::of(result.of(firstLane(result.lanes)), lanes_, bits);
   }
-  const bool isMath = &instruction != &segment_->last() || segment_->ending == ptx::Segment::Ending::Continue;
-  if (!isMath) escape(std::exchange(arguments, {}), instruction);
-  write(instruction.operands[0], arguments);
-}
-
-void RegisterMarks::escape(LaneMarks marks, const ptx::Instruction& at) const {
-  marks.dropPrivate(kAllLanes);
-  table_.arrive(marks, at, "is handed on here, and is followed no further");
+  write(flow.destination, result);
 }
 
 }  // namespace warpscope

@@ -1,20 +1,20 @@
 #pragma once
 
-#include <unordered_map>
+#include <algorithm>
+#include <vector>
 
-#include "sim/analysis/initialization/marks.hpp"
+#include "sim/analysis/initialization/flows.hpp"
+#include "sim/jit/abi.hpp"
 
 namespace warpscope {
 
-/// The marks in one warp's registers and call parameters, and how instructions that use no memory pass them on.
-///
-/// It knows no values, so it cannot tell which side a selection takes or which bits a mask keeps. There a mark goes
-/// on, unless it is private. A call that is not inlined is where following ends.
+/// The marks in one warp's slots, and what the flows that use no memory do with them.
 class RegisterMarks {
  public:
-  RegisterMarks(const ptx::KernelPlan& plan, const MarkTable& table) : plan_(plan), table_(table) {}
+  RegisterMarks(const Flows& flows, const MarkTable& table) : flows_(flows), table_(table), cellOf_(flows.slotCount) {}
 
-  bool empty() const { return slots_.empty(); }
+  bool empty() const { return cells_.empty(); }
+  void clear();
 
   /// What follows is about these lanes in this segment.
   void enter(const ptx::Segment& segment, LaneMask lanes) {
@@ -23,28 +23,36 @@ class RegisterMarks {
   }
   LaneMarks read(const ptx::Operand& operand) const;
   void write(const ptx::Operand& operand, const LaneMarks& marks);
-  /// For any instruction that is no site.
-  void execute(const ptx::Instruction& instruction);
+  void write(uint32_t slot, const LaneMarks& marks);
+
+  /// `probes` are the segment's.
+  void execute(const Flow& flow, std::span<const Flow::Source> sources, const jit::Row<>* probes) {
+    const auto isMarked = [&](const Flow::Source& source) { return cellOf_[source.slot] != 0; };
+    if ((flow.destination != ptx::kNone && cellOf_[flow.destination] != 0) || std::ranges::any_of(sources, isMarked))
+      executeMarked(flow, sources, probes);
+  }
+  /// At the segment's end: forgets the registers that the lanes will not read again.
+  void leave();
 
  private:
-  static constexpr uint64_t kCarry = UINT64_MAX;
+  struct Cell {
+    uint32_t slot;
+    LaneMarks marks;
+  };
 
-  uint64_t slotOf(const ptx::Operand& operand) const;
-  void collect(const ptx::Operand& operand, LaneMarks& marks) const;
-  void collect(uint64_t slot, LaneMarks& marks) const;
-  void write(uint64_t slot, const LaneMarks& marks);
-  LaneMarks readSources(const ptx::Instruction& instruction) const;
-  LaneMask lanesThatMayIgnoreMarks(const ptx::Instruction& instruction) const;
-  void compute(const ptx::Instruction& instruction);
-  void exchange(const ptx::Instruction& instruction);
-  void control(const ptx::Instruction& instruction);
-  void escape(LaneMarks marks, const ptx::Instruction& at) const;
+  const LaneMarks* marksIn(uint32_t slot) const {
+    return cellOf_[slot] == 0 ? nullptr : &cells_[cellOf_[slot] - 1].marks;
+  }
+  void executeMarked(const Flow& flow, std::span<const Flow::Source> sources, const jit::Row<>* probes);
+  void collect(const Flow::Source& source, const jit::Row<>* probes, LaneMarks& result) const;
+  LaneMarks shuffled(const ptx::Instruction& shuffle, const Flow::Source& source, const jit::Row<>* probes) const;
 
-  const ptx::KernelPlan& plan_;
+  const Flows& flows_;
   const MarkTable& table_;
   const ptx::Segment* segment_ = nullptr;
   LaneMask lanes_ = 0;
-  std::unordered_map<uint64_t, LaneMarks> slots_;  ///< Only those with a mark.
+  std::vector<Cell> cells_;       ///< Only the slots that have a mark.
+  std::vector<uint32_t> cellOf_;  ///< By slot: one more than its place there, or 0.
 };
 
 }  // namespace warpscope

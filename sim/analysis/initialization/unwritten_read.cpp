@@ -43,8 +43,7 @@ std::optional<Finding> UnwrittenRead::conclude(uint64_t count) {
   finding_.notes.emplace_back(
       isFollowedEverywhere_
           ? "this may be harmless: the value was not seen to decide a branch or an address, or to reach the host"
-          : "this may be harmless, but so many are read that only some of the values were followed: those were not "
-            "seen to decide a branch or an address, or to reach the host");
+          : "the values were not followed, since more than 16,000 instructions read unwritten memory");
   return finding_;
 }
 

@@ -15,11 +15,11 @@ struct LaunchReads {
   std::map<const ptx::Instruction*, std::shared_ptr<UnwrittenRead>> reads;
 };
 
-/// Follows unwritten values through a block, from the first read of one to the block's end. The block's code runs as
-/// ever, and this goes over each segment again with marks in place of values. A subclass finds the reads.
+/// Follows unwritten values through a block, from the read of one until the block holds none any more. The block's code
+/// runs as ever, and this goes over each segment again with marks in place of values. A subclass finds the reads.
 class ValueFollower : public Follower {
  public:
-  ValueFollower(const Launch& launch, LaunchReads& shared) : launch_(launch), shared_(shared), table_(launch) {}
+  ValueFollower(const Launch& launch, LaunchReads& shared);
 
   void saw(const Access& access) final;
   void ended(const WarpId& warp, const ptx::Segment& segment, LaneMask lanes) final;
@@ -30,11 +30,13 @@ class ValueFollower : public Follower {
   const std::set<std::shared_ptr<UnwrittenRead>>& unwrittenReads() const { return metReads_; }
 
  protected:
+  /// For each element of an access, the lanes in which nothing has written it.
+  using UnwrittenLanes = std::array<LaneMask, std::tuple_size_v<ElementMarks>>;
+
   /// Checks an access of a followed block, in one space.
   virtual void checkFollowed(const Access& access) = 0;
 
-  bool follows(BlockId block) const { return block.slot < blocks_.size() && blocks_[block.slot].marks != nullptr; }
-  bool isFirstOrLast(BlockId block) const { return block.index == 0 || block.index + 1 == launch_.grid.count(); }
+  bool follows(BlockId block) const { return block.slot < blocks_.size() && blocks_[block.slot].isFollowed; }
   void startBlock(BlockId block);
   /// Whether the access that was just checked is the first of its block to follow. Then `follow` must be called.
   bool wantsToFollow() const { return wantsToFollow_; }
@@ -42,8 +44,7 @@ class ValueFollower : public Follower {
   /// For each access of a followed block that `accessed` hears of.
   void passIfOrdered(const Access& access);
 
-  /// Nothing has written these elements of a lane's access.
-  void meetUnwritten(const Access& access, unsigned lane, unsigned elements);
+  void meetUnwritten(const Access& access, const UnwrittenLanes& lanes);
   /// An element holds what an earlier read has led to.
   void meetInherited(const Access& access, unsigned lane, unsigned element, const std::shared_ptr<UnwrittenRead>& read);
 
@@ -53,34 +54,40 @@ class ValueFollower : public Follower {
   struct OwnRead {
     std::shared_ptr<UnwrittenRead> read;
     uint64_t count = 0, lowestBlock = UINT64_MAX;
+    Mark mark = 0;
   };
   struct FollowedBlock {
+    bool isFollowed = false;
     std::unique_ptr<BlockMarks> marks;
-    std::vector<const ptx::Segment*> lastSegments;  ///< By warp.
+    /// By warp: the lanes that may yet come to an unset variable or a texel, which no access would announce.
+    std::vector<LaneMask> beforeUnset;
+    uint32_t warpsBeforeUnset = 0;
   };
   struct SeenAccess {
     const ptx::Site* site;
     LaneMask lanes;
+    uint64_t origin;
     std::array<uint64_t, kWarpSize> bases;
   };
 
-  template <typename Describe>
-  const std::shared_ptr<UnwrittenRead>& count(const ptx::Instruction& instruction, bool isPrivate, BlockId block,
-                                              Describe describe);
-  /// Asks to follow the block from this access on, if there is time for that.
-  bool askToFollow(const Access& access);
-  void pass(const Access& access, const ptx::Segment& segment);
+  OwnRead& readAt(const ptx::Instruction& instruction, bool isPrivate);
+  LaneMarks meetUnset(const ptx::Instruction& instruction, const WarpId& warp, LaneMask lanes);
+  void meetTexels(const ptx::Instruction& instruction, const WarpId& warp, const ptx::Segment& segment, LaneMask lanes);
+  void pass(const Access& access);
+  void leave(const WarpId& warp, const ptx::Segment& segment, LaneMask lanes);
+  void stopFollowing(FollowedBlock& block);
 
   LaunchReads& shared_;
   MarkTable table_;
+  const bool hasUnset_;
+  const Flows* flows_ = nullptr;  ///< Once a block is followed.
+  uint32_t firstProbeWord_ = 0;
   std::map<const ptx::Instruction*, OwnRead> ownReads_;
   std::set<std::shared_ptr<UnwrittenRead>> metReads_;
   std::vector<FollowedBlock> blocks_;  ///< By slot.
   size_t followedBlocks_ = 0;
-  std::vector<SeenAccess> seen_;           ///< In the current segment.
-  ElementMarks* found_ = nullptr;          ///< During `checkFollowed`.
-  std::map<uint32_t, unsigned> blocksOf_;  ///< How many were followed for each site.
-  uint64_t steps_ = 0;
+  std::vector<SeenAccess> seen_;   ///< In the current segment.
+  ElementMarks* found_ = nullptr;  ///< During `checkFollowed`.
   bool wantsToFollow_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include "sim/exec/lanes_where.hpp"
 #include "sim/exec/threads/stepping.hpp"
 #include "sim/exec/worker.hpp"
+#include "sim/jit/probes.hpp"
 #include "sim/jit/threads/value_slots.hpp"
 
 namespace warpscope {
@@ -61,7 +62,14 @@ Warp::Step ThreadWarp::followLogs(Path path, Activity& activity) {
     worker_->segmentLog().add({path.segment, path.lanes, path.partedAt, id_.index});
     announceExecution(path);
     reportAccesses(segment, path.lanes);
-    if (Follower* follower = Follower::among(worker_->listeners())) follower->ended(id_, segment, path.lanes);
+    if (Follower* follower = Follower::among(worker_->listeners())) {
+      const uint32_t firstEntry = segment.addressEntries + segment.valueEntries - segment.probeCount;
+      for (uint32_t probe = 0; probe < segment.probeCount; ++probe) {
+        std::ranges::copy(entries(path.lanes, firstEntry + probe),
+                          operands_->word(jit::firstProbeWordOf(worker_->launch().plan) + probe).begin());
+      }
+      follower->ended(id_, segment, path.lanes);
+    }
     worker_->segmentLog().attended(id_.block);
     const LaneMask taken = readChoices(segment, path.lanes);
     if (isInterrupted(path)) return Step::CutShort;

@@ -2,6 +2,7 @@
 
 #include "sim/jit/instructions/elements.hpp"
 #include "sim/jit/lowering.hpp"
+#include "sim/ptx/passes/list_probes.hpp"
 #include "sim/texture/texture.hpp"
 
 namespace warpscope::jit {
@@ -106,6 +107,10 @@ class AccessBuilder {
   /// A predicate after the result says whether the texels were resident, and they always are.
   void writeResult() const {
     const Operand& result = e_.operand(0);
+    if (e_.function().registers.areChecked()) {
+      constexpr auto take = +[]() -> uint32_t { return takeUnwrittenTexel() ? 1 : 0; };
+      e_.function().leaveProbe(e_.instruction, ptx::kProbeOfTexels, e_.ir.callHost("takeUnwrittenTexel", take, {}));
+    }
     if (result.is(Operand::Pair)) e_.write(result.parts[1], e_.ir.integer(1, 1), ptx::kPred);
     forEachElement(result.is(Operand::Pair) ? result.parts[0] : result, [&](const Operand& element, Value place) {
       e_.write(element, e_.ir.load(e_.ir.typeOf(e_.type()), place), e_.type());

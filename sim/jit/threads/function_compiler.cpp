@@ -153,6 +153,7 @@ void FunctionCompiler::compileInstruction(const ptx::Instruction& instruction) {
     }
   };
   if (instruction.guard && instruction.opcode != ptx::Opcode::Bra) {
+    leaveProbes(instruction);
     ir.when(emitter.read(*instruction.guard, ptx::kPred), lowerOrFail);
   } else {
     lowerOrFail();
@@ -263,6 +264,10 @@ Value FunctionCompiler::placeInOperands(size_t offset, unsigned bits) {
 
 void FunctionCompiler::logEntry(uint32_t entry, Value value) const {
   ir.store(value.resized(64), ir.offset(log(), entry * sizeof(uint64_t)));
+}
+
+void FunctionCompiler::keepProbe(uint32_t number, Value word) {
+  logEntry(segment_->addressEntries + segment_->valueEntries - segment_->probeCount + number, word);
 }
 
 void FunctionCompiler::finishEntries(Value choice) {

@@ -85,6 +85,7 @@ class FunctionCompiler final : public Lowering {
   void compileInstruction(const ptx::Instruction& instruction);
 
   void logEntry(uint32_t entry, Value value) const;
+  void keepProbe(uint32_t number, Value word) override;
   /// Ends the current segment's log entries, with the way that the thread goes if it has a choice.
   void finishEntries(Value choice = {});
   void saveLog() const;

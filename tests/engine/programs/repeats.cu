@@ -110,6 +110,7 @@ int main() {
   alignas(4096) static unsigned own[kCount];
   cudaMallocManaged(&shared, kBytes);
   cudaMallocHost(&locked, kBytes);
+  for (unsigned* values : {shared, locked}) memset(values, 0, kBytes);
   cudaHostRegister(own, kBytes, cudaHostRegisterDefault);
   LOOP((managed<<<GRID>>>(shared, out)), shared[2345] ^= 1);
   LOOP((pinned<<<GRID>>>(locked, out)), locked[2345] ^= 1);

@@ -42,6 +42,7 @@ __global__ void divide(int* data, int count) {
 int main(int count, char**) {
   int* data;
   cudaMallocManaged(&data, 65 * sizeof(int));
+  for (int i = 0; i < 65; ++i) data[i] = 0;
   divide<<<2, 2>>>(data, 16);
   cudaDeviceSynchronize();
   EXPECT(data[0] == 3 && data[63] == 1);

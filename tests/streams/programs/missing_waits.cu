@@ -163,6 +163,8 @@ int main(int count, char**) {
   cudaMalloc(&device, 2 * kBytes);
   cudaMallocManaged(&managed, 2 * kBytes);
   cudaMallocHost(&pinned, kBytes);
+  memset(managed, 0, 2 * kBytes);
+  memset(pinned, 0, kBytes);
   cudaMemset(device, 0, 2 * kBytes);
   cudaStreamCreate(&one);
   cudaStreamCreate(&two);

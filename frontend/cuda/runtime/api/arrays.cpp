@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "frontend/cuda/runtime/allocations.hpp"
+#include "sim/memory/shadow.hpp"
 
 namespace warpscope::cuda {
 namespace {
@@ -71,6 +72,8 @@ cudaArray_t makeArray(const cudaChannelFormatDesc& channels, cudaExtent extent, 
   if (!array->storage) fail(cudaErrorMemoryAllocation, "this host cannot give {} bytes", array->bytes());
   reserveDeviceBytes(device, array->bytes());
   array->image.bytes = static_cast<std::byte*>(array->storage.get());
+  if (session().options().analysis == AnalysisLevel::All)
+    array->image.shadow = std::make_shared<Shadow>(array->bytes(), false);
   array->isMipmapLevel = isLevel;
   array->site = currentCall().site;
   return runtime().arrays.add(array);

@@ -42,7 +42,7 @@ Texture linearTexture(TextureBinding& binding, const void* pointer, TexelFormat 
   handOverToTexture(*allocation, currentCall().site);
   return {format,
           {{allocation->bytesAt(addressOf(pointer)), static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1,
-            pitch}}};
+            pitch, isHostVisible(*allocation) ? nullptr : allocation->shadow, addressOf(pointer) - allocation->base}}};
 }
 
 Texture bufferTexture(TextureBinding& binding) {
