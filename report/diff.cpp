@@ -205,6 +205,8 @@ class Comparison {
     if (before_.findKernel(kernelKeyOf(old)) == nullptr) return true;
     const KernelReport* kernel = successorOf(old);
     if (kernel == nullptr || kernel->cutShort) return false;
+    // It may have been in a launch that the new run only executed.
+    if (needsAllChecks(old.kind) && kernel->uncheckedLaunches != 0) return false;
     // These hide the findings that they may have caused.
     if (needsAllChecks(old.kind) && old.kind != FindingKind::BarrierDivergence &&
         hasFinding(after_, FindingKind::BarrierDivergence, kernel))

@@ -68,6 +68,15 @@ TEST_CASE("what the new run did not check, count or finish is not fixed or bette
   }
 }
 
+TEST_CASE("a race is not fixed by leaving out the launches that may have it") {
+  const Report old = withRace(runOfLaunches({launchNamed("k()", 1), launchNamed("k()", 1)}));
+  Report selected = runOfLaunches({launchNamed("k()", 1), launchNamed("k()", 1)});
+  CHECK(diffReports(old, selected, 0).fixedFindings.size() == 1);
+  selected.kernels[0].uncheckedLaunches = 1;
+  CHECK(diffReports(old, selected, 0).fixedFindings.empty());
+  CHECK(diffReports(old, selected, 0).uncheckedFindings.size() == 1);
+}
+
 TEST_CASE("a kernel is compared though its template arguments, parameters, folder or name have changed") {
   const Report old = withRace(runOfLaunches({launchNamed("k<16>(float*)", 1), launchNamed("j()", 1)}));
   for (const char* name : {"k<32>(float*)", "k<16>(float*, int)", "tiled(float*)"}) {
