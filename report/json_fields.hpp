@@ -9,16 +9,12 @@
 //
 // What a report holds thousands of has `columns` in place of `fields`, and is written as a list.
 
-#include <concepts>
 #include <tuple>
-#include <type_traits>
 
+#include "report/json_values.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpscope::json {
-
-template <typename T, typename Plain>
-concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 void fields(auto& io, Is<Counters> auto& counters) {
   for (const CounterField& counter : kCounterFields) io.field(counter.name, counters.*counter.member);
@@ -166,6 +162,7 @@ void fields(auto& io, Is<Finding> auto& finding) {
   io.sparse("block", finding.block);
   io.sparse("thread", finding.thread);
   io.field("count", finding.count);
+  io.sparse("witnesses", finding.witnesses);
 }
 
 void fields(auto& io, Is<SmLimits> auto& limits) {
@@ -285,6 +282,9 @@ void fields(auto& io, Is<WarpTrace> auto& trace) {
   io.field("sites", trace.sites);
   io.field("accesses", trace.accesses);
   io.field("accesses_omitted", trace.accessesOmitted);
+  io.sparse("cut_short", trace.cutShort);
+  io.sparse("names", trace.names);
+  io.sparse("values", trace.values);
 }
 
 void fields(auto& io, Is<InstructionAccess> auto& access) {
@@ -309,6 +309,7 @@ void fields(auto& io, Is<Report> auto& report) {
   io.sparse("ranks", report.ranks);
   io.required("findings", report.findings);
   io.field("findings_suppressed", report.findingsSuppressed);
+  io.sparse("watches", report.watches);
   io.field("transfers", report.transfers);
   io.field("kernels", report.kernels);
   io.sparse("ranges", report.ranges);

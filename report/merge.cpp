@@ -141,9 +141,26 @@ std::vector<Finding> mergeFindings(const std::vector<Report>& reports, bool name
   return findings;
 }
 
+/// Each process has its own elements. One that could not watch an element says so only if none could.
+std::vector<Watch> mergeWatches(const std::vector<Report>& reports, bool namesRanks) {
+  std::vector<Watch> watches;
+  for (const bool isWatched : {true, false}) {
+    for (const Report& report : reports) {
+      for (const Watch& watch : report.watches) {
+        if (watch.problem.empty() != isWatched) continue;
+        if (!isWatched && std::ranges::count(watches, watch.expression, &Watch::expression) != 0) continue;
+        watches.push_back(watch);
+        if (namesRanks && isWatched) watches.back().notes.push_back("on " + rankList({report.ranks[0].rank}));
+      }
+    }
+  }
+  return watches;
+}
+
 Report addUp(std::vector<Report>& reports, bool areRanks) {
   Report sum{.program = reports[0].program, .device = reports[0].device, .analysis = reports[0].analysis};
   sum.findings = mergeFindings(reports, areRanks);
+  sum.watches = mergeWatches(reports, areRanks);
   RangeTotals ranges;
   for (Report& report : reports) {
     for (const RangeWork& work : report.ranges) ranges.add(work);

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "sim/analysis/effects/write_marker.hpp"
-
-#include "sim/analysis/traces/tracer.hpp"
 #include "sim/base/debugger.hpp"
 #include "sim/device/occupancy.hpp"
 #include "sim/exec/device_library.hpp"
 #include "sim/grid_runner.hpp"
 #include "sim/jit/warps/abi.hpp"
 #include "sim/kernel_code.hpp"
+#include "sim/launch_inspection.hpp"
 #include "sim/launch_reuse.hpp"
 #include "sim/register_use.hpp"
 #include "sim/timing/stopwatch.hpp"
@@ -39,6 +38,7 @@ struct Gpu::State {
   double elapsedSeconds = 0;
   timing::L2Contents l2;
   LaunchHistory history;
+  Inspections inspections;
 
   /// The kernel's code for blocks of that shape.
   const Executable& compile(const Kernel& kernel, Dim3 block) {
@@ -97,8 +97,6 @@ struct Gpu::State {
     if (level != options.analysis && options.analysis == AnalysisLevel::All) analyses.push_back(markWrites(launch));
     if (level != AnalysisLevel::Off || timing::readsClock(code.plan))
       analyses.push_back(timing::startStopwatch(launch, {profile, occupancy, code.costs, l2}));
-    if (std::optional<TraceHistory> traces = tracesSoFar(code, level))
-      analyses.push_back(traceWarps(launch, *code.map, std::move(*traces), *options.traces));
     return analyses;
   }
 
@@ -117,28 +115,33 @@ struct Gpu::State {
                 .clockHz = profile.clockHz};
     run.context.workspace = launch.workspace;
     const std::unique_ptr<Analysis> observer = run.hooks.observe ? run.hooks.observe(launch) : nullptr;
-    const bool mayReuse = options.reusesLaunches && !debugged && !run.hooks.stalled && !GridRunner::isInsideLaunch();
+    const bool mayReuse = options.reusesLaunches && options.watcher == nullptr && !debugged && !run.hooks.stalled &&
+                          !GridRunner::isInsideLaunch();
     LaunchReuse reuse(mayReuse ? &history : nullptr, {launch, *code.reuse, level, l2, observer.get(), options.traces,
                                                       [&] { return tracesSoFar(code, level); }});
 
     std::optional<LaunchYield> yield = reuse.repeatEarlier();
     entry.reused = yield.has_value();
+    std::optional<LaunchInspection> inspection;
     if (!yield) {
       const auto owned = analysesFor(launch, code, level, entry.occupancy);
       std::vector<Analysis*> analyses(owned.size());
       std::ranges::transform(owned, analyses.begin(), &std::unique_ptr<Analysis>::get);
+      if (std::optional<TraceHistory> traces = tracesSoFar(code, level); traces || options.watcher != nullptr)
+        inspection.emplace(kernel, run, options, std::move(traces), inspections).addAnalyses(analyses);
       if (observer) analyses.push_back(observer.get());
       if (Analysis* const recorder = reuse.startRecording()) analyses.push_back(recorder);
       yield = runner.run(run, analyses);
     }
     if (code.map) report.addTraces(code.map->listing, yield->results.traces);
     reuse.finishRecording(*yield, run.calledSystem);
-    const double seconds = addToReport(kernel, request.site, std::move(entry), std::move(*yield));
+    const double seconds = addToReport(kernel, request.site, std::move(entry), std::move(*yield), inspection);
     return {run.fault, seconds};
   }
 
   /// Gives the launch's time on the card.
-  double addToReport(const Kernel& kernel, HostSite site, LaunchReport entry, LaunchYield yield) {
+  double addToReport(const Kernel& kernel, HostSite site, LaunchReport entry, LaunchYield yield,
+                     std::optional<LaunchInspection>& inspection) {
     for (auto& [where, line] : yield.results.lines) {
       entry.counters += line.counters;
       entry.lines.push_back(std::move(line));
@@ -152,7 +155,14 @@ struct Gpu::State {
     entry.cutShort = yield.findings.cutShort;
     report.addLaunch(entry);
     const auto& locate = options.locateHostSite;
-    reportFindings(std::move(yield.findings), kernel, [&] { return locate ? locate(site) : SourceLocation(); }, report);
+    const auto inspect = [&](std::span<Finding> findings) {
+      if (inspection)
+        inspection->conclude(findings, entry.counters.warpInstructions, report);
+      else
+        for (Finding& finding : findings) finding.witnesses.clear();
+    };
+    reportFindings(
+        std::move(yield.findings), kernel, [&] { return locate ? locate(site) : SourceLocation(); }, inspect, report);
     return seconds;
   }
 };

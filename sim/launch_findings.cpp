@@ -86,7 +86,7 @@ bool mayEndThreads(const Finding& finding) {
 }  // namespace
 
 void reportFindings(LaunchFindings found, const Kernel& kernel, const std::function<SourceLocation()>& locateLaunch,
-                    ReportBuilder& report) {
+                    const std::function<void(std::span<Finding>)>& inspect, ReportBuilder& report) {
   const LoadedProgram& loaded = *kernel.code->loaded;
   const auto completed = [&](Finding finding) {
     finding.kernelFile = kernel.file;
@@ -114,9 +114,13 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
   if (std::ranges::none_of(all, mayEndThreads)) all.insert(all.end(), found.afterFault.begin(), found.afterFault.end());
   if (found.cutShort && std::ranges::any_of(all, mayEndThreads)) std::erase_if(found.ofChecks, followsFromEarlyEnd);
   all.insert(all.end(), found.ofChecks.begin(), found.ofChecks.end());
+  std::vector<Finding> kept;
   for (const Finding& finding : all) {
     const auto isCause = [&](const Finding& other) { return explains(other, finding); };
-    if (std::ranges::any_of(all, isCause)) continue;
+    if (std::ranges::none_of(all, isCause)) kept.push_back(finding);
+  }
+  inspect(kept);
+  for (const Finding& finding : kept) {
     const Finding shown = completed(finding);
     report.addFinding(shown);
     for (const std::shared_ptr<UnwrittenRead>& read : found.unwrittenReads) read->noteReported(finding, shown, report);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "sim/module.hpp"
@@ -22,7 +23,8 @@ struct LaunchFindings {
 
 /// Adds to `report` those that the user has to look at. One bug often causes others, and this is the one place where
 /// a finding hides those that it explains. A suppressed finding hides none. `locateLaunch` gives the host's line.
+/// `inspect` may add to the findings before the report gets them.
 void reportFindings(LaunchFindings found, const Kernel& kernel, const std::function<SourceLocation()>& locateLaunch,
-                    ReportBuilder& report);
+                    const std::function<void(std::span<Finding>)>& inspect, ReportBuilder& report);
 
 }  // namespace warpscope

@@ -11,7 +11,7 @@
 #include "frontend/system/host_limits.hpp"
 #include "frontend/system/process.hpp"
 #include "sim/base/error.hpp"
-#include "viz/text.hpp"
+#include "viz/watch_text.hpp"
 
 namespace warpscope {
 namespace {
@@ -50,7 +50,9 @@ std::string renderErrors(const Report& report, const TextOptions& options) {
   for (const Finding& finding : report.findings) {
     if (finding.severity == Severity::Error) text += renderFinding(finding, report, options) + '\n';
   }
-  return text;
+  Page watches(options);
+  addWatches(watches, report);
+  return text + watches.text();
 }
 
 void noteFruitlessPicks(const RunOptions& options, const Report& report) {

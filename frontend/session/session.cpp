@@ -14,6 +14,7 @@
 #include "frontend/system/host_limits.hpp"
 #include "frontend/toolchain/cache/build_cache.hpp"
 #include "report/merge.hpp"
+#include "sim/analysis/watch/watcher.hpp"
 #include "viz/progress.hpp"
 
 namespace warpscope {
@@ -65,6 +66,9 @@ Session::Session(RunOptions options)
   report_.describeRun(program_invocation_short_name, options_.devices.front().summary(), options_.analysis);
   for (const Suppression& suppression : options_.suppressions) report_.suppress(suppression);
   report_.onNewError(keepError);
+  if (!options_.watches.empty())
+    watcher_ = std::make_shared<Watcher>(options_.watches, memory_,
+                                         Watcher::Host{locateHostSite, [this] { return scheduler_.runningCall(); }});
   watchForEnd(*this);
 }
 
@@ -80,6 +84,7 @@ GpuOptions Session::gpuOptions(const DeviceProfile& device) {
   options.codeCache = std::bind_front(&BuildCache::bytes, BuildCache());
   options.listsCode = options_.keepsDetails();
   options.traces = options_.traces;
+  options.watcher = watcher_.get();
   options.locateHostSite = locateHostSite;
   options.countRegisters = [&device](const std::string& ptx, const std::string& symbol) {
     return countRegisters(ptx, symbol, device.computeCapability());
@@ -173,6 +178,7 @@ Report Session::completeReport(bool programEnded) {
   scheduler_.report(programEnded);
   const std::lock_guard lock(sourcesMutex_);
   for (const auto& addFindings : findingSources_) addFindings(programEnded);
+  if (watcher_) report_.setWatches(watcher_->results());
   Report report = report_.snapshot();
   if (programEnded && !launched_ && !report.hasErrors()) {
     report_.addFinding(noLaunchNote());

@@ -216,6 +216,17 @@ void ReportBuilder::addTraces(size_t listing, LaunchTraces traces) {
   if (!state_->leavesOutWork) state_->report.listings.at(listing).add(std::move(traces));
 }
 
+void ReportBuilder::setWatches(std::vector<Watch> watches) {
+  const std::scoped_lock lock(state_->mutex);
+  for (const Watch& watch : watches) {
+    for (const WatchedWrite& write : watch.writes) state_->embed(write.where.file);
+    if (!watch.nan) continue;
+    state_->embed(watch.nan->by.where.file);
+    state_->embed(watch.nan->callers);
+  }
+  state_->report.watches = std::move(watches);
+}
+
 Report ReportBuilder::snapshot() const {
   const std::scoped_lock lock(state_->mutex);
   return state_->reportOn(state_->wholeRun);

@@ -5,6 +5,7 @@ import {testFigures} from './figures.js';
 import {testLayout} from './layout.js';
 import {testPlaces} from './places.js';
 import {TOUR, warpscope} from './project.js';
+import {testValues} from './values.js';
 
 warpscope('run', TOUR, '--html', 'tour.html', '--json', 'tour.json');
 warpscope('diff', 'tour.json', 'tour.json', '--html', 'diff.html');
@@ -13,6 +14,7 @@ for (const [name, start] of Object.entries({Chromium: startBrowser, Firefox: sta
   const browser = await start();
   try {
     if (name === 'Chromium') await testFigures(browser);
+    if (name === 'Chromium') await testValues(browser);
     await testPlaces(browser, name);
     await testLayout(browser, name);
   } finally {

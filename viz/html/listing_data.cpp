@@ -26,12 +26,13 @@ void writeTrace(json::Writer& out, const TraceInPage& entry) {
   json::fields(out, *entry.trace);
 }
 
-/// What the user picked comes first, then the first warp, then those that waste the most.
+/// What the user picked or watched comes first, with what had a bug, then the first warp, then those that waste the
+/// most.
 uint64_t importanceOf(const WarpTrace* trace) {
   uint64_t importance = 0;
   for (const TraceReason& reason : trace->reasons) {
-    const bool isPicked = reason.kind == TraceReason::Kind::Picked;
-    importance = std::max(importance, reason.isWorst() ? reason.waste : isPicked ? UINT64_MAX : UINT64_MAX - 1);
+    const bool isWanted = reason.kind != TraceReason::Kind::First;
+    importance = std::max(importance, reason.isWorst() ? reason.waste : isWanted ? UINT64_MAX : UINT64_MAX - 1);
   }
   return importance;
 }

@@ -159,6 +159,8 @@ void writeRun(json::Writer& out, const Report& report, size_t bytes) {
   allowance.raiseTo(0.12);
   writeThoseThatFit(out, "advice", pointersTo(advice), "suggestion", allowance,
                     [&](json::Writer& to, const Advice* item) { writeAdvice(to, item, names); });
+  allowance.raiseTo(0.2);
+  writeWatches(out, report, allowance);
   allowance.raiseTo(0.3);
   const PageKernels kernels = writeKernels(out, report, names, allowance);
   allowance.raiseTo(0.45);

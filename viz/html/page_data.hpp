@@ -17,6 +17,7 @@ void writeDiff(json::Writer& out, const ReportDiff& diff, const Report& before, 
 // The larger parts of a run. `kernels` are those that are in the page.
 using PageKernels = std::vector<const KernelReport*>;
 void writeTimeline(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
+void writeWatches(json::Writer& out, const Report& report, Allowance& allowance);
 void writeSources(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
 void writeListings(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
 

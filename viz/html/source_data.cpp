@@ -60,6 +60,9 @@ std::map<std::string_view, LineNumbers> linesOfInterest(const Report& report, co
   for (const Finding& finding : report.findings) {
     for (const FindingLocation& location : finding.locations) wanted[location.where.file].insert(location.where.line);
   }
+  for (const Watch& watch : report.watches) {
+    for (const WatchedWrite& write : watch.writes) wanted[write.where.file].insert(write.where.line);
+  }
   for (const Listing& listing : report.listings) {
     for (const ListedInstruction& listed : listing.instructions) wanted[listing.files[listed.file]].insert(listed.line);
   }

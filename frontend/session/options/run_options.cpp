@@ -83,6 +83,12 @@ void addTrace(RunOptions& options, const std::string& text) {
   options.traces->push_back(parseTracePick(text));
 }
 
+void addWatch(RunOptions& options, const std::string& text) {
+  if (options.watches.size() == WatchExpression::kMost)
+    throw InputError(fmt::format("at most {} can be given", WatchExpression::kMost));
+  options.watches.push_back(parseWatchExpression(text));
+}
+
 std::vector<RunOption> makeTable() {
   using Form = RunOption::Form;
   using Text = const std::string&;
@@ -103,6 +109,9 @@ std::vector<RunOption> makeTable() {
        [](RunOptions& options, Text text) { options.files.sarif = sarifReportAt(ownPath(text)); }},
       {"trace", "WARP", "Also trace [KERNEL[#LAUNCH]@]BLOCK[/WARP]; may be repeated. auto: only the usual warps",
        Form::List, addTrace},
+      {"watch", "ELEMENT",
+       "List each write of an element such as 'out[96]', and where a NaN in it came from; may be repeated", Form::List,
+       addWatch},
       {"jobs", "N", "Host threads to simulate on (default: one for each core)", Form::Single,
        [](RunOptions& options, Text text) { options.jobs = parseNumber(text, kMaxJobs); }},
       {"seed", "N", "Reorder lanes, warps and blocks, the same way for the same number", Form::Single,

@@ -211,8 +211,14 @@ Words dialectFlags(const std::string& editsFile) {
           installation::cudaIncludeFolder() + "/warpscope/nvcc_dialect.h"};
 }
 
+Words variableFlags() {
+  // The plugin makes notes of the records, and leaves only the lines as debug information.
+  return {"-Xclang", "-debug-info-kind=constructor", "-Xclang", "-fexperimental-assignment-tracking=disabled"};
+}
+
 Words clangDeviceCommand(const CompileOptions& options) {
   Words command = clangCudaCommand(options);
+  append(command, variableFlags());
   for (const std::string& flag : clangHostFlags(options)) {
     const bool isForHostOnly = startsWithAny(flag, {"-O", "-g", "-pg", "--coverage", "-fsanitize", "-fprofile",
                                                     "-ftest-coverage", "-fstack-", "-ffast-math", "-fcf-protection"});

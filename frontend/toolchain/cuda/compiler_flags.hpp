@@ -7,6 +7,9 @@
 /// The command line of each compiler, without its input and output.
 namespace warpscope {
 
+/// Has the PTX say where the source's variables are. The code is the same without them.
+Words variableFlags();
+
 Words clangDeviceCommand(const CompileOptions& options);
 Words clangHostCommand(const CompileOptions& options);
 Words nvccCommand(const CompileOptions& options);

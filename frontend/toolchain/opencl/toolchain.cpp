@@ -43,6 +43,7 @@ Words frontEndCommand() {
                    "-Wno-invalid-source-encoding", "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
                    "-O3", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c"});
   append(command, flagsThatKeepBugs());
+  append(command, variableFlags());
   return command;
 }
 
@@ -95,6 +96,7 @@ BuildResult runBackEnd(const Binary& binary, const std::string& output) {
   const Words libraries{installation::libraryFolder() + "/opencl-builtins.bc", libclc()};
   Words command = clangFor("ir", kPtxTarget);
   append(command, binary.optimize ? deviceOptimisationFlags() : Words{"-O0"});
+  append(command, variableFlags());
   append(command, {"-fpass-plugin=" + passPlugin(), "-w", "-S", "-o", "-", "-"});
   const ProcessResult result = runProcess({.arguments = command, .input = lowerForPtx(binary.bitcode, libraries)});
   if (!result.succeeded()) throw BuildFailure{result.err};

@@ -109,6 +109,13 @@ Finding findingBetween(FindingKind kind, Severity severity, const Side& first, c
   const std::optional<ArrayView> array = arrayOf(race, launch);
   if (const auto allocated = array ? array->allocatedAt(launch) : std::nullopt) finding.locations.push_back(*allocated);
   finding.reach = race.reach();
+  const DeviceAddress generic =
+      race.space == ptx::Space::Shared ? baseOf(Window::Shared) + static_cast<uint32_t>(race.address) : race.address;
+  for (const Side& side : {race.first, race.second})
+    finding.witnesses.push_back({.blockIndex = side.block,
+                                 .threadIndex = side.thread,
+                                 .where = launch.locationOf(*side.site->instruction),
+                                 .address = race.surface != nullptr ? 0 : generic});
   return finding;
 }
 

@@ -37,6 +37,7 @@ class Lister {
     for (CodeMap::Place& place : map_.segments) place.first = std::min(place.first, last);
     for (const ptx::Site& site : plan_.sites) map_.sites.push_back(placeOfAccess_[site.instruction]);
     addLabels();
+    map_.files = listing_.files;
     map_.listing = report.addListing(std::move(listing_));
     return std::move(map_);
   }

@@ -20,6 +20,7 @@ struct CodeMap {
   };
 
   size_t listing = 0;  ///< In the report.
+  std::vector<std::string> files;
   std::vector<Line> lines;
   std::vector<Place> segments, sites;
 };

@@ -53,22 +53,18 @@ AccessSample KeptRequest::describe(const Launch& launch) const {
   return sample;
 }
 
-void WarpRecording::start(const WarpId& warp, const CodeMap& map) {
-  block_ = warp.block.index;
-  warp_ = warp.index;
-  lanes_ = live_ = warp.lanes;
-  instructions_ = laneInstructions_ = skipped_ = accessesOmitted_ = 0;
-  current_ = {};
-  currentIsKept_ = false;
-  steps_.clear();
-  stacks_.resize(1);
-  accesses_.clear();
-  lastLanes_.assign(map.segments.size(), 0);
-  worstWaste_.assign(map.sites.size(), -1);
-}
+WarpRecording::WarpRecording(const WarpId& warp, const CodeMap& map)
+    : map_(map),
+      block_(warp.block.index),
+      warp_(warp.index),
+      lanes_(warp.lanes),
+      live_(warp.lanes),
+      stacks_(1),
+      lastLanes_(map.segments.size()),
+      worstWaste_(map.sites.size(), -1) {}
 
-void WarpRecording::executed(const Execution& execution, const CodeMap& map) {
-  const CodeMap::Place& place = map.segments[execution.segment.index];
+void WarpRecording::executed(const Execution& execution) {
+  const CodeMap::Place& place = map_.segments[execution.segment.index];
   if (place.count > 0) {
     if (!currentIsKept_) skipped_ += current_.count;
     instructions_ += place.count;
@@ -76,6 +72,7 @@ void WarpRecording::executed(const Execution& execution, const CodeMap& map) {
     current_ = {.first = place.first, .count = place.count, .lanes = execution.lanes, .live = live_};
     currentIsKept_ = false;
     const LaneMask before = std::exchange(lastLanes_[execution.segment.index], execution.lanes);
+    isInNewCode_ = before == 0;
     keepStep(execution.warp, before == 0 ? kMostStepsOfNewCode : before != execution.lanes ? kMostSteps : kWholeSteps);
   }
   if (execution.segment.ending == ptx::Segment::Ending::Exit) live_ &= ~execution.lanes;
@@ -97,6 +94,21 @@ void WarpRecording::accessed(const Access& access, const LaneAddresses& request,
   }
 }
 
+void WarpRecording::faulted(LaneMask lanes, uint32_t instruction) {
+  live_ &= ~lanes;
+  if (!currentIsKept_ || lanes != current_.lanes || instruction - current_.first >= current_.count) return;
+  const uint32_t unreached = current_.first + current_.count - 1 - instruction;
+  instructions_ -= unreached;
+  laneInstructions_ -= uint64_t{unreached} * laneCount(lanes);
+  steps_.back().count = current_.count -= unreached;
+}
+
+bool WarpRecording::forceStep(const WarpId& warp) {
+  if (forcedSteps_ == kMostForcedSteps) return false;
+  ++forcedSteps_;
+  return keepStep(warp, SIZE_MAX);
+}
+
 bool WarpRecording::keepStep(const WarpId& warp, size_t limit) {
   if (currentIsKept_ || current_.count == 0 || steps_.size() >= limit) return currentIsKept_;
   current_.skipped = std::exchange(skipped_, 0);
@@ -113,7 +125,7 @@ uint32_t WarpRecording::keepStack(const Reconvergence& paths) {
   return stacks_.size() - 1;
 }
 
-WarpTrace WarpRecording::toTrace(const Launch& launch, const CodeMap& map) const {
+WarpTrace WarpRecording::toTrace(const Launch& launch) const {
   WarpTrace trace{.grid = launch.grid,
                   .blockShape = launch.block,
                   .block = block_,
@@ -122,16 +134,17 @@ WarpTrace WarpRecording::toTrace(const Launch& launch, const CodeMap& map) const
                   .instructions = instructions_,
                   .steps = steps_,
                   .accessesOmitted = accessesOmitted_,
-                  .laneInstructions = laneInstructions_};
+                  .laneInstructions = laneInstructions_,
+                  .cutShort = live_ != 0};
   std::vector<uint32_t> distinct;
   for (std::vector<StackFrame> stack : stacks_) {
-    for (StackFrame& frame : stack) frame.instruction = map.segments[frame.instruction].first;
+    for (StackFrame& frame : stack) frame.instruction = map_.segments[frame.instruction].first;
     distinct.push_back(std::ranges::find(trace.stacks, stack) - trace.stacks.begin());
     if (distinct.back() == trace.stacks.size()) trace.stacks.push_back(std::move(stack));
   }
   for (TraceStep& step : trace.steps) step.stack = distinct[step.stack];
   for (const auto& [step, request] : accesses_) {
-    addTracedAccess(trace, step, map.sites[request.site->index].first, request.describe(launch));
+    addTracedAccess(trace, step, map_.sites[request.site->index].first, request.describe(launch));
   }
   return trace;
 }

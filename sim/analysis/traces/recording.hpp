@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "sim/analysis/traces/code_map.hpp"
@@ -37,29 +38,38 @@ class WarpRecording {
   /// Past `kMostSteps`, only code that has not run at all is kept, up to here.
   static constexpr size_t kMostStepsOfNewCode = 2048;
   static constexpr size_t kDeepestStack = 32;
+  /// These come on top of the others.
+  static constexpr size_t kMostForcedSteps = 64;
 
-  void start(const WarpId& warp, const CodeMap& map);
+  WarpRecording(const WarpId& warp, const CodeMap& map);
 
-  void executed(const Execution& execution, const CodeMap& map);
+  void executed(const Execution& execution);
   void diverged(const Execution& execution, LaneMask taken);
   void accessed(const Access& access, const LaneAddresses& request, Cost cost);
+  /// These lanes of the step that is under way have ended in it. None got past that instruction, if they were all.
+  void faulted(LaneMask lanes, uint32_t instruction);
 
-  /// All but the launch's number and the reasons.
-  WarpTrace toTrace(const Launch& launch, const CodeMap& map) const;
+  /// Keeps the step that is under way, even if the trace is full. False if that has been done too often.
+  bool forceStep(const WarpId& warp);
+  /// The step that is under way, unless it is left out.
+  std::optional<uint32_t> keptStep() const { return currentIsKept_ ? std::optional(steps_.size() - 1) : std::nullopt; }
+  bool isInNewCode() const { return isInNewCode_; }
 
-  uint64_t block() const { return block_; }
-  uint32_t warp() const { return warp_; }
+  /// All but the launch's number, the reasons and the values.
+  WarpTrace toTrace(const Launch& launch) const;
 
  private:
   /// Keeps the step that is under way, if there is room. True if it is kept.
   bool keepStep(const WarpId& warp, size_t limit);
   uint32_t keepStack(const Reconvergence& paths);
 
+  const CodeMap& map_;
   uint64_t block_ = 0, instructions_ = 0, laneInstructions_ = 0, skipped_ = 0, accessesOmitted_ = 0;
   uint32_t warp_ = 0;
   LaneMask lanes_ = 0, live_ = 0;
   TraceStep current_;
-  bool currentIsKept_ = false;
+  bool currentIsKept_ = false, isInNewCode_ = false;
+  size_t forcedSteps_ = 0;
 
   std::vector<TraceStep> steps_;
   std::vector<std::vector<StackFrame>> stacks_;  ///< With segments in place of instructions.

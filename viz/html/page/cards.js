@@ -5,6 +5,7 @@ import {capital, clipped, counted, duration, prose} from './format.js';
 import {paintSource} from './highlight.js';
 import {kernelNamed, placeInRoute, placeText, sourceText, worstAccessAt, worstTraceAt} from './model.js';
 import {indexFrom, link, recall, remember} from './route.js';
+import {racePicture, witnessLinks} from './witnesses.js';
 
 const SIGNS = {error: '✕', warning: '▲', note: '●', advice: '◆'};
 
@@ -24,7 +25,7 @@ export function badge(severity, text) {
 }
 
 /** @param {Run} run @param {Kernel | undefined} kernel @param {Place} place @param {string} label */
-function snippet(run, kernel, place, label) {
+export function snippet(run, kernel, place, label) {
   const route = {view: 'source', run: run.index, kernel: kernel?.index ?? 'host', line: placeInRoute(run, place)};
   return (
     place.line > 0 &&
@@ -66,7 +67,9 @@ export function findingCard(run, finding, shownAt) {
         ? place.label && h('p', 'label', prose(capital(place.label)))
         : snippet(run, kernel, place, place.label),
     ),
+    kernel && racePicture(run, kernel, finding),
     remarks([...finding.notes.map((note) => /** @type {[string, string]} */ (['Note', note])), ['Fix', finding.fix]]),
+    kernel && h('footer', '', witnessLinks(run, kernel, finding)),
   );
 }
 

@@ -20,6 +20,7 @@ import {
 import {bottleneckOf, kernelNames} from './model.js';
 import {link} from './route.js';
 import {timelinePanel} from './timeline.js';
+import {watchPanels} from './watch_panel.js';
 
 /** @param {string} title @param {Child} value @param {string} detail */
 export function tile(title, value, detail, style = '') {
@@ -197,6 +198,7 @@ export function overview({run}) {
       'stack',
       leftOutNotice(run.left_out),
       tiles(run),
+      watchPanels(run),
       fixFirst(run),
       timelinePanel(run),
       kernelTable(run),

@@ -8,7 +8,7 @@ const OF_PAGE = /^(view|run|theme|by|speed|addresses|old|new|open-.*|more-.*)$/;
 const OF_RUN = /^(kernel|span|from|length)$/;
 /** What has no meaning once the name before it has changed. @type {Record<string, string[] | undefined>} */
 const DEPENDENTS = {
-  trace: ['at', 'step-wavefront', 'step-padding'],
+  trace: ['at', 'lane', 'step-wavefront', 'step-padding'],
   at: ['step-wavefront', 'step-padding'],
   access: ['wavefront', 'padding'],
 };

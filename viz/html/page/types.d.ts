@@ -118,7 +118,7 @@ interface Sample extends Access {
 }
 
 interface Reason {
-  kind: 'first' | 'picked' | 'divergence' | 'sectors' | 'banks' | 'atomics' | 'constants';
+  kind: 'first' | 'finding' | 'watched' | 'picked' | 'divergence' | 'sectors' | 'banks' | 'atomics' | 'constants';
   file: number;
   line: number;
   waste: number;

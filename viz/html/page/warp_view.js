@@ -12,6 +12,7 @@ import {moveAt, movesOf, wasteIn} from './moves.js';
 import {Player} from './player.js';
 import {PtxPane} from './ptx_pane.js';
 import {go, indexFrom, remember} from './route.js';
+import {ValuesPanel} from './values_panel.js';
 import {
   LANE_STATES,
   laneCells,
@@ -29,6 +30,8 @@ const WAYS = {
   atomics: 'atomics',
   constants: 'constants',
 };
+/** @type {Record<string, string | undefined>} */
+const PLAIN_REASONS = {finding: 'has a bug', watched: 'for a watch'};
 const SPEEDS = [1, 2, 8, 30];
 
 /** @param {Kernel} kernel @param {Trace} trace */
@@ -37,7 +40,7 @@ function traceName(kernel, trace) {
     const lines = trace.reasons.filter(({kind}) => kind === way).map(({line}) => line || '?');
     return lines.length === 0 ? [] : `worst ${name} on line ${lines.join(', ')}`;
   });
-  const plain = trace.reasons.filter(({kind}) => !(kind in WAYS)).map(({kind}) => kind);
+  const plain = trace.reasons.filter(({kind}) => !(kind in WAYS)).map(({kind}) => PLAIN_REASONS[kind] ?? kind);
   const launch = kernel.launches > 1 ? `launch ${grouped(trace.launch)}, ` : '';
   const warp = capital(say`${launch}block ${positionText(trace.grid, trace.block_index)}, warp ${trace.warp}`);
   return `${warp}: ${[...plain, ...reasons].join('; ')}`;
@@ -52,9 +55,10 @@ function omissions(kernel, trace) {
   const untraced = kernel.lines.filter((line) => isCostly(line) && worstTraceAt(kernel, line) < 0);
   return prose(
     [
+      trace.cut_short && 'The trace ends before the warp does.',
       kept < trace.instructions
         ? `Left out: ${grouped(trace.instructions - kept)} of this warp’s ${grouped(trace.instructions)} instructions, from the later rounds of loops.`
-        : `All ${grouped(kept)} instructions of this warp are shown.`,
+        : !trace.cut_short && `All ${grouped(kept)} instructions of this warp are shown.`,
       trace.accesses_omitted > 0 &&
         `The addresses of ${counted(trace.accesses_omitted, 'later access', 'later accesses')} are left out.`,
       untraced.length > 0 &&
@@ -100,6 +104,7 @@ class Stepper {
     this.story = h('p', {class: 'story', 'aria-live': 'polite'});
     this.stack = h('ol', {class: 'scroll frames', 'aria-label': 'Reconvergence stack'});
     this.access = h('div', 'access');
+    this.values = new ValuesPanel(trace, this.moves, this.lanes);
   }
 
   /** Goes to the next or the previous move that is wanted, round the end if need be. @param {1 | -1} direction @param {(move: Move) => boolean} isWanted */
@@ -123,6 +128,7 @@ class Stepper {
     this.ptx.mark('current', (_, instruction) => instruction >= move.first && instruction < move.first + move.count);
     this.picture.pointAt(move);
     fill(this.lanes, laneCells(trace, move));
+    this.values.show(index);
     fill(this.story, narrate(trace, move));
     fill(this.stack, stackRows(trace, move));
     const access = worstAccessIn(move);
@@ -154,6 +160,7 @@ export function warpView({run, kernel, route}) {
   const byLine = route.by !== 'instruction';
   const stepper = new Stepper(run, kernel, trace, byLine);
   const {player, moves} = stepper;
+  const showsValues = byLine && !stepper.values.isEmpty;
   remember({trace: chosen});
   player.perSecond = SPEEDS.find((speed) => speed === Number(route.speed)) ?? player.perSecond;
   const nextEvent = () => stepper.find(1, isEventful);
@@ -216,7 +223,8 @@ export function warpView({run, kernel, route}) {
             'section',
             'panel halves',
             h('div', '', h('h3', '', 'Reconvergence stack'), stepper.stack),
-            h('div', '', h('h3', '', 'PTX'), stepper.ptx.element),
+            h('div', {hidden: showsValues}, h('h3', '', 'PTX'), stepper.ptx.element),
+            showsValues && h('div', '', stepper.values.title, stepper.values.list),
           ),
         ),
         h('div', 'what', panel('Lanes', states, h('div', 'body', stepper.lanes, stepper.story)), stepper.access),
@@ -226,6 +234,7 @@ export function warpView({run, kernel, route}) {
           h('div', 'body', stepper.picture.element),
         ),
       ),
+      stepper.values.element,
       h('p', 'aside omissions', omissions(kernel, trace)),
     ),
     keys: {...player.keys, n: nextEvent, p: () => stepper.find(-1, isEventful)},

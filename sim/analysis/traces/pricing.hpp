@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/analysis/guarded_copy.hpp"
+#include "sim/device/access_cost.hpp"
+#include "sim/exec/events.hpp"
+#include "sim/report/listing.hpp"
+
+namespace warpscope {
+
+/// What an access costs on the card, and the way in which it may waste.
+struct Price {
+  LaneAddresses request;
+  Cost cost;
+  TraceReason::Kind way;
+};
+
+/// Empty for an access that traces leave out.
+inline std::optional<Price> priceOf(const Access& access) {
+  using Way = TraceReason::Kind;
+  const ptx::Site& site = access.site;
+  const LaneAddresses request = access.addressesOnCard();
+  const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local;
+  if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return std::nullopt;
+  if (site.role == ptx::Role::Atomic) return Price{request, atomicTurnsOf(request), Way::Atomics};
+  if (access.space == ptx::Space::Constant) return Price{request, constantTurnsOf(request), Way::Constants};
+  if (access.space != ptx::Space::Shared) return Price{request, sectorsOf(request), Way::Sectors};
+  return Price{request, (site.role == ptx::Role::Load ? loadWavefrontsOf : storeWavefrontsOf)(request), Way::Banks};
+}
+
+}  // namespace warpscope
