@@ -2,14 +2,55 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "sim/analysis/analysis.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
 #include "sim/exec/site_targets.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::opencl {
 namespace {
+
+/// For `out[i].y = 1` the compiler may load the whole vector and store it again. The program reads nothing there.
+bool isOnlyPutBack(const ptx::Site& load, const ptx::KernelPlan& plan, const ptx::FunctionPlan& function) {
+  using enum ptx::Opcode;
+  std::set<uint32_t> values;
+  const auto follow = [&](uint32_t index) { values.insert(index); };
+  load.instruction->forEachWritten(follow);
+  bool isPutBack = false;
+  for (size_t i = load.instruction - function.body.data() + 1; i < function.body.size(); ++i) {
+    const ptx::Instruction& user = function.body[i];
+    bool uses = false;
+    user.forEachRead([&](uint32_t index) { uses |= values.contains(index); });
+    if (!uses) continue;
+    if (std::ranges::count(std::array{Mov, Cvt, Prmt, Bfi, Bfe}, user.opcode) != 0) {
+      user.forEachWritten(follow);
+      continue;
+    }
+    if (user.opcode != St || function.siteOf[i] == ptx::kNone) return false;
+    const ptx::Site& store = plan.sites[function.siteOf[i]];
+    isPutBack = user.address().parts[0].index == load.instruction->address().parts[0].index &&
+                store.offset <= load.offset && load.offset + load.bytes <= store.offset + store.bytes;
+    if (!isPutBack) return false;
+  }
+  return isPutBack;
+}
+
+struct PutBackLoads {
+  explicit PutBackLoads(const ptx::KernelPlan& plan) : bySite(plan.sites.size()) {
+    for (const ptx::FunctionPlan& function : plan.functions) {
+      for (const uint32_t index : function.siteOf) {
+        if (index == ptx::kNone) continue;
+        const ptx::Site& site = plan.sites[index];
+        bySite[index] = site.role == ptx::Role::Load && mayBeGlobal(site) && isOnlyPutBack(site, plan, function);
+      }
+    }
+  }
+
+  std::vector<bool> bySite;
+};
 
 /// Finds the flags of the buffer that an access goes to.
 class BufferFlags {
@@ -103,7 +144,7 @@ class BufferAccessCheck final : public Analysis {
       const LaneMask lanes = !isSuspect ? 0 : access.shape.inOneArray ? laneBit(firstLane(access.lanes)) : access.lanes;
       for (const unsigned lane : LanesOf(lanes)) {
         const std::optional<BufferAccess> broken = check.flags_.brokenBy(access.site, access.address(lane));
-        if (!broken) continue;
+        if (!broken || check.isPutBack(access.site, *broken)) continue;
         findings.add({FindingKind::InvalidAddress, access.site.instruction}, access.warp.block.index, 1,
                      [&] { return describeBreach(check.launch_, access, lane, *broken); });
       }
@@ -114,6 +155,10 @@ class BufferAccessCheck final : public Analysis {
     Listener* next;
     FindingTally findings;
   };
+
+  bool isPutBack(const ptx::Site& site, BufferAccess broken) const {
+    return broken == BufferAccess::WriteOnly && ptx::factsOf<PutBackLoads>(launch_.plan).bySite[site.index];
+  }
 
   const Launch& launch_;
   BufferFlags flags_;

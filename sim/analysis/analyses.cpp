@@ -22,6 +22,7 @@ constexpr Registration kAnalyses[] = {
     {AnalysisLevel::All, checkForbiddenAccesses},
     {AnalysisLevel::All, checkRestrictedArguments},
     {AnalysisLevel::All, checkDynamicArrays},
+    {AnalysisLevel::All, checkGroupCopies},
     {AnalysisLevel::All, checkSubscripts},
     {AnalysisLevel::All, checkDividedAllocations},
     {AnalysisLevel::All, checkWrappedIndices},

@@ -15,6 +15,7 @@ std::unique_ptr<Analysis> checkPendingCopies(const Launch& launch);
 std::unique_ptr<Analysis> checkMbarrierWords(const Launch& launch);
 std::unique_ptr<Analysis> checkBlockLifetimes(const Launch& launch);
 std::unique_ptr<Analysis> checkRegisterPool(const Launch& launch);
+std::unique_ptr<Analysis> checkGroupCopies(const Launch& launch);
 std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch);
 std::unique_ptr<Analysis> checkRestrictedArguments(const Launch& launch);
 std::unique_ptr<Analysis> checkDynamicArrays(const Launch& launch);

@@ -23,6 +23,16 @@ TEST_CASE("what a card gets wrong is an error, and what it only may is a warning
   CHECK(findingIn("clampsOntoTheEdge").message.starts_with("data race on texel (63, 0) of a surface"));
 }
 
+TEST_CASE("OpenCL's barrier flags, fences, group copies and images follow its memory model") {
+  const std::string kernels = projectFile("tests/opencl/programs/ordering.cl");
+  for (const auto& [executor, options] : {std::pair("warps", ""), std::pair("threads", "-cl-opt-disable")}) {
+    const Outcome outcome = runFile("tests/opencl/programs/ordering.cpp", {"--executor", executor}, {kernels, options});
+    INFO(options, outcome.out);
+    CHECK(outcome.out.empty());
+    checkExpectations(readFile(kernels), outcome);
+  }
+}
+
 TEST_CASE("a lock without a fence is found even in the thread that takes it first") {
   const std::string source = R"(
     __device__ int mutex, total;

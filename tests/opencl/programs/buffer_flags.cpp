@@ -7,6 +7,7 @@ constexpr const char* kSource = R"(__kernel void drain(__global int* in, __globa
   out[i] += in[i];
   in[i] = 0;
   if (never) in[i + 32] = 1;
+  if (i == 0) ((__global int4*)out)[8].zy = (int2)(1, 2);
 })";
 
 int main(int count, char** arguments) {
