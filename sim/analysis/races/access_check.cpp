@@ -197,10 +197,10 @@ class LineHolder {
 
 }  // namespace
 
-Flag flagOf(const Access& access, DeviceAddress address) {
+Flag flagOf(Space space, BlockId owner, DeviceAddress address) {
   constexpr Flag kShared = Flag{1} << 63;
-  if (access.space != Space::Shared) return address / kWordBytes;
-  return kShared | (access.warp.block.index * kHalfSharedSlot + sharedOffsetOf(address)) / kWordBytes;
+  if (space != Space::Shared) return address / kWordBytes;
+  return kShared | (owner.index * kHalfSharedSlot + sharedOffsetOf(address)) / kWordBytes;
 }
 
 bool checkShared(Common& common, const Access& access, BlockOrder& order, SharedHistory& history, RaceTally& findings) {

@@ -21,7 +21,8 @@ struct Common {
   const KernelTraits& traits = ptx::factsOf<KernelTraits>(launch.plan);
   std::vector<SiteWatch> watches = watchedSites(launch);
   CellLayout globalLayout{launch.grid.count(), launch.threadsPerBlock(), watches.size()};
-  CellLayout sharedLayout{1, launch.threadsPerBlock(), watches.size()};
+  CellLayout sharedLayout{launch.sharesMemoryInClusters() ? launch.grid.count() : 1, launch.threadsPerBlock(),
+                          watches.size()};
   HistoryStore store;
   Releases releases{launch.workspace / HistoryLine::kWordBytes + 1, launch.grid.count()};
   /// By site.
@@ -33,14 +34,15 @@ struct Common {
   }
 };
 
-/// No other block sees shared memory, so a barrier ends its history. A line's owner is the phase of its last use.
+/// Unless a cluster shares it, a barrier ends the history of shared memory. A line's owner is the phase of its last
+/// use.
 struct SharedHistory {
   std::vector<HistoryLine> lines;
   uint64_t phase = 0;
 };
 
-/// The flag at one of the addresses of an access.
-Flag flagOf(const Access& access, DeviceAddress address);
+/// The flag at an address, which in shared memory is the `owner`'s.
+Flag flagOf(ptx::Space space, BlockId owner, DeviceAddress address);
 
 /// Reports the races of an access, and remembers it. True if it had none.
 bool checkShared(Common& common, const Access& access, BlockOrder& order, SharedHistory& history, RaceTally& findings);

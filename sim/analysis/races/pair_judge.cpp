@@ -85,7 +85,7 @@ PastAccess PairJudge::describePast(Cell past, const LaneAccess& now, std::option
   const bool readsData = (conflict == Cause::Volatile || conflict == Cause::Lockstep) && !writes(kindOf(now.cell));
   if (isOrdered(kindOf(past)) && !readsData && conflict != Cause::NarrowAtomic) {
     const uint32_t bytes = common_.siteAt(layout_.siteOf(past)).bytes;
-    access.flag = flagOf(access_, (access_.address(now.lane) + now.at) / bytes * bytes);
+    access.flag = flagOf(access_.space, access_.warp.block, (access_.address(now.lane) + now.at) / bytes * bytes);
   }
   return access;
 }

@@ -171,6 +171,10 @@ std::string fixForRace(const Race& race, bool contended, const Launch& launch) {
            "`cuda::thread_scope_device`";
   }
   if (race.hasNarrowRelease) return widerFence(launch);
+  if (race.first.block != race.second.block &&
+      launch.clusterOf(race.first.block) == launch.clusterOf(race.second.block))
+    return "call the cluster's `sync()` between the two accesses, or make both atomic: `__syncthreads()` orders only "
+           "one block";
   return RaceFixes(race, contended, launch).choose();
 }
 

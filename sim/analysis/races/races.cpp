@@ -55,7 +55,7 @@ class RaceChecker final : public Listener {
     const bool fencesShared = release.arrivals.empty() || ptx::fences(*release.arrivals[0].instruction, Space::Shared);
     if (!release.wholeBlock || !fencesShared) cleanPhases_.leave(block.trail, release.block);
     block.order.passBarrier(release);
-    if (fencesShared && block.order.lastBarrier() == block.order.now()) startPhase(block);
+    if (fencesShared && block.order.lastBarrier() == block.order.now() && !isSharedInCluster_) startPhase(block);
   }
 
   void lanesMet(const WarpId& warp, LaneMask lanes, const ptx::Instruction& collective) override {
@@ -71,13 +71,33 @@ class RaceChecker final : public Listener {
     if (!fence.has("acquire")) order.releaseFence(warp, lanes, ptx::scopeOf(fence));
   }
 
+  // A cluster's barrier is a flag that each thread releases and then acquires.
+  void arrivedInCluster(const WarpId& warp, LaneMask lanes, const ptx::Instruction& arrive, uint32_t round) override {
+    BlockOrder& order = blocks_[warp.block.slot].order;
+    if (!arrive.has("relaxed")) order.releaseFence(warp, lanes, ptx::Scope::Cluster);
+    const Flag flag = flagOfCluster(warp.block, round);
+    for (const unsigned lane : LanesOf(lanes)) order.writeFlag(warp.thread(lane), flag, common_.releases);
+  }
+
+  void waitedInCluster(const WarpId& warp, LaneMask lanes, const ptx::Instruction& /*wait*/, uint32_t round) override {
+    const FlagRead read{flagOfCluster(warp.block, round), 0, ptx::Scope::Cluster};
+    for (const unsigned lane : LanesOf(lanes))
+      blocks_[warp.block.slot].order.readFlag(warp.thread(lane), read, common_.releases);
+  }
+
+  void accessedRemotely(const Access& access, BlockId owner) override {
+    if (access.site.ordered && common_.traits.canRelease) synchronize(access, owner);
+    if (common_.watches[access.site.index].inShared)
+      checkShared(common_, access, blocks_[access.warp.block.slot].order, blocks_[owner.slot].shared, findings_);
+  }
+
   void noted(const WarpId& warp, LaneMask lanes, const ptx::Instruction& call, jit::Operands& operands) override {
     surfaces_.check(warp, lanes, call, operands, blocks_[warp.block.slot].order, findings_);
   }
 
   Attention accessed(const Access& access) override {
     if (access.space != Space::Global && access.space != Space::Shared) return Attention::Never;
-    if (access.site.ordered && common_.traits.canRelease) synchronize(access);
+    if (access.site.ordered && common_.traits.canRelease) synchronize(access, access.warp.block);
     const SiteWatch& watch = common_.watches[access.site.index];
     if (!(access.space == Space::Global ? watch.inGlobal : watch.inShared))
       return access.site.ordered ? Attention::Always : Attention::Never;
@@ -102,7 +122,15 @@ class RaceChecker final : public Listener {
   };
 
   /// Through flags and the copies of a group, the order of two accesses depends on more than the shortcuts keep.
-  bool takesShortcuts() const { return !common_.traits.canRelease && !common_.traits.hasGroupCopies; }
+  bool takesShortcuts() const {
+    return !common_.traits.canRelease && !common_.traits.hasGroupCopies && !isSharedInCluster_;
+  }
+
+  /// Two take turns, so that a thread which leaves one round late learns nothing of the next.
+  Flag flagOfCluster(BlockId block, uint32_t round) const {
+    constexpr Flag kOfClusters = Flag{1} << 62;
+    return kOfClusters + 2 * common_.launch.clusterOf(block.index) + round % 2;
+  }
 
   void startPhase(Block& block) const {
     ++block.shared.phase;
@@ -133,7 +161,7 @@ class RaceChecker final : public Listener {
   }
 
   /// The lanes of an atomic go in any order, so each may see what all of them release.
-  [[gnu::noinline]] void synchronize(const Access& access) {
+  [[gnu::noinline]] void synchronize(const Access& access, BlockId owner) {
     const ptx::Site& site = access.site;
     const SiteWatch& watch = common_.watches[site.index];
     BlockOrder& order = blocks_[access.warp.block.slot].order;
@@ -141,7 +169,7 @@ class RaceChecker final : public Listener {
     if (site.releases) order.releaseFence(access.warp, writers, watch.scope);
     for (const unsigned lane : LanesOf(writers)) {
       const uint32_t thread = access.warp.thread(lane);
-      const Flag flag = flagOf(access, access.address(lane));
+      const Flag flag = flagOf(access.space, owner, access.address(lane));
       order.writeFlag(thread, flag, common_.releases);
       watch.lockProtocol ? order.locks().take(thread, flag, site.index) : order.locks().giveUp(thread, flag);
     }
@@ -149,8 +177,8 @@ class RaceChecker final : public Listener {
     if (site.acquires) order.locks().fence(access.warp, access.lanes, watch.scope);
     const std::optional<ptx::Scope> acquires = site.acquires ? std::optional(watch.scope) : std::nullopt;
     for (const unsigned lane : LanesOf(access.lanes)) {
-      order.readFlag(access.warp.thread(lane), {flagOf(access, access.address(lane)), site.index, acquires},
-                     common_.releases);
+      order.readFlag(access.warp.thread(lane),
+                     {flagOf(access.space, owner, access.address(lane)), site.index, acquires}, common_.releases);
     }
   }
 
@@ -163,6 +191,7 @@ class RaceChecker final : public Listener {
   }
 
   Common& common_;
+  const bool isSharedInCluster_ = common_.launch.sharesMemoryInClusters();
   SurfaceAccesses& surfaces_;
   std::vector<Block> blocks_;  ///< By slot.
   CleanSequences cleanPhases_;

@@ -66,7 +66,7 @@ KernelTraits::KernelTraits(const ptx::KernelPlan& plan) : sites(plan.sites.size(
   }
 
   for (const ptx::Segment& segment : plan.segments) {
-    canRelease |= segment.ending == ptx::Segment::Ending::Fence;
+    canRelease |= segment.ending == ptx::Segment::Ending::Fence || segment.last().opcode == ptx::Opcode::ClusterArrive;
     if (ptx::noteOf(plan, segment) != ptx::Note::SurfaceAccess) continue;
     const ptx::Instruction& access = ptx::surfaceAccessAfter(segment.last());
     const bool loads = access.opcode == ptx::Opcode::Suld;

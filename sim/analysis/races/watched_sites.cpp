@@ -127,6 +127,8 @@ std::vector<SiteWatch> watchedSites(const Launch& launch) {
   std::vector<Reach> reaches(plan.sites.size());
   std::vector<const Usage*> phaseUsages(plan.sites.size());
   Phases phases(launch);
+  // The other blocks of a cluster take no part in `__syncthreads`.
+  const bool isSharedInCluster = launch.sharesMemoryInClusters();
   Usage global;
   std::map<uint32_t, Usage> sharedByPhase;
   for (const ptx::Segment& segment : plan.segments) {
@@ -135,8 +137,8 @@ std::vector<SiteWatch> watchedSites(const Launch& launch) {
       reaches[i] = reachOf(launch, plan.sites[i]);
       if (reaches[i].global) global.add(*reaches[i].global, watches[i], widestScope);
       if (!reaches[i].shared) continue;
-      Usage& usage = sharedByPhase[phases.of(segment.index)];
-      usage.add(*reaches[i].shared, watches[i], ptx::Scope::Cta);
+      Usage& usage = sharedByPhase[isSharedInCluster ? 0 : phases.of(segment.index)];
+      usage.add(*reaches[i].shared, watches[i], isSharedInCluster ? ptx::Scope::Cluster : ptx::Scope::Cta);
       phaseUsages[i] = &usage;
     }
   }

@@ -140,6 +140,7 @@ __global__ void bulkNotAwaited(const int* in, int* out) {
   __shared__ unsigned long long filled;
   fetchInBulk(tile, in, addressOf(&filled));
   out[OWN] = tile[MIRROR];  // expect: missing-wait
+  waitAt(addressOf(&filled));
 }
 __global__ void bulkAwaited(const int* in, int* out) {
   __shared__ __align__(16) int tile[kThreads];
@@ -165,6 +166,7 @@ __global__ void sourceRefilledTooSoon(int* out) {
   __shared__ __align__(16) int tile[kThreads];
   storeInBulk(out, tile, false);
   tile[OWN] = 0;  // expect: missing-wait
+  asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
 }
 __global__ void sourceRefilledAfterWait(int* out) {
   __shared__ __align__(16) int tile[kThreads];
