@@ -51,7 +51,7 @@ std::vector<Advice> adviseOn(const KernelReport& kernel, const Report& report) {
   };
   for (const LineReport& line : kernel.lines) {
     std::ranges::move(onAccesses(line, subject), std::back_inserter(all));
-    for (const auto adviser : {onBranch, onAtomics, onPrecision}) add(adviser(line, subject));
+    for (const auto adviser : {onBranch, onAsyncCopies, onAtomics, onPrecision}) add(adviser(line, subject));
   }
   if (!report.isLibraryFile(kernel.kernelFile)) {
     const std::optional<Advice> blockSize = onBlockSize(subject);

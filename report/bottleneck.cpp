@@ -45,17 +45,19 @@ std::string_view tritonCureFor(TimeLimit limit) {
 uint64_t demandOn(TimeLimit limit, const Counters& c) {
   using enum TimeLimit;
   const uint64_t sectors = c.globalLoadSectors + c.globalStoreSectors;
+  constexpr uint64_t kBytesInSector = 32;
   switch (limit) {
     case Launch:
     case BlockStarts: return 0;
     case Latency: return c.warpInstructions + 50 * c.globalLoadRequests;  // A load takes as long as 50 instructions.
     case Fp32: return c.flops32 + c.flops16;
     case Fp64: return c.flops64;
+    case Tensor: return c.tensorFlops();
     case SharedAndL1:
       return c.sharedLoadWavefronts + c.sharedStoreWavefronts + c.localRequests + c.constantAddresses -
              c.constantRequests + c.sharedAtomics / 8 + sectors / 4;
     case L2:
-    case Dram: return sectors;
+    case Dram: return sectors + (c.tensorCopyLoadBytes + c.tensorCopyStoreBytes) / kBytesInSector;
     case Atomics: return c.atomics - c.sharedAtomics;
     default: return c.warpInstructions;
   }

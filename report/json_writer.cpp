@@ -78,7 +78,7 @@ void writeRunTime(json::Writer& out, const Report& report) {
     const Roofline& roofline = entry.second;
     out.field("kernel", entry.first->kernel);
     out.sparse("kernel_file", entry.first->kernelFile);
-    out.field("precision", std::string_view(roofline.isFp64 ? "fp64" : "fp32"));
+    out.field("precision", roofline.pipeName());
     out.field("roof", std::string_view(roofline.isUnderMemoryRoof() ? "memory" : "compute"));
     out.field("flops_per_byte", roofline.flopsPerByte);
     out.field("ridge_flops_per_byte", roofline.ridgeFlopsPerByte);

@@ -5,18 +5,48 @@
 #include "sim/base/text.hpp"
 
 namespace warpscope {
+namespace {
+
+/// What a kernel asks of one pipe, and how long that takes at the pipe's peak.
+struct PipeLoad {
+  Roofline::Pipe pipe;
+  double flops = 0, seconds = 0;
+};
+
+/// Tensor cores are half as fast on floats that are twice as wide. On doubles they do twice what the FP64 pipe does.
+PipeLoad tensorLoadOf(const Counters& c, const DeviceSummary& device) {
+  if (device.tensorFlopsPerSecond <= 0) return {Roofline::Pipe::Tensor};
+  return {Roofline::Pipe::Tensor, static_cast<double>(c.tensorFlops()),
+          (c.tensorFlops8 / 2.0 + c.tensorFlops16 + c.tensorFlops32 * 2.0) / device.tensorFlopsPerSecond +
+              c.tensorFlops64 / (2 * device.fp64FlopsPerSecond)};
+}
+
+}  // namespace
+
+std::string_view Roofline::pipeName() const {
+  return pipe == Pipe::Tensor ? "tensor" : pipe == Pipe::Fp64 ? "fp64" : "fp32";
+}
 
 std::optional<Roofline> rooflineOf(const KernelReport& kernel, const DeviceSummary& device) {
-  const Counters& c = kernel.counters;
-  const double narrowFlops = c.flops32 + c.flops16 / 2.0;
   const bool known = std::min({device.fp32FlopsPerSecond, device.fp64FlopsPerSecond, device.memoryBytesPerSecond}) > 0;
-  if (!known || !kernel.time || kernel.estimatedSeconds <= 0 || narrowFlops + c.flops64 == 0) return std::nullopt;
+  if (!known || !kernel.time || kernel.estimatedSeconds <= 0) return std::nullopt;
 
-  const bool isFp64 = c.flops64 / device.fp64FlopsPerSecond > narrowFlops / device.fp32FlopsPerSecond;
-  const double flops = isFp64 ? c.flops64 : narrowFlops;
-  const double peak = isFp64 ? device.fp64FlopsPerSecond : device.fp32FlopsPerSecond;
-  const double flopsPerByte = flops / std::max<uint64_t>(1, kernel.time->coldDramBytes);
-  return Roofline{isFp64, flopsPerByte, peak / device.memoryBytesPerSecond, flops / kernel.estimatedSeconds,
+  const Counters& c = kernel.counters;
+  const double narrow = c.flops32 + c.flops16 / 2.0, wide = c.flops64;
+  const PipeLoad load = std::ranges::max(
+      {PipeLoad{Roofline::Pipe::Fp32, narrow, narrow / device.fp32FlopsPerSecond},
+       PipeLoad{Roofline::Pipe::Fp64, wide, wide / device.fp64FlopsPerSecond}, tensorLoadOf(c, device)},
+      {}, &PipeLoad::seconds);
+  if (load.flops == 0) return std::nullopt;
+  const double peak = load.pipe == Roofline::Pipe::Fp32   ? device.fp32FlopsPerSecond
+                      : load.pipe == Roofline::Pipe::Fp64 ? device.fp64FlopsPerSecond
+                                                          : load.flops / load.seconds;
+  const double flopsPerByte = load.flops / std::max<double>(1, kernel.time->coldDramBytes);
+  return Roofline{load.pipe,
+                  peak,
+                  flopsPerByte,
+                  peak / device.memoryBytesPerSecond,
+                  load.flops / kernel.estimatedSeconds,
                   std::min(peak, flopsPerByte * device.memoryBytesPerSecond)};
 }
 

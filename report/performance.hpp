@@ -11,11 +11,17 @@ namespace warpscope {
 
 /// A kernel's place under the card's two roofs: its peak arithmetic, and its peak bandwidth times the FLOPs per byte.
 struct Roofline {
-  bool isFp64 = false;           ///< The roof is that of the precision that keeps its pipe busier.
-  double flopsPerByte = 0;       ///< Of DRAM traffic, with nothing in L2 beforehand.
-  double ridgeFlopsPerByte = 0;  ///< Where the roofs meet.
+  enum class Pipe { Fp32, Fp64, Tensor };
+
+  Pipe pipe = Pipe::Fp32;         ///< The one that the kernel keeps busiest. Its FLOPs count, and its peak is the roof.
+  double peakFlopsPerSecond = 0;  ///< For the tensor cores it depends on the kernel's types.
+  double flopsPerByte = 0;        ///< Of DRAM traffic, with nothing in L2 beforehand.
+  double ridgeFlopsPerByte = 0;   ///< Where the roofs meet.
   double flopsPerSecond = 0, roofFlopsPerSecond = 0;
 
+  /// "fp32", "fp64" or "tensor"
+  std::string_view pipeName() const;
+  bool isFp64 = pipe == Pipe::Fp64;
   bool isUnderMemoryRoof() const { return flopsPerByte < ridgeFlopsPerByte; }
 };
 

@@ -50,7 +50,8 @@ bool callsDeviceLibrary(const LaunchReport& launch, const Report& report) {
 }
 
 /// The device's count, or why there is none to compare with.
-std::pair<std::optional<uint64_t>, const char*> deviceCount(const RecordedCounters& recorded, std::string_view name) {
+std::pair<std::optional<uint64_t>, const char*> deviceCount(const RecordedCounters& recorded, std::string_view name,
+                                                            const Counters& simulated) {
   const auto get = [&](std::string_view metric) {
     const auto found = recorded.counts.find(metric);
     return found != recorded.counts.end() ? std::optional(found->second) : std::nullopt;
@@ -60,8 +61,17 @@ std::pair<std::optional<uint64_t>, const char*> deviceCount(const RecordedCounte
   const auto all = get("shared_wavefronts"), ideal = get("shared_wavefronts_ideal");
   const auto loads = get("shared_load_wavefronts"), stores = get("shared_store_wavefronts");
   if (!all || !ideal || !loads || !stores) return {std::nullopt, kMissing};
-  if (*all != *loads + *stores) return {std::nullopt, "the device's count includes shared atomics"};
+  const bool hasOthers =
+      simulated.matrixLoadWavefronts + simulated.matrixStoreWavefronts + simulated.asyncCopyWavefronts > 0;
+  if (hasOthers ? simulated.sharedAtomics > 0 : *all != *loads + *stores)
+    return {std::nullopt, "the device's count includes shared atomics"};
   return {*all - std::min(*all, *ideal), kMissing};
+}
+
+/// Nsight Compute keeps the wavefronts of `ldmatrix`, `stmatrix` and `cp.async` out of those of loads and stores.
+uint64_t countedApart(const Counters& c, std::string_view name) {
+  if (name == "shared_load_wavefronts") return c.matrixLoadWavefronts;
+  return name == "shared_store_wavefronts" ? c.matrixStoreWavefronts + c.asyncCopyWavefronts : 0;
 }
 
 class MeasurementComparer {
@@ -139,8 +149,8 @@ class MeasurementComparer {
 
   void compareCounter(const RecordedCounters& recorded, std::string_view name, bool callsLibrary) {
     const auto member = std::ranges::find(kCounterFields, name, &CounterField::name)->member;
-    const uint64_t ours = simulated().counters.*member;
-    const auto [theirs, whyNot] = deviceCount(recorded, name);
+    const uint64_t ours = simulated().counters.*member - countedApart(simulated().counters, name);
+    const auto [theirs, whyNot] = deviceCount(recorded, name, simulated().counters);
     const double error = theirs ? std::abs(static_cast<double>(ours) - static_cast<double>(*theirs)) : 0;
     Check check{.aspect = Aspect::Counters, .verdict = Verdict::Differs, .subject = std::string(name)};
     if (!theirs || (error > 0 && callsLibrary && name.starts_with("global"))) {

@@ -35,10 +35,12 @@ std::string bottleneckText(const TimeEstimate& time, Terms say) {
 
 std::string rooflineText(const Roofline& roofline) {
   const bool memory = roofline.isUnderMemoryRoof();
+  const char* const pipe = roofline.pipe == Roofline::Pipe::Tensor ? "tensor"
+                           : roofline.pipe == Roofline::Pipe::Fp64 ? "FP64"
+                                                                   : "FP32";
   return fmt::format("{} {} FLOPs per DRAM byte, under the {} roof ({} {}); {}, {}% of it",
-                     roughly(roofline.flopsPerByte), roofline.isFp64 ? "FP64" : "FP32", memory ? "memory" : "compute",
-                     memory ? "up to" : "from", roughly(roofline.ridgeFlopsPerByte),
-                     flopRateText(roofline.flopsPerSecond),
+                     roughly(roofline.flopsPerByte), pipe, memory ? "memory" : "compute", memory ? "up to" : "from",
+                     roughly(roofline.ridgeFlopsPerByte), flopRateText(roofline.flopsPerSecond),
                      roughly(100 * roofline.flopsPerSecond / roofline.roofFlopsPerSecond));
 }
 

@@ -8,9 +8,6 @@
 namespace warpscope::advisers {
 namespace {
 
-/// The least share of a kernel's work that is worth a reader's time.
-constexpr double kLeastAccessShare = 0.02;
-
 AccessAdvice onConstant(const AccessSample& sample, Terms say) {
   return {{.kind = advice_kinds::kSerializedConstant,
            .message = fmt::format("lanes take turns to read {}", arrayName(sample, say)),
@@ -51,6 +48,8 @@ double excessOf(const AccessSample& sample) {
   return static_cast<double>(sample.totalCost) - static_cast<double>(sample.totalIdeal);
 }
 
+}  // namespace
+
 double savedByCoalescing(double sectors, const KernelReport& kernel) {
   if (!kernel.time) return 0;
   const Counters& c = kernel.counters;
@@ -66,8 +65,6 @@ double savedByCoalescing(double sectors, const KernelReport& kernel) {
         1 - std::min(1.0, sectors / std::max<double>(1, c.globalLoadSectors + c.globalStoreSectors));
   return std::max(0.0, kernel.time->total() - fixed.total());
 }
-
-}  // namespace
 
 /// Accesses that one fix cures get one piece of advice, about the costliest.
 std::vector<Advice> onAccesses(const LineReport& line, const Subject& subject) {

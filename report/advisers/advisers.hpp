@@ -14,6 +14,9 @@ namespace warpscope::advisers {
 // wavefront, and a sector takes about two cycles. The weights only keep advice on small waste quiet.
 inline constexpr double kWavefrontWeight = 4, kSectorWeight = 8, kTurnWeight = 4;
 
+/// The least share of a kernel's work that is worth a reader's time.
+inline constexpr double kLeastAccessShare = 0.02;
+
 /// The kernel that advice is sought for.
 struct Subject {
   const KernelReport& kernel;
@@ -37,8 +40,12 @@ struct AccessAdvice {
 std::optional<AccessAdvice> onBankConflict(const AccessSample& sample, const Subject& subject);
 std::optional<AccessAdvice> onUncoalesced(const AccessSample& sample, const Subject& subject);
 
+/// The seconds that the kernel would save with so many fewer sectors.
+double savedByCoalescing(double sectors, const KernelReport& kernel);
+
 std::vector<Advice> onAccesses(const LineReport& line, const Subject& subject);
 std::optional<Advice> onBranch(const LineReport& line, const Subject& subject);
+std::optional<Advice> onAsyncCopies(const LineReport& line, const Subject& subject);
 std::optional<Advice> onAtomics(const LineReport& line, const Subject& subject);
 std::optional<Advice> onPrecision(const LineReport& line, const Subject& subject);
 

@@ -60,8 +60,10 @@ class BankAdviser {
     return fmt::format("{} queue for bank {}", lanes, queue.bank);
   }
 
-  /// Four lanes move each row of a matrix.
-  int64_t matrixPitch() const { return std::abs(sample_.offsets[4] - sample_.offsets[0]); }
+  /// In a report of the first release, four lanes moved each row of a matrix.
+  int64_t matrixPitch() const {
+    return std::abs(sample_.offsets[kMatrixRowBytes / sample_.bytes] - sample_.offsets[0]);
+  }
 
   std::string layoutText() const {
     if (sample_.movesMatrix)
@@ -186,7 +188,8 @@ class BankAdviser {
   Pattern pattern_ = patternOf(sample_);
   int64_t element_ = elementBytesOf(sample_);
   std::string array_ = arrayName(sample_, say_);
-  bool isLoad_ = sample_.operation == AccessSample::Operation::Load;
+  /// The lanes of `ldmatrix` are served like those of a store.
+  bool isLoad_ = sample_.operation == AccessSample::Operation::Load && !sample_.movesMatrix;
 };
 
 }  // namespace

@@ -255,6 +255,7 @@ int64_t DeviceProfile::attribute(std::string_view attributeName) const {
 }
 
 DeviceSummary DeviceProfile::summary() const {
+  constexpr uint32_t kFirstWithTensorCores = 70;
   return {name,
           productName,
           fmt::format("{}.{}", computeMajor, computeMinor),
@@ -268,7 +269,8 @@ DeviceSummary DeviceProfile::summary() const {
                    maxRegistersPerBlock, maxRegistersPerThread, maxSharedBytesPerBlockOptIn, registersAllocatedPerBlock,
                    registerAllocationUnit, warpAllocationUnit, sharedAllocationUnit, reservedSharedBytesPerBlock},
           timing ? pcieBytesPerSecond * timing->pinnedShare : 0,
-          timing ? timing->copySeconds : 0};
+          timing ? timing->copySeconds : 0,
+          timing && computeCapability() >= kFirstWithTensorCores ? 2 * timing->tensorPeakFmas * smCount * clockHz : 0};
 }
 
 DeviceProfile parseDevice(std::string_view json, const std::string& origin, const std::string& folder) {

@@ -28,6 +28,7 @@ namespace warpscope {
   X(integerLanes, "integer_lanes_per_sm")           \
   X(specialLanes, "special_lanes_per_sm")           \
   X(tensorFmas, "tensor_fmas_per_sm")               \
+  X(tensorPeakFmas, "tensor_peak_fmas_per_sm")      \
   X(l1Bytes, "l1_and_shared_bytes_per_sm")          \
   X(l2SectorCycles, "l2_sector_cycles")             \
   X(l2LineCycles, "l2_line_cycles")                 \

@@ -43,7 +43,8 @@ class Barriers {
     const std::span<const Path> paths = warp.pathsAtBarrier();
     const ptx::Segment& segment = segments_[paths.front().segment];
     Barrier& barrier = barriers_.front();
-    if (paths.size() > 1 || !segment.endsAtPlainBarrier || barrier.expectedWarps != 0) return arriveAtAny(warp);
+    if (paths.size() > 1 || !segment.endsAtPlainBarrier || barrier.expectedWarps != 0)
+      return isAtProduct(warp) ? arriveAtProduct(warp) : arriveAtAny(warp);
 
     // The fast path, for a warp that comes to `__syncthreads` as one.
     if (barrier.arrivedWarps++ == 0) barrier.reduces = false;
@@ -55,7 +56,8 @@ class Barriers {
   }
   bool exit(const Warp& warp) {
     --liveWarps_;
-    return (waiting_ != 0 || cluster_ != nullptr) && releaseAfterExit(warp);
+    const bool releasedGroup = atProducts_ != 0 && releaseWarpgroupOf(warp);
+    return ((waiting_ != 0 || cluster_ != nullptr) && releaseAfterExit(warp)) || releasedGroup;
   }
 
  private:
@@ -69,6 +71,12 @@ class Barriers {
     bool reduces = false;
     std::vector<Arrival> arrivals;
   };
+
+  // tensors/warpgroups.cpp
+  bool isAtProduct(const Warp& warp) const;
+  bool arriveAtProduct(const Warp& warp);
+  /// Executes `wgmma` if all that are left of the warp's warpgroup have come to it.
+  bool releaseWarpgroupOf(const Warp& warp);
 
   bool arriveAtAny(Warp& warp);
   void requireOneKind(const Warp& warp, const ptx::Instruction& first) const;
@@ -92,6 +100,7 @@ class Barriers {
   uint32_t liveWarps_ = 0;
   uint32_t inUse_ = 0;  ///< A bit for each barrier that the block may have come to.
   uint64_t waiting_ = 0;
+  uint64_t atProducts_ = 0;  ///< Those of the waiting warps that are at a `wgmma`.
 };
 
 }  // namespace warpscope

@@ -93,6 +93,7 @@ void performCollective(const ptx::Segment& segment, Operands& operands, LaneMask
     case ptx::Opcode::Redux: return reduce(instruction, warp);
     case ptx::Opcode::Mma:
     case ptx::Opcode::WmmaMma: return multiplyMatrices(instruction, operands, lanes);
+    case ptx::Opcode::ExchangeRows: return exchangeRows(instruction, operands, lanes);
     case ptx::Opcode::Elect:
       warp.giveAll(firstLane(lanes));
       operands.predicates[firstLane(lanes)] = 1;

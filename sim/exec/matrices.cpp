@@ -3,11 +3,12 @@
 #include "sim/exec/matrices.hpp"
 
 #include <atomic>
-#include <cfloat>
 #include <string>
 
-#include "sim/exec/fused_sums.hpp"
+#include "sim/exec/tensors/elements.hpp"
+#include "sim/exec/tensors/fused_sums.hpp"
 #include "sim/jit/instructions/double_nans.hpp"
+#include "sim/jit/instructions/narrow_floats.hpp"
 #include "sim/jit/instructions/rounding.hpp"
 
 namespace warpscope {
@@ -15,13 +16,18 @@ namespace {
 
 using ptx::Fragment;
 
+/// The H100 has no `mma` on 8-bit floats. It converts them to halves, and multiplies first the low two of each
+/// register and then the high two.
+bool isMadeOfHalves(ptx::Type type) { return type.isFloat() && type.bits() == 8; }
+
 /// Where one operand's elements are: in the warp's words, and in its `DenseMatrix`.
 struct FragmentMap {
   FragmentMap(const Fragment& fragment, unsigned operand)
       : type(fragment.type), firstWord(operand * jit::Operands::kFragmentWords), elements(fragment.elements()) {
     for (unsigned i = 0; i < elements; ++i) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        const auto [outer, inner] = fragment.placeOf(lane, i);
+        const auto [outer, k] = fragment.placeOf(lane, i);
+        const unsigned inner = isMadeOfHalves(type) ? k / 2 % 2 * fragment.shape.k / 2 + k / 4 * 2 + k % 2 : k;
         places[i][lane] =
             fragment.matrix == Fragment::B ? inner * fragment.shape.n + outer : outer * fragment.extent().inner + inner;
       }
@@ -44,14 +50,17 @@ struct ProductForm {
         c(product.c, 3),
         rounding(jit::roundingOf(instruction)),
         saturates(instruction.has("satfinite")),
-        steps(instruction.opcode == ptx::Opcode::WmmaMma && a.type.kind == ptx::Type::TensorFloat ? 2 : 1) {}
+        steps((instruction.opcode == ptx::Opcode::WmmaMma && a.type.kind == ptx::Type::TensorFloat) ||
+                      isMadeOfHalves(a.type)
+                  ? 2
+                  : 1) {}
 
   std::string spelling;
   ptx::MatrixShape shape;
   FragmentMap d, a, b, c;
   jit::Rounding rounding;
   bool saturates;
-  unsigned steps;  ///< `wmma` takes two for `.tf32`, and rounds after each.
+  unsigned steps;  ///< 8-bit floats take two, as `.tf32` does in `wmma`, and are rounded after each.
   const ProductForm* next = nullptr;
 };
 
@@ -64,30 +73,6 @@ const ProductForm& formOf(const ptx::Instruction& instruction) {
   auto* const form = new ProductForm(instruction, ptx::productOf(instruction).value());
   while (!first.compare_exchange_weak(form->next, form)) continue;
   return *form;
-}
-
-WARPSCOPE_INLINE float floatOfHalf(uint32_t bits) {
-  const uint32_t size = bits & 0x7fff, bias = size >= 0x7c00 ? 255 - 31 : 127 - 15;
-  const auto subnormal = std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(size)) * 0x1p-24F);
-  return std::bit_cast<float>((size < 0x400 ? subnormal : (size << 13) + (bias << 23)) | (bits & 0x8000) << 16);
-}
-
-WARPSCOPE_INLINE uint32_t nearestHalf(double value) {
-  constexpr uint64_t kExponent = uint64_t{0x7ff} << 52;
-  const double size = std::abs(value) < 0x1p16 ? std::abs(value) : 0x1p16;
-  const uint64_t power = std::bit_cast<uint64_t>(size > 0x1p-14 ? size : 0x1p-14) & kExponent;
-  // The last place of this sum is the half's, so its low bits count the half's units.
-  const uint64_t units = std::bit_cast<uint64_t>(size + std::bit_cast<double>(power) * 0x1p42) & 0xfff;
-  const uint64_t bits = (((power >> 52) - (1023 - 14)) << 10) + units + (std::bit_cast<uint64_t>(value) >> 63 << 15);
-  return std::isnan(value) ? 0x7fff : static_cast<uint32_t>(bits);
-}
-
-/// Rounds toward zero, except that too large a value becomes infinite.
-WARPSCOPE_INLINE uint32_t truncatedToSingle(double value) {
-  const auto nearest = static_cast<float>(value);
-  const double size = std::abs(value) < 0x1p128 ? std::abs(value) : HUGE_VAL;
-  const uint32_t bits = std::bit_cast<uint32_t>(nearest) - (std::abs(static_cast<double>(nearest)) > size ? 1 : 0);
-  return std::isnan(nearest) ? jit::kSingleNan : bits;
 }
 
 /// The fragments that some lanes have handed in.
@@ -109,10 +94,8 @@ class Fragments {
   }
 
   WARPSCOPE_INLINE void gather(const FragmentMap& map, FloatMatrix& matrix) const {
-    matrix.leastNormal = map.type == ptx::kF16 ? 0x1p-14F : FLT_MIN;
-    if (map.type == ptx::kF16) return gather(map, matrix.values, [](uint32_t bits) { return floatOfHalf(bits); });
-    const uint32_t shift = 32 - map.type.bits(), kept = map.type.kind == ptx::Type::TensorFloat ? ~0x1fffU : ~0U;
-    gather(map, matrix.values, [=](uint32_t bits) { return std::bit_cast<float>(bits << shift & kept); });
+    matrix.leastNormal = leastNormalOf(isMadeOfHalves(map.type) ? ptx::kF16 : map.type);
+    withFloatDecoder(map.type, [&](auto decode) WARPSCOPE_INLINE_LAMBDA { gather(map, matrix.values, decode); });
   }
 
   WARPSCOPE_INLINE void gather(const FragmentMap& map, DenseMatrix<int32_t>& matrix) const {
@@ -153,54 +136,47 @@ class Fragments {
   LaneMask lanes_;
 };
 
+/// The last step of a product of 8-bit floats is a plain addition.
+void addToSums(const FloatMatrix& addends, size_t count, bool toHalves, DenseMatrix<uint32_t>& d) {
+  for (size_t i = 0; i < count; ++i) {
+    const float sum = std::bit_cast<float>(d[i]) + addends.values[i];
+    d[i] = toHalves          ? jit::addHalves(d[i], nearestHalf(addends.values[i]))
+           : std::isnan(sum) ? jit::kSingleNan
+                             : std::bit_cast<uint32_t>(sum);
+  }
+}
+
 WARPSCOPE_INLINE void multiplyFloats(const ProductForm& form, Fragments fragments) {
   const size_t count = size_t{form.shape.m} * form.shape.n;
-  const bool toHalves = form.d.type == ptx::kF16;
-  FloatMatrix a, b, c;
+  const bool toHalves = form.d.type == ptx::kF16, addsLast = isMadeOfHalves(form.a.type);
+  FloatMatrix a, b, c, addends;
   fragments.gather(form.a, a);
   fragments.gather(form.b, b);
-  fragments.gather(form.c, c);
+  fragments.gather(form.c, addsLast ? addends : c);
+  if (addsLast) c = {.values = {}, .leastNormal = addends.leastNormal};
   if (!toHalves) c.leastNormal = FLT_MIN;
 
+  // A zero is never negative, unless the sum was made as a single and then converted.
+  const uint32_t negativeZero = form.c.type == ptx::kF16 ? 0 : 0x8000;
   DenseMatrix<double> sums;
   DenseMatrix<uint32_t> d;
   for (unsigned k = 0, length = form.shape.k / form.steps; k < form.shape.k; k += length) {
-    if (k != 0) std::memcpy(c.values.data(), d.data(), count * sizeof(float));
+    for (size_t i = 0; k != 0 && i < count; ++i)
+      c.values[i] = toHalves ? floatOfHalf(d[i]) : std::bit_cast<float>(d[i]);
     computeFusedSums(form.shape, a, b, c, k, k + length, sums);
-    for (size_t i = 0; i < count && !toHalves; ++i) d[i] = truncatedToSingle(sums[i]);
+    roundSums(sums, count, toHalves, negativeZero, d);
   }
-  // A zero is never negative, unless the sum was made as a single and then converted.
-  const uint32_t negativeZero = form.c.type == ptx::kF16 ? 0 : 0x8000;
-  for (size_t i = 0; i < count && toHalves; ++i) {
-    const uint32_t half = nearestHalf(sums[i]);
-    d[i] = half == 0x8000 ? negativeZero : half;
-  }
+  if (addsLast) addToSums(addends, count, toHalves, d);
   fragments.dealOut(form.d, d);
 }
 
 WARPSCOPE_INLINE void multiplyIntegers(const ProductForm& form, Fragments fragments) {
-  using Columns = int32_t __attribute__((vector_size(32)));
-  constexpr size_t kColumns = sizeof(Columns) / sizeof(int32_t);
-  const ptx::MatrixShape shape = form.shape;
-  DenseMatrix<int32_t> a, b, c, products;
+  DenseMatrix<int32_t> a, b, c;
   fragments.gather(form.a, a);
   fragments.gather(form.b, b);
   fragments.gather(form.c, c);
-  for (size_t row = 0; row < shape.m; ++row) {
-    for (size_t column = 0; column < shape.n; column += kColumns) {
-      Columns sums{}, ofB;
-      for (size_t k = 0; k < shape.k; ++k) {
-        std::memcpy(&ofB, &b[k * shape.n + column], sizeof ofB);
-        sums += a[row * shape.k + k] * ofB;
-      }
-      std::memcpy(&products[row * shape.n + column], &sums, sizeof sums);
-    }
-  }
   DenseMatrix<uint32_t> d;
-  for (size_t i = 0; i < size_t{shape.m} * shape.n; ++i) {
-    const int64_t sum = int64_t{products[i]} + c[i];
-    d[i] = static_cast<uint32_t>(form.saturates ? std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX) : sum);
-  }
+  computeIntegerSums(form.shape, a, b, c, form.saturates, d);
   fragments.dealOut(form.d, d);
 }
 
@@ -233,6 +209,33 @@ void multiplyMatrices(const ptx::Instruction& instruction, jit::Operands& operan
   const ProductForm& form = formOf(instruction);
   const auto multiply = form.d.type == ptx::kF64 ? multiplyDoubles : form.d.type.isFloat() ? ofFloats : ofIntegers;
   multiply(form, {operands, lanes});
+}
+
+void exchangeRows(const ptx::Instruction& instruction, jit::Operands& operands, LaneMask lanes) {
+  constexpr unsigned kTiles = 4, kSide = 8, kWordsInRow = 4;
+  using Tile = std::array<uint16_t, kSide * kSide>;
+  const bool loads = instruction.partOf == ptx::Opcode::Ldmatrix;
+  std::array<jit::Row<>, kTiles> tiles;
+  const auto inRows = [&](unsigned tile, unsigned lane) -> uint32_t& {
+    return operands.word(lane % kWordsInRow)[tile * kSide + lane / kWordsInRow];
+  };
+  const bool transposes = instruction.has("trans");
+  for (unsigned i = 0; i < kTiles; ++i) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) tiles[i][lane] = loads ? inRows(i, lane) : operands.word(i)[lane];
+    if (!transposes) continue;
+    const auto from = std::bit_cast<Tile>(tiles[i]);
+    Tile to;
+    for (unsigned at = 0; at < to.size(); ++at) to[at] = from[at % kSide * kSide + at / kSide];
+    tiles[i] = std::bit_cast<jit::Row<>>(to);
+  }
+  // The words of an absent lane may belong to another instruction, at which it waits.
+  for (unsigned i = 0; i < kTiles; ++i) {
+    if (loads)
+      forEachLane(lanes, [&](unsigned lane) { operands.word(i)[lane] = tiles[i][lane]; });
+    else
+      forEachLane(lanes,
+                  [&](unsigned lane) { operands.word(i)[lane] = tiles[lane / kSide][lane % kSide * kWordsInRow + i]; });
+  }
 }
 
 }  // namespace warpscope

@@ -153,6 +153,7 @@ class Warp {
   Step accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity);
   bool mustPause(const Path& path, const ptx::Site& site, bool changedMemory, Activity& activity);
   Step callSystem(Path& path, const ptx::Segment& segment);
+  Step copyBoxes(Path& path, const ptx::Segment& segment);
   Step readClock(Path& path, const ptx::Segment& segment);
   Step joinCollective(Path& path, const ptx::Segment& segment);
   void executeCollective(const ptx::Segment& segment, LaneMask lanes);

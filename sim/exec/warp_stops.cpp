@@ -3,6 +3,7 @@
 #include "sim/exec/access_faults.hpp"
 #include "sim/exec/atomics.hpp"
 #include "sim/exec/collectives.hpp"
+#include "sim/exec/tensors/tensor_copy.hpp"
 #include "sim/exec/thread_call.hpp"
 #include "sim/exec/wait_findings.hpp"
 #include "sim/exec/warp.hpp"
@@ -26,7 +27,8 @@ Warp::Step Warp::serveStop(Path& path, Activity& activity) {
     case Ending::OrderedAccess: return accessInOrder(path, segment, activity);
     case Ending::SystemCall: return callSystem(path, segment);
     case Ending::Clock: return readClock(path, segment);
-    default: return joinCollective(path, segment);
+    default:
+      return segment.last().opcode == ptx::Opcode::MoveBox ? copyBoxes(path, segment) : joinCollective(path, segment);
   }
 }
 
@@ -151,6 +153,13 @@ Warp::Step Warp::callSystem(Path& path, const ptx::Segment& segment) {
   worker_->run().calledSystem.store(true, std::memory_order_relaxed);
   const LaneMask ended = lanesWhere(
       path.lanes, [&](unsigned lane) { return !makeSystemCall(threadAt(lane), *operands_, segment.last()); });
+  endLanes(ended);
+  return dropLanes(path, ended) ? goOnFromStop(path, segment) : Step::SetAside;
+}
+
+Warp::Step Warp::copyBoxes(Path& path, const ptx::Segment& segment) {
+  if (segment.last().partOf == ptx::Opcode::TensorReduce && !block_->admits(*this)) return awaitTurn(path);
+  const LaneMask ended = lanesWhere(path.lanes, [&](unsigned lane) { return !copyBox(*this, lane, segment); });
   endLanes(ended);
   return dropLanes(path, ended) ? goOnFromStop(path, segment) : Step::SetAside;
 }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/ptx/engine_parts.hpp"
+#include "sim/ptx/matrix_layout.hpp"
+
 namespace warpscope::jit {
 namespace {
 
@@ -56,6 +59,10 @@ uint32_t operandWordsOf(const ptx::KernelPlan& plan) {
       words = std::max(words, (last.operands[0].parts.size() + last.operands[2].parts.size()) * stride);
     } else if (last.opcode == ptx::Opcode::Mma || last.opcode == ptx::Opcode::WmmaMma) {
       words = std::max<size_t>(words, 4 * Operands::kFragmentWords);
+    } else if (last.opcode == ptx::Opcode::WarpgroupMma) {
+      words = std::max(words, ptx::WarpgroupProduct::kSums + last.operands[0].parts.size());
+    } else if (last.opcode == ptx::Opcode::MoveBox) {
+      words = std::max<size_t>(words, ptx::BoxWords::kCount);
     }
   }
   return words + plan.mostProbes;

@@ -21,9 +21,18 @@ std::string_view takeWord(std::string_view& text, char separator) {
   return word;
 }
 
+/// Whether `word` is the shape `listed`, with a number in place of its N.
+bool isShape(std::string_view listed, std::string_view word) {
+  const size_t n = listed.find("nNk") + 1;
+  if (n == 0 || !word.starts_with(listed.substr(0, n))) return false;
+  const size_t end = word.find_first_not_of("0123456789", n);
+  return end > n && end != std::string_view::npos && word.substr(end) == listed.substr(n + 1);
+}
+
 bool lists(std::string_view words, std::string_view word) {
   while (!words.empty()) {
-    if (takeWord(words, ' ') == word) return true;
+    const std::string_view listed = takeWord(words, ' ');
+    if (listed == word || (word.starts_with("m64n") && isShape(listed, word))) return true;
   }
   return false;
 }

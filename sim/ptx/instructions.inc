@@ -5,6 +5,7 @@
 // `Name` gives `Opcode::Name` and the handler `lowerName` in sim/jit/instructions; a hint needs none, and a composite
 // instruction is defined in sim/ptx/composites instead. The first row whose mnemonic fits is taken. A type or a
 // modifier that it does not list makes the instruction unsupported, so that nothing is silently ignored.
+// The N in a modifier such as `m64nNk16` stands for any number.
 
 #define INTEGERS "u16 u32 u64 s16 s32 s64 "
 #define BITS "b16 b32 b64 "
@@ -23,6 +24,10 @@
 #define MBARRIER SHARED "relaxed acquire release cta cluster "
 #define GEOMETRIES "1d 2d 3d a1d a2d "
 #define MATRIX_TYPES "f16 bf16 tf32 f32 f64 u8 s8 s32"
+#define FACTORS "f16 bf16 tf32 e4m3 e5m2 f32 u8 s8 b1 s32"
+#define WGMMA "sync aligned m64nNk8 m64nNk16 m64nNk32 m64nNk256 satfinite and popc"
+#define BOXES "1d 2d 3d 4d 5d tile global L2::cache_hint "
+#define REDUCTIONS "add min max inc dec and or xor"
 #define WMMA "sync aligned row col m16n16k16 m8n32k16 m32n8k16 m16n16k8 m8n8k4 "
 
 // Arithmetic on integers and floats
@@ -134,10 +139,11 @@ INSTRUCTION(Alloca, "alloca", Compute, 2, 3, "u32 u64", "")
 INSTRUCTION(Stacksave, "stacksave", Compute, 1, 1, "u32 u64", "")
 INSTRUCTION(Stackrestore, "stackrestore", Effect, 1, 1, "u32 u64", "")
 INSTRUCTION(Membar, "membar", Fence, 0, 0, "", "cta gl sys")
-INSTRUCTION(ProxyFence, "fence.proxy", Hint, 0, 0, "", "alias async global shared::cta shared::cluster")
+INSTRUCTION(ProxyFence, "fence.proxy", Hint, 0, 2, "",
+            SCOPES "alias async global shared::cta shared::cluster tensormap::generic release acquire")
 INSTRUCTION(Fence, "fence", Fence, 0, 0, "",
             SCOPES "sc acq_rel acquire release mbarrier_init sync_restrict::shared::cta sync_restrict::shared::cluster")
-INSTRUCTION(Prefetch, "prefetch", Hint, 1, 1, "", "global local L1 L2 L2::evict_last L2::evict_normal")
+INSTRUCTION(Prefetch, "prefetch", Hint, 1, 1, "", "global local const param tensormap L1 L2 L2::evict_last L2::evict_normal")
 INSTRUCTION(Createpolicy, "createpolicy", Compute, 1, 4, "b64",
             "fractional range cvt L2 global L2::evict_last L2::evict_normal L2::evict_first L2::evict_unchanged")
 INSTRUCTION(Applypriority, "applypriority", Hint, 2, 2, "", "global L2::evict_normal")
@@ -149,6 +155,15 @@ INSTRUCTION(WaitForCopies, "cp.async.wait_group", Hint, 1, 1, "", "")
 INSTRUCTION(WaitForAllCopies, "cp.async.wait_all", Hint, 0, 0, "", "")
 INSTRUCTION(CommitBulkCopies, "cp.async.bulk.commit_group", Hint, 0, 0, "", "")
 INSTRUCTION(WaitForBulkCopies, "cp.async.bulk.wait_group", Hint, 1, 1, "", "read")
+INSTRUCTION(TensorPrefetch, "cp.async.bulk.prefetch.tensor", Hint, 1, 2, "", BOXES "L2")
+INSTRUCTION(TensorCopy, "cp.async.bulk.tensor", Composite, 2, 5, "",
+            BOXES SHARED "mbarrier::complete_tx::bytes bulk_group multicast::cluster")
+INSTRUCTION(TensorReduce, "cp.reduce.async.bulk.tensor", Composite, 2, 3, "", BOXES "shared::cta bulk_group " REDUCTIONS)
+INSTRUCTION(TensormapReplace, "tensormap.replace", Composite, 2, 3, "b32 b64",
+            "tile global shared::cta b1024 global_address rank box_dim global_dim global_stride element_stride elemtype "
+            "interleave_layout swizzle_mode fill_mode")
+INSTRUCTION(TensormapCopy, "tensormap.cp_fenceproxy", Composite, 3, 3, "",
+            SCOPES "global shared::cta tensormap::generic release sync aligned")
 INSTRUCTION(BulkPrefetch, "cp.async.bulk.prefetch.L2", Hint, 2, 3, "", "global L2::cache_hint")
 INSTRUCTION(BulkCopy, "cp.async.bulk", Composite, 3, 6, "",
             SHARED "global mbarrier::complete_tx::bytes bulk_group multicast::cluster L2::cache_hint")
@@ -178,11 +193,20 @@ INSTRUCTION(Sust, "sust.b", Effect, 2, 2, "b8 " BITS, GEOMETRIES "wb cg cs wt v2
 INSTRUCTION(WmmaLoad, "wmma.load", Composite, 2, 3, MATRIX_TYPES, WMMA "a b c global shared shared::cta")
 INSTRUCTION(WmmaStore, "wmma.store", Composite, 2, 3, "f16 f32 f64 s32", WMMA "d global shared shared::cta")
 INSTRUCTION(WmmaMma, "wmma.mma", Collective, 4, 4, MATRIX_TYPES, WMMA ROUNDING "satfinite")
-INSTRUCTION(Mma, "mma", Collective, 4, 4, MATRIX_TYPES,
+INSTRUCTION(Mma, "mma", Collective, 4, 4, MATRIX_TYPES " e4m3 e5m2",
             ROUNDING "sync aligned row col satfinite m8n8k4 m8n8k16 m16n8k4 m16n8k8 m16n8k16 m16n8k32")
+INSTRUCTION(Wgmma, "wgmma.mma_async", Composite, 4, 8, FACTORS, WGMMA)
+INSTRUCTION(WgmmaFence, "wgmma.fence", Hint, 0, 0, "", "sync aligned")
+INSTRUCTION(WgmmaCommit, "wgmma.commit_group", Hint, 0, 0, "", "sync aligned")
+INSTRUCTION(WgmmaWait, "wgmma.wait_group", Hint, 1, 1, "", "sync aligned")
 INSTRUCTION(Ldmatrix, "ldmatrix", Composite, 2, 2, "b16", "sync aligned m8n8 x1 x2 x4 trans shared shared::cta")
 INSTRUCTION(Stmatrix, "stmatrix", Composite, 2, 2, "b16", "sync aligned m8n8 x1 x2 x4 trans shared shared::cta")
 INSTRUCTION(Movmatrix, "movmatrix", Composite, 2, 2, "b16", "sync aligned m8n8 trans")
+
+// These are not PTX. Only the definitions of composite instructions use them, for what the warp model does.
+INSTRUCTION(WarpgroupMma, "warpscope.wgmma.mma_async", Collective, 4, 8, FACTORS, WGMMA)
+INSTRUCTION(MoveBox, "warpscope.box", Collective, 6, 6, "", "load " REDUCTIONS)
+INSTRUCTION(ExchangeRows, "warpscope.rows", Collective, 2, 2, "", "trans")
 
 // Control flow
 INSTRUCTION(Bra, "bra", Control, 1, 1, "", "uni")
@@ -225,3 +249,7 @@ INSTRUCTION(Activemask, "activemask", Collective, 1, 1, "b32", "")
 #undef MATRIX_TYPES
 #undef GEOMETRIES
 #undef WMMA
+#undef FACTORS
+#undef WGMMA
+#undef BOXES
+#undef REDUCTIONS

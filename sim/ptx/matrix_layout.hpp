@@ -4,8 +4,8 @@
 
 #include "sim/ptx/program.hpp"
 
-// Which lane of a warp holds which element of a matrix, for `mma` and `wmma`. The manual gives the layouts of `mma`,
-// and leaves those of `wmma` open; here they are the H100's.
+// Which lane of a warp holds which element of a matrix, for `mma`, `wmma` and `wgmma`. The manual gives the layouts of
+// `mma`, and leaves those of `wmma` open; here they are the H100's.
 
 namespace warpscope::ptx {
 
@@ -51,5 +51,34 @@ struct MatrixProduct {
 
 /// Nothing if the instruction's types, shape and operands do not fit together.
 std::optional<MatrixProduct> productOf(const Instruction& instruction);
+
+/// A `wgmma`. Each of the four warps of a warpgroup has 16 rows of A and of the sums, in the fragments of `mma`.
+struct WarpgroupProduct {
+  static constexpr unsigned kWarps = 4, kRowsOfWarp = 16, kMostColumns = 256;
+  /// Along k, a factor has this many bytes whatever its type.
+  static constexpr unsigned kDepthBytes = 32;
+  // Where among the words of `jit::Operands` a thread hands in its part. A is a descriptor or four registers.
+  static constexpr unsigned kA = 0, kB = 4, kKeepsSums = 6, kSums = 7;
+
+  unsigned n = 0, k = 0;
+  Type d, a, b;
+  bool hasAInRegisters = false;
+  bool negates = false, saturates = false;
+  bool transposesA = false, transposesB = false;
+
+  unsigned sumRegisters() const { return n * d.bits() / 64; }
+};
+
+/// Nothing if the instruction's types, shape and operands do not fit together.
+std::optional<WarpgroupProduct> warpgroupProductOf(const Instruction& instruction);
+
+/// What the tensor cores do for one warp.
+struct TensorWork {
+  unsigned fmas = 0;
+  unsigned bits = 0;  ///< Of a factor's elements. Single bits count as the bytes that hold them.
+};
+
+/// No work for an instruction that is no matrix product.
+TensorWork tensorWorkOf(const Instruction& instruction);
 
 }  // namespace warpscope::ptx

@@ -40,7 +40,9 @@ void Instruction::forEachWritten(const std::function<void(uint32_t)>& visit) con
 
 void Instruction::forEachRead(const std::function<void(uint32_t)>& visit) const {
   if (guard) guard->forEachRegister(visit);
-  for (size_t i = hasDestination() ? 1 : 0; i < operands.size(); ++i) operands[i].forEachRegister(visit);
+  // `wgmma` adds to its destination.
+  const bool onlyWritesFirst = hasDestination() && opcode != Opcode::WarpgroupMma;
+  for (size_t i = onlyWritesFirst ? 1 : 0; i < operands.size(); ++i) operands[i].forEachRegister(visit);
 }
 
 std::vector<SourceLocation> Program::callersOf(const Instruction& instruction) const {

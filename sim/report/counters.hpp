@@ -39,13 +39,25 @@ namespace warpscope {
   X(globalAtomics, "global_atomics", "the atomic operations in global memory")                                        \
   X(globalAtomicConflicts, "global_atomic_conflicts", "those that queued behind another lane's")                      \
   X(sharedAtomics, "shared_atomics", "the atomic operations in shared memory")                                        \
-  X(sharedAtomicConflicts, "shared_atomic_conflicts", "those that queued behind another lane's")
+  X(sharedAtomicConflicts, "shared_atomic_conflicts", "those that queued behind another lane's")                      \
+  X(tensorFlops8, "tensor_flops_8bit", "operations of tensor cores on 8-bit integers and floats")                     \
+  X(tensorFlops16, "tensor_flops_16bit", "the same on halves and bfloat16")                                           \
+  X(tensorFlops32, "tensor_flops_tf32", "the same on TF32")                                                           \
+  X(tensorFlops64, "tensor_flops_fp64", "the same on doubles")                                                        \
+  X(matrixLoadWavefronts, "matrix_load_wavefronts", "the wavefronts of shared loads that are ldmatrix's")             \
+  X(matrixStoreWavefronts, "matrix_store_wavefronts", "the wavefronts of shared stores that are stmatrix's")          \
+  X(asyncCopyWavefronts, "async_copy_wavefronts", "the wavefronts of shared stores that are cp.async's")              \
+  X(asyncCopyRefetches, "async_copy_refetches", "the loaded sectors that a cp.async fetched more than once")          \
+  X(tensorCopyLoadBytes, "tensor_copy_load_bytes", "bytes that tensor copies (TMA) read from global memory")          \
+  X(tensorCopyStoreBytes, "tensor_copy_store_bytes", "bytes that they wrote there")
 
 /// What a launch, a kernel or a source line cost.
 struct Counters {
 #define WARPSCOPE_MEMBER(member, name, meaning) uint64_t member = 0;
   WARPSCOPE_COUNTERS(WARPSCOPE_MEMBER)
 #undef WARPSCOPE_MEMBER
+
+  uint64_t tensorFlops() const { return tensorFlops8 + tensorFlops16 + tensorFlops32 + tensorFlops64; }
 
   Counters& operator+=(const Counters& other);
   bool operator==(const Counters&) const = default;

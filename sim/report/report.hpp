@@ -46,7 +46,8 @@ struct LineReport {
   Counters counters;
   std::vector<AccessSample> accesses;  ///< One for each array and operation that cost more than its ideal.
   std::optional<BranchSample> branch;
-  std::string localArray;  ///< The name of a variable in local memory that the line uses, if one is known.
+  std::string localArray;               ///< The name of a variable in local memory that the line uses, if one is known.
+  std::vector<SourceLocation> callers;  ///< In an inlined function: the calls under which it ran most.
 
   bool operator==(const LineReport&) const = default;
 };
@@ -133,6 +134,7 @@ struct DeviceSummary {
   bool timingMeasured = false;
   std::optional<SmLimits> limits;
   double pinnedBytesPerSecond = 0, copyOverheadSeconds = 0;  ///< Of copies between the host and the device.
+  double tensorFlopsPerSecond = 0;  ///< The tensor cores' peak on halves; 0 if the card has none.
 
   bool operator==(const DeviceSummary&) const = default;
 };

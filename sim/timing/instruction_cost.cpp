@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/device/access_cost.hpp"
 #include "sim/math/math_library.hpp"
 #include "sim/ptx/matrix_layout.hpp"
 
@@ -145,9 +146,16 @@ Code controlCode(const Instruction& instruction, const ptx::Program& program) {
 }
 
 /// A tensor core is half as fast on elements that are twice as wide.
-double tensorFmasOf(const ptx::MatrixProduct& product) {
-  const auto [m, n, k] = product.a.shape;
-  return m * n * k * (product.a.type.elementBits / 16.0);
+double halfFmasOf(ptx::TensorWork work) { return work.fmas * (work.bits / 16.0); }
+
+/// A warp does not wait for its result. Shared memory gives each warp its own rows of A, and all four the same B.
+InstructionCost warpgroupCost(const Instruction& instruction) {
+  using Product = ptx::WarpgroupProduct;
+  const Product product = ptx::warpgroupProductOf(instruction).value_or(Product{});
+  const double lines = product.n / double{Product::kWarps} + (product.hasAInRegisters ? 0 : Product::kRowsOfWarp);
+  return {{.issued = 1,
+           .warpgroupFmas = halfFmasOf(ptx::tensorWorkOf(instruction)),
+           .wavefronts = lines * Product::kDepthBytes / kWavefrontBytes}};
 }
 
 InstructionCost accessCost(const Instruction& instruction, const TimingConstants& card) {
@@ -162,9 +170,11 @@ InstructionCost accessCost(const Instruction& instruction, const TimingConstants
 }
 
 InstructionCost collectiveCost(const Instruction& instruction, const TimingConstants& card) {
-  const bool multiplies = instruction.opcode == Opcode::Mma || instruction.opcode == Opcode::WmmaMma;
-  if (const auto product = multiplies ? ptx::productOf(instruction) : std::nullopt) {
-    return {{.issued = 1, .tensorFmas = tensorFmasOf(*product)}, {card.sharedLatency}};
+  if (instruction.opcode == Opcode::WarpgroupMma) return warpgroupCost(instruction);
+  if (const ptx::TensorWork work = ptx::tensorWorkOf(instruction); work.fmas != 0) {
+    // An H100 makes halves of 8-bit floats for `mma`.
+    const bool isWidened = work.bits == 8 && instruction.type().isFloat();
+    return {{.issued = 1, .tensorFmas = halfFmasOf(work) * (isWidened ? 2 : 1)}, {card.sharedLatency}};
   }
   if (instruction.opcode == Opcode::WarpSync || instruction.opcode == Opcode::Activemask) return {{.issued = 1}};
   return {{.issued = 1, .wavefronts = instruction.opcode == Opcode::Vote ? 0.0 : 1.0}, {card.sharedLatency}};
@@ -177,8 +187,8 @@ bool readsTexture(const Instruction& instruction) {
 }  // namespace
 
 void Mix::add(const Mix& other, double times) {
-  for (const auto pipe :
-       {&Mix::issued, &Mix::fp32, &Mix::fp64, &Mix::integer, &Mix::special, &Mix::tensorFmas, &Mix::wavefronts}) {
+  for (const auto pipe : {&Mix::issued, &Mix::fp32, &Mix::fp64, &Mix::integer, &Mix::special, &Mix::tensorFmas,
+                          &Mix::warpgroupFmas, &Mix::wavefronts}) {
     this->*pipe += other.*pipe * times;
   }
 }

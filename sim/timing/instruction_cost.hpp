@@ -9,7 +9,8 @@ namespace warpscope::timing {
 struct Mix {
   double issued = 0;
   double fp32 = 0, fp64 = 0, integer = 0, special = 0;
-  double tensorFmas = 0;  ///< Multiply-adds, scaled to half precision.
+  double tensorFmas = 0;     ///< Multiply-adds, scaled to half precision.
+  double warpgroupFmas = 0;  ///< The same for `wgmma`, which alone reaches the tensor cores' peak.
   double wavefronts = 0;  ///< In the unit of shared memory and L1, for what is no load or store: shuffles and textures.
 
   void add(const Mix& other, double times);

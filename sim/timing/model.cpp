@@ -18,7 +18,7 @@ std::array<std::pair<TimeLimit, double>, 6> smCycles(const Mix& mix, const Devic
            {TimeLimit::Fp64, pipeCycles(mix.fp64, device.fp64LanesPerSm)},
            {TimeLimit::Integer, pipeCycles(mix.integer, card.integerLanes)},
            {TimeLimit::SpecialFunctions, pipeCycles(mix.special, card.specialLanes)},
-           {TimeLimit::Tensor, mix.tensorFmas / card.tensorFmas}}};
+           {TimeLimit::Tensor, mix.tensorFmas / card.tensorFmas + mix.warpgroupFmas / card.tensorPeakFmas}}};
 }
 
 double dramBytesPerSecond(const DeviceProfile& device) {

@@ -41,6 +41,15 @@ std::map<Opcode, std::set<std::string>> wordsUsedIn(std::string text) {
   return used;
 }
 
+/// Whether a program can name it.
+bool isPtx(const ptx::InstructionForm& row) { return !row.mnemonic.starts_with("warpscope."); }
+
+/// These need whole programs, which tests/tensors holds to the card.
+bool worksOnTiles(Opcode opcode) {
+  return opcode == Opcode::Wgmma || opcode == Opcode::TensorCopy || opcode == Opcode::TensorReduce ||
+         opcode == Opcode::TensormapReplace || opcode == Opcode::TensormapCopy;
+}
+
 /// Whether a card's answer can be compared with ours. A cache policy is an opaque value that only hints use.
 bool givesValues(const ptx::InstructionForm& row) {
   return row.role != Role::Hint && row.role != Role::Fence && row.role != Role::Control &&
@@ -62,6 +71,7 @@ std::string tableInMarkdown() {
   // Instructions that take the same types and modifiers share a row.
   std::vector<std::pair<std::string, std::string>> rows;
   for (const ptx::InstructionForm& form : ptx::instructionForms()) {
+    if (!isPtx(form)) continue;
     const std::string takes = fmt::format("{}| {}", listed(form.types), listed(form.modifiers));
     auto row = std::ranges::find(rows, takes, &decltype(rows)::value_type::second);
     if (row == rows.end()) row = rows.insert(row, {"", takes});
@@ -79,7 +89,7 @@ TEST_CASE("every instruction that gives a value is among the forms, and each typ
                                       readFile(WARPSCOPE_SOURCE_DIR "/tests/runtime/edges/cluster_results.cu"));
 
   for (const ptx::InstructionForm& row : ptx::instructionForms()) {
-    if (!givesValues(row) || inTextures.contains(row.opcode)) continue;
+    if (!isPtx(row) || worksOnTiles(row.opcode) || !givesValues(row) || inTextures.contains(row.opcode)) continue;
     INFO("no form has ", std::string(row.mnemonic));
     REQUIRE(inForms.contains(row.opcode));
     if (row.role != Role::Compute || concernsAddresses(row.opcode)) continue;

@@ -75,7 +75,7 @@ TEST_CASE("the report names the bottleneck and the roof") {
   CHECK(rooflineOf(kernelNamed("scale"), device)->flopsPerByte == doctest::Approx(1.0 / 8).epsilon(0.01));
   CHECK(rooflineOf(kernelNamed("scale"), device)->isUnderMemoryRoof());
   CHECK(!rooflineOf(kernelNamed("chain"), device)->isUnderMemoryRoof());
-  CHECK(rooflineOf(kernelNamed("doubles"), device)->isFp64);
+  CHECK(rooflineOf(kernelNamed("doubles"), device)->pipe == Roofline::Pipe::Fp64);
   CHECK(!rooflineOf(kernelNamed("gather"), device));
   for (const char* part : {"bottleneck", "under the memory roof", "times are estimates"})
     CHECK(has(lessons().err, part));

@@ -8,6 +8,7 @@
 #include "warpscope_host/driver_structures.h"
 #include "warpscope_host/macros.h"
 #include "warpscope_host/per_thread_stream.h"
+#include "warpscope_host/tensor_map_types.h"
 
 #define CUDA_VERSION 13000
 #define CUDAAPI
@@ -258,6 +259,13 @@ CUresult cuTexObjectCreate(CUtexObject* object, const CUDA_RESOURCE_DESC* resour
 CUresult cuTexObjectDestroy(CUtexObject object);
 CUresult cuSurfObjectCreate(CUsurfObject* object, const CUDA_RESOURCE_DESC* resource);
 CUresult cuSurfObjectDestroy(CUsurfObject object);
+
+/* Tensor maps */
+CUresult cuTensorMapEncodeTiled(CUtensorMap* tensorMap, CUtensorMapDataType type, cuuint32_t rank, void* address,
+                                const cuuint64_t* extents, const cuuint64_t* strides, const cuuint32_t* box,
+                                const cuuint32_t* steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill);
+CUresult cuTensorMapReplaceAddress(CUtensorMap* tensorMap, void* address);
 
 WARPSCOPE_END_C
 

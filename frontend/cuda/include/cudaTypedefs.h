@@ -57,12 +57,13 @@ X(cuStreamBeginCapture, 10010) X(cuStreamCreate, 2000) X(cuStreamCreateWithPrior
 X(cuStreamEndCapture, 10000) X(cuStreamGetDevice, 12080) X(cuStreamGetFlags, 5050) X(cuStreamGetId, 12000)
 X(cuStreamGetPriority, 5050) X(cuStreamIsCapturing, 10000) X(cuStreamQuery, 2000) X(cuStreamSynchronize, 2000)
 X(cuStreamWaitEvent, 3020) X(cuSurfObjectCreate, 5000) X(cuSurfObjectDestroy, 5000) X(cuTexObjectCreate, 5000)
+X(cuTensorMapEncodeTiled, 12000) X(cuTensorMapReplaceAddress, 12000)
 X(cuTexObjectDestroy, 5000)
 /* clang-format on */
 #pragma pop_macro("X")
 
-                                                                                                                                typedef __typeof__(&cuCtxCreate_v4)
-                                                                                                                                    PFN_cuCtxCreate_v12050;
+                                                                                                                                    typedef __typeof__(&cuCtxCreate_v4)
+                                                                                                                                        PFN_cuCtxCreate_v12050;
 typedef __typeof__(&cuCtxGetDevice_v2) PFN_cuCtxGetDevice_v13000;
 typedef __typeof__(&cuCtxSynchronize_v2) PFN_cuCtxSynchronize_v13000;
 typedef __typeof__(&cuGetProcAddress_v2) PFN_cuGetProcAddress_v12000;

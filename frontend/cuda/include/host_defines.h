@@ -30,13 +30,19 @@
 #define __cluster_dims__(...)
 #endif
 
+// Warpscope's compiler plugin looks for this mark, and lets a kernel take the parameter's address without a copy.
+#if defined(__CUDA__) && defined(__CUDA_ARCH__)
+#define __grid_constant__ __attribute__((__annotate__("warpscope.grid_constant")))
+#else
+#define __grid_constant__
+#endif
+
 #define __forceinline__ __inline__ __attribute__((__always_inline__))
 #define __align__(bytes) __attribute__((__aligned__(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __no_return__ __attribute__((__noreturn__))
 
 // Hints to NVIDIA's compiler that do not change what a program computes.
-#define __grid_constant__
 #define __maxnreg__(registers)
 #define __inline_hint__
 #define __nv_pure__

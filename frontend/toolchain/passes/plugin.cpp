@@ -34,6 +34,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, Optim
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     markUnsetVariables(function);
+    markGridConstants(function);
     // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
     analyses.invalidate(function, PromotePass().run(function, analyses));
     prepareVariables(function);

@@ -6,6 +6,7 @@
 #include "sim/analysis/counters/describe_access.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/per_thread.hpp"
+#include "sim/ptx/engine_parts.hpp"
 
 namespace warpscope {
 namespace {
@@ -19,21 +20,48 @@ struct Account {
   uint64_t Counters::* requests;
   uint64_t Counters::* cost;
   uint64_t Counters::* ideal;
+  uint64_t Counters::* partOfCost;
 };
 
 Cost noCost(const LaneAddresses& /*request*/) { return {}; }
 
-Account accountOf(Space space, Role role) {
+Cost bytesMoved(const LaneAddresses& request) {
+  const uint32_t bytes = laneCount(request.lanes) * request.bytes;
+  return {bytes, bytes};
+}
+
+/// The counter that tells a composite instruction's wavefronts from those of plain loads and stores.
+uint64_t Counters::* ownWavefrontsOf(std::optional<ptx::Opcode> whole) {
+  if (whole == ptx::Opcode::Ldmatrix) return &Counters::matrixLoadWavefronts;
+  if (whole == ptx::Opcode::Stmatrix) return &Counters::matrixStoreWavefronts;
+  return whole == ptx::Opcode::AsyncCopy ? &Counters::asyncCopyWavefronts : nullptr;
+}
+
+/// An engine makes no requests, and neither does a thread when it hands one a tensor map.
+bool isCounted(const ptx::Site& site, Space space) {
+  const ptx::Instruction& instruction = *site.instruction;
+  if (ptx::isPartOfEngine(instruction)) return space == Space::Global && ptx::isEngineAccess(instruction);
+  return space != Space::Parameter && !(site.usedElements == 0 && isGuardedCopy(site));
+}
+
+Account accountOf(Space space, const ptx::Site& site) {
   using C = Counters;
+  const Role role = site.role;
   const bool loads = role == Role::Load;
+  const std::optional<ptx::Opcode> whole = site.instruction->partOf;
+  if (ptx::isEngineAccess(*site.instruction))
+    return {bytesMoved, nullptr, loads ? &C::tensorCopyLoadBytes : &C::tensorCopyStoreBytes};
   if (role == Role::Atomic) return {atomicTurnsOf, &C::atomicRequests};
   if (space == Space::Local) return {noCost, &C::localRequests};
   if (space == Space::Constant) return {constantTurnsOf, &C::constantRequests, &C::constantAddresses};
   if (space == Space::Shared && loads) {
-    return {loadWavefrontsOf, &C::sharedLoadRequests, &C::sharedLoadWavefronts, &C::sharedLoadWavefrontsIdeal};
+    // Like a store, `ldmatrix` serves eight lanes at a time even where they pair up.
+    return {whole == ptx::Opcode::Ldmatrix ? storeWavefrontsOf : loadWavefrontsOf, &C::sharedLoadRequests,
+            &C::sharedLoadWavefronts, &C::sharedLoadWavefrontsIdeal, ownWavefrontsOf(whole)};
   }
   if (space == Space::Shared) {
-    return {storeWavefrontsOf, &C::sharedStoreRequests, &C::sharedStoreWavefronts, &C::sharedStoreWavefrontsIdeal};
+    return {storeWavefrontsOf, &C::sharedStoreRequests, &C::sharedStoreWavefronts, &C::sharedStoreWavefrontsIdeal,
+            ownWavefrontsOf(whole)};
   }
   if (loads) return {sectorsOf, &C::globalLoadRequests, &C::globalLoadSectors, &C::globalLoadSectorsIdeal};
   return {sectorsOf, &C::globalStoreRequests, &C::globalStoreSectors, &C::globalStoreSectorsIdeal};
@@ -70,8 +98,7 @@ class AccessCounter final : public Listener {
   void tallied(const Access& access, const Repeats& repeats) override {
     const ptx::Site& site = access.site;
     const LaneAddresses request = access.addressesOnCard();
-    if (access.space == Space::Parameter || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site)))
-      return;
+    if (request.bytes == 0 || !isCounted(site, access.space)) return;
 
     Tally& tally = tallyOf(site, access.space);
     tally.requests += repeats.times;
@@ -79,7 +106,7 @@ class AccessCounter final : public Listener {
     const Cost cost = tally.account.rule(request);
     tally.cost += cost.actual * repeats.times;
     tally.ideal += cost.ideal * repeats.times;
-    if (site.role == Role::Atomic) {
+    if (tally.account.requests == &Counters::atomicRequests) {
       tally.atomics += laneCount(request.lanes) * repeats.times;
       tally.queued += cost.queued * repeats.times;
     }
@@ -102,8 +129,9 @@ class AccessCounter final : public Listener {
   void report(LaunchResults& results) const {
     forEachTally([&](const ptx::Site& site, Space space, const Tally& tally) {
       LineReport& line = results.lineAt(launch_.locationOf(*site.instruction));
-      line.counters.*tally.account.requests += tally.requests;
+      if (tally.account.requests != nullptr) line.counters.*tally.account.requests += tally.requests;
       if (tally.account.cost != nullptr) line.counters.*tally.account.cost += tally.cost;
+      if (tally.account.partOfCost != nullptr) line.counters.*tally.account.partOfCost += tally.cost;
       if (tally.account.ideal != nullptr) line.counters.*tally.account.ideal += tally.ideal;
       if (space == Space::Shared && site.role != Role::Atomic) line.counters.bankConflicts += tally.cost - tally.ideal;
       line.counters.atomics += tally.atomics;
@@ -123,7 +151,7 @@ class AccessCounter final : public Listener {
   Tally& tallyOf(const ptx::Site& site, Space space) {
     std::unique_ptr<Tally>& tally = tallies_[site.index * kSpaces + static_cast<unsigned>(space)];
     if (!tally) [[unlikely]]
-      tally = std::make_unique<Tally>(accountOf(space, site.role));
+      tally = std::make_unique<Tally>(accountOf(space, site));
     return *tally;
   }
 

@@ -5,6 +5,7 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/math/math_library.hpp"
+#include "sim/ptx/matrix_layout.hpp"
 
 namespace warpscope {
 namespace {
@@ -58,6 +59,10 @@ bool changesPrecision(const ptx::Instruction& instruction) {
 
 uint64_t& flopCounter(Counters& counters, unsigned bits) {
   return bits == 64 ? counters.flops64 : bits == 16 ? counters.flops16 : counters.flops32;
+}
+
+uint64_t& tensorFlopCounter(Counters& c, unsigned bits) {
+  return bits == 64 ? c.tensorFlops64 : bits == 32 ? c.tensorFlops32 : bits == 16 ? c.tensorFlops16 : c.tensorFlops8;
 }
 
 struct SegmentTally {
@@ -170,6 +175,8 @@ class InstructionCounter final : public Listener {
       counters->warpInstructions += work.instructions * tally.warps;
       counters->threadInstructions += work.instructions * tally.threads();
       flopCounter(*counters, work.flopBits) += work.flops * tally.threads();
+      const ptx::TensorWork product = ptx::tensorWorkOf(instruction);
+      tensorFlopCounter(*counters, product.bits) += uint64_t{2} * product.fmas * tally.warps;
       if (changesPrecision(instruction)) counters->doubleConversions += tally.threads();
       if (instruction.role() == ptx::Role::Barrier) counters->barriers += tally.warps;
     }

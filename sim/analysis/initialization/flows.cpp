@@ -160,8 +160,11 @@ class FlowBuilder {
         return add(Kind::Decide, ptx::kNone, allOf(operands.subspan(2, 1)));
       }
     }
+    // `wgmma` adds to its destination, unless its fourth operand is false. If that is no constant, it is taken to be.
+    const bool addsInPlace = instruction.opcode == ptx::Opcode::WarpgroupMma && operands[3].is(ptx::Operand::Integer) &&
+                             operands[3].value != 0;
     const bool isProduct = instruction.opcode == ptx::Opcode::Mma || instruction.opcode == ptx::Opcode::WmmaMma;
-    if (!isProduct || operands.size() < 4 || operands[3].parts.size() != results.size()) {
+    if (!addsInPlace && (!isProduct || operands.size() < 4 || operands[3].parts.size() != results.size())) {
       const bool isVote = instruction.opcode == ptx::Opcode::Vote || instruction.opcode == ptx::Opcode::Redux;
       const Sources sources =
           allOf(operands.subspan(1), {.gate = isVote ? Flow::Source::Gate::Open : Flow::Source::Gate::Unknown});
@@ -171,7 +174,7 @@ class FlowBuilder {
     add(Kind::Gather, carry_, allOf(operands.subspan(1, 2), {.gate = Flow::Source::Gate::Unknown}));
     for (size_t part = 0; part < results.size(); ++part) {
       Sources sources{{carry_}};
-      rules().add(sources, operands[3].parts[part]);
+      rules().add(sources, operands[addsInPlace ? 0 : 3].parts[part]);
       addToEach(Kind::Compute, results[part], sources);
     }
     add(Kind::Compute, carry_, {});

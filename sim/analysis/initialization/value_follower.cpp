@@ -8,6 +8,7 @@
 #include "sim/exec/lanes_where.hpp"
 #include "sim/jit/probes.hpp"
 #include "sim/memory/shadow.hpp"
+#include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/passes/list_probes.hpp"
 #include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/texture/texture.hpp"
@@ -177,7 +178,8 @@ void ValueFollower::ended(const WarpId& warp, const ptx::Segment& segment, LaneM
 }
 
 void ValueFollower::passIfOrdered(const Access& access) {
-  if (access.site.ordered) pass(access);
+  // An engine, too, accesses memory after its segment has ended.
+  if (access.site.ordered || ptx::isEngineAccess(*access.site.instruction)) pass(access);
 }
 
 void ValueFollower::leave(const WarpId& warp, const ptx::Segment& segment, LaneMask lanes) {

@@ -52,6 +52,11 @@ std::string definitionOf(const Instruction& instruction, const Function& functio
     case Opcode::BulkReduction: return defineBulkCopy(composite);
     case Opcode::AsyncStore:
     case Opcode::AsyncRed: return defineAsyncStore(composite);
+    case Opcode::TensorCopy:
+    case Opcode::TensorReduce: return defineTensorCopy(composite);
+    case Opcode::TensormapReplace: return defineTensormapReplace(composite);
+    case Opcode::TensormapCopy: return defineTensormapCopy(composite);
+    case Opcode::Wgmma: return defineWgmma(composite);
     case Opcode::WmmaLoad:
     case Opcode::WmmaStore: return defineWmmaTransfer(composite);
     case Opcode::Ldmatrix:

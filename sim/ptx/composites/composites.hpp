@@ -42,6 +42,11 @@ std::string completeTransaction(std::string_view barrier, std::string_view bytes
 /// %p7.
 std::string forEachTarget(std::string_view mask, std::string_view body);
 
+std::string defineTensorCopy(const Composite& c);
+std::string defineTensormapReplace(const Composite& c);
+std::string defineTensormapCopy(const Composite& c);
+std::string defineWgmma(const Composite& c);
+
 std::string defineWmmaTransfer(const Composite& c);
 std::string defineTileTransfer(const Composite& c);
 std::string defineMovmatrix(const Composite& c);

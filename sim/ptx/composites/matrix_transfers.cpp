@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/ptx/composites/composites.hpp"
 #include "sim/ptx/matrix_layout.hpp"
 
@@ -117,15 +119,6 @@ class WmmaTransfer {
   bool loads_ = c_.instruction.opcode == Opcode::WmmaLoad;
 };
 
-/// Transposes an 8 by 8 tile of 16-bit elements, of which each lane holds two neighbours in a row. Needs `kFindLane`.
-std::string transposeTile(std::string_view to, std::string_view from) {
-  return fmt::format(R"(
-      shr.u32 %r5, %r1, 1; mad.lo.u32 %r5, %r2, 8, %r5; shfl.sync.idx.b32 %r6, {1}, %r5, 31, -1;
-      add.u32 %r5, %r5, 4; shfl.sync.idx.b32 %r7, {1}, %r5, 31, -1;
-      and.b32 %r5, %r1, 1; mad.lo.u32 %r5, %r5, 0x2222, 0x5410; prmt.b32 {0}, %r6, %r7, %r5;)",
-                     to, from);
-}
-
 }  // namespace
 
 std::string defineWmmaTransfer(const Composite& c) {
@@ -138,33 +131,32 @@ std::string defineWmmaTransfer(const Composite& c) {
   return fragment.isValid() ? WmmaTransfer(c, fragment).define() : "";
 }
 
-// `ldmatrix` and `stmatrix`: lanes 8i to 8i + 7 give the addresses of the rows of tile i, and four lanes move each row.
+// `ldmatrix` and `stmatrix`: lanes 8i to 8i + 7 each move one row of tile i, and the warp exchanges the elements.
 std::string defineTileTransfer(const Composite& c) {
   const bool loads = c.instruction.opcode == Opcode::Ldmatrix;
   const unsigned tiles = c.has("x4") ? 4 : c.has("x2") ? 2 : 1, data = loads ? 0 : 1;
-  std::string text = fmt::format("bar.warp.sync -1; {} {}", kFindLane, c.takeAddress("%d0", 1 - data));
-  if (c.space().empty()) text += "cvta.to.shared.u64 %d0, %d0;";
-  // One misaligned row ends the whole warp, so that no lane goes on with the addresses of those that have ended.
+  if (std::max<size_t>(1, c.operand(data).parts.size()) != tiles) return {};
+  std::string text = "bar.warp.sync -1; mov.u32 %r0, %laneid;" + c.takeAddress("%d1", 1 - data);
+  if (c.space().empty()) text += "cvta.to.shared.u64 %d1, %d1;";
+  // One misaligned row ends the whole warp, so that no lane goes on with the rows of those that have ended.
   text += fmt::format(R"(
-      cvt.u32.u64 %r3, %d0; and.b32 %r3, %r3, 15; setp.ne.u32 %p0, %r3, 0; setp.lt.and.u32 %p0, %r0, {}, %p0;
+      setp.lt.u32 %p2, %r0, {}; cvt.u32.u64 %r3, %d1; and.b32 %r3, %r3, 15; setp.ne.and.u32 %p0, %r3, 0, %p2;
       vote.sync.any.pred %p1, %p0, -1; @%p1 trap;)",
                       8 * tiles);
-  for (unsigned i = 0; i < tiles; ++i) {
-    const std::string name =
-        c.operand(data).is(Operand::Vector) ? fmt::format("${}_{}", data, i) : fmt::format("${}", data);
-    const auto copy = [&](std::string_view to, std::string_view from) {
-      return c.has("trans") ? transposeTile(to, from) : fmt::format("mov.b32 {}, {};", to, from);
-    };
-    text += fmt::format(R"(
-        cvt.u32.u64 %r3, %d0; add.u32 %r4, %r1, {}; shfl.sync.idx.b32 %r3, %r3, %r4, 31, -1;
-        mad.lo.u32 %r3, %r2, 4, %r3; cvt.u64.u32 %d1, %r3;)",
-                        8 * i);
-    const std::string access = transfer(loads, ".shared", 32, "%r4");
-    text += loads ? access + copy(name, "%r4") : copy("%r4", name) + access;
-  }
+  constexpr std::string_view kRow = "{%r4, %r5, %r6, %r7}";
+  const std::string access = (tiles == 4 ? "" : "@%p2 ") + transfer(loads, ".shared.v4", 32, kRow);
+  const std::string exchange = c.has("trans") ? "warpscope.rows.trans" : "warpscope.rows";
+  text += loads ? fmt::format("{} {} $0, {};", access, exchange, kRow)
+                : fmt::format("{} {}, $1; {}", exchange, kRow, access);
   return text + "bar.warp.sync -1;";
 }
 
-std::string defineMovmatrix(const Composite& /*c*/) { return std::string(kFindLane) + transposeTile("$0", "$1"); }
+// Transposes an 8 by 8 tile of 16-bit elements, of which each lane holds two neighbours in a row.
+std::string defineMovmatrix(const Composite& /*c*/) {
+  return std::string(kFindLane) + R"(
+      shr.u32 %r5, %r1, 1; mad.lo.u32 %r5, %r2, 8, %r5; shfl.sync.idx.b32 %r6, $1, %r5, 31, -1;
+      add.u32 %r5, %r5, 4; shfl.sync.idx.b32 %r7, $1, %r5, 31, -1;
+      and.b32 %r5, %r1, 1; mad.lo.u32 %r5, %r5, 0x2222, 0x5410; prmt.b32 $0, %r6, %r7, %r5;)";
+}
 
 }  // namespace warpscope::ptx

@@ -1,4 +1,5 @@
 #include "sim/ptx/copy_groups.hpp"
+#include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::ptx {
@@ -6,7 +7,8 @@ namespace {
 
 /// Some hints matter to the checks, which have to know the lanes that execute them.
 bool isFollowed(const Instruction& hint) {
-  return groupsCopies(hint) || hint.opcode == Opcode::Griddepcontrol || hint.opcode == Opcode::Setmaxnreg;
+  return groupsCopies(hint) || ordersEngine(hint) || hint.opcode == Opcode::Griddepcontrol ||
+         hint.opcode == Opcode::Setmaxnreg;
 }
 
 bool needsBranch(const Instruction& instruction) {

@@ -14,17 +14,6 @@ uint8_t usedElementsOf(const Instruction& instruction, const std::vector<bool>& 
   return used;
 }
 
-Site::Operation operationOf(const Instruction& instruction) {
-  using enum Site::Operation;
-  constexpr std::pair<std::string_view, Site::Operation> kOperations[] = {{"add", Add}, {"and", And}, {"or", Or},
-                                                                          {"xor", Xor}, {"min", Min}, {"max", Max},
-                                                                          {"inc", Inc}, {"dec", Dec}, {"cas", Cas}};
-  for (const auto& [name, operation] : kOperations) {
-    if (instruction.has(name)) return operation;
-  }
-  return Exch;
-}
-
 Site siteOf(const Instruction& instruction, uint32_t index, const std::vector<bool>& isRead) {
   const uint32_t bytes = instruction.type().bytes() * instruction.vectorSize();
   const int64_t written = instruction.address().value;
@@ -45,6 +34,17 @@ Site siteOf(const Instruction& instruction, uint32_t index, const std::vector<bo
 }
 
 }  // namespace
+
+Site::Operation operationOf(const Instruction& instruction) {
+  using enum Site::Operation;
+  constexpr std::pair<std::string_view, Site::Operation> kOperations[] = {{"add", Add}, {"and", And}, {"or", Or},
+                                                                          {"xor", Xor}, {"min", Min}, {"max", Max},
+                                                                          {"inc", Inc}, {"dec", Dec}, {"cas", Cas}};
+  for (const auto& [name, operation] : kOperations) {
+    if (instruction.has(name)) return operation;
+  }
+  return Exch;
+}
 
 bool isSite(const Instruction& instruction) {
   return instruction.accessesMemory() &&

@@ -46,5 +46,7 @@ void renumberLabels(Instruction& instruction, const std::vector<uint32_t>& newIn
 /// Whether an access needs its address checked. One that names a parameter does not.
 bool isSite(const Instruction& instruction);
 bool isOrdered(const Instruction& instruction);
+/// What an atomic or a reduction does.
+Site::Operation operationOf(const Instruction& instruction);
 
 }  // namespace warpscope::ptx

@@ -20,6 +20,7 @@ std::optional<Ending> endingOfCall(const Program& program, const Operand& callee
 std::optional<Ending> endingOf(const Program& program, const FunctionPlan& function, const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::Bra: return instruction.guard ? Ending::Branch : Ending::Continue;
+    case Opcode::WarpgroupMma: return Ending::Barrier;  // The warps of a warpgroup wait for each other.
     case Opcode::Brx: return Ending::Switch;
     case Opcode::Call: return endingOfCall(program, instruction.operands[1]);
     case Opcode::Ret: return function.source->isKernel ? Ending::Exit : Ending::Return;

@@ -1,0 +1,1 @@
+warpscope_test_suite(tensors warpscope_test_support warpscope_device)
