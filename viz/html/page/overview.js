@@ -28,12 +28,13 @@ export function tile(title, value, detail, style = '') {
 }
 
 /** The tick is only for a run that went to its end, with every check on every launch. @param {Run} run */
-function correctnessTile({totals, analysis, ended_early: endedEarly}) {
+function correctnessTile({totals, findings, analysis, ended_early: endedEarly}) {
   const unchecked = totals.unchecked_launches;
   const gaps = [
     endedEarly && 'the rest was not checked',
     unchecked > 0 && `${grouped(unchecked)} of ${counted(totals.launches, 'launch', 'launches')} not checked`,
     analysis !== 'all' && 'not all checks ran',
+    findings.some((finding) => finding.kind === 'incomplete-check') && 'a check was incomplete',
   ].filter(Boolean);
   const detail = [
     ...gaps,
