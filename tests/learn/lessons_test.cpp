@@ -17,7 +17,11 @@ TEST_CASE("each starter fails for the stated reason, and each solution passes") 
                                                                {"occupancy", "blocks, microseconds, occupancy"},
                                                                {"copies", "bytes to the device, bytes to the host"},
                                                                {"waiting", "findings"},
-                                                               {"overlap", "overlap"}};
+                                                               {"overlap", "overlap"},
+                                                               {"amdahl", "microseconds, results"},
+                                                               {"gustafson", "bytes, microseconds, results"},
+                                                               {"index-order", "sectors"},
+                                                               {"precision", "FP64 operations, results"}};
   const std::string verified = succeed(runWarpscope({"learn", "verify", "--seed", "1"}));
   const std::string listed = succeed(runWarpscope({"learn"})), manual = readFile(projectFile("docs/learning.md"));
   for (const auto& [lesson, checks] : kStarterFails) {

@@ -51,6 +51,11 @@ const std::map<std::string_view, RunMeasure>& runMeasures() {
     all["bytes_to_host"] = [](const Report& report, const HarnessLog& log) {
       return report.transfers.deviceToHost.bytes - log.bytesToHost;
     };
+    all["copy_microseconds"] = [](const Report& report, const HarnessLog& /*log*/) {
+      const Transfers& copies = report.transfers;
+      return 1e6 * (copies.hostToDevice.estimatedSeconds + copies.deviceToHost.estimatedSeconds +
+                    copies.deviceToDevice.estimatedSeconds);
+    };
     all["overlap"] = overlapOf;
     return all;
   }();

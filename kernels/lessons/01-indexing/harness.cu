@@ -4,7 +4,7 @@
 void brighten(int* picture, int width, int height, int amount);
 
 void harness::runCases() {
-  const int sizes[][2] = {{64, 32}, {100, 37}, {17, 130}, {number(100, 200), number(50, 100)}};
+  const int sizes[][2] = {{64, 32}, {100, 37}, {17, 130}, {650, 410}, {number(100, 200), number(50, 100)}};
   for (const auto& [width, height] : sizes) {
     std::vector<int> pixels = numbers<int>(width * height, 0, 200);
     const int amount = number(1, 55);

@@ -20,11 +20,14 @@ void harness::runCases() {
     }
 
     const float time = number(2, 9);
-    std::vector<float> values = numbers<float>(n * kFields, 1, 99);
-    const Array<float> data(values);
+    std::vector<float> values = numbers<float>(n * kFields, 1, 99), stored(n * kFields), got(n * kFields);
+    for (int i = 0; i < n * kFields; ++i) stored[places[i]] = values[i];
+    const Array<float> data(stored);
     drift(data, n, time);
-    for (int i = 0; i < n; ++i) values[places[i * kFields + kX]] += values[places[i * kFields + kSpeedX]] * time;
-    expect(name, data.read(), values);
+    stored = data.read();
+    for (int i = 0; i < n * kFields; ++i) got[i] = stored[places[i]];
+    for (int i = 0; i < n; ++i) values[i * kFields + kX] += values[i * kFields + kSpeedX] * time;
+    expect(name + ", field by field", got, values);
     count("32 particles", n / 32.0);
   }
 }
