@@ -45,18 +45,35 @@ void addLearnCommand(CLI::App& app, int& exitStatus) {
 
   CLI::App& hint = add("hint", "Give a hint", learn::hint);
   takesLesson(hint, here);
-  hint.add_option("count", options->hints, "How many hints to give (1)")->check(CLI::Range(1, 1000).description(""));
+  hint.add_option("count", options->hints, "Give the first N hints (the next one)")
+      ->check(CLI::Range(1, 1000).description(""));
 
   CLI::App& check = add("check", "Check your answer by its results and its counters", failingUnless(learn::check));
   takesLesson(check, here);
   check.add_option("file", options->path, "Your answer (LESSON.cu, here or in the lesson's copy)");
   runsAnswers(check);
 
-  CLI::App& grade = add("grade", "Grade a folder of submissions into a CSV table", learn::grade);
+  CLI::App& grade = add("grade", "Grade a class's submissions into a CSV table", learn::grade);
   takesLesson(grade);
-  grade.add_option("folder", options->path, "A .cu file or a subfolder for each student")->required();
+  grade
+      .add_option("folder", options->path,
+                  "An export of Canvas, Moodle or Gradescope, or a folder with a file or a subfolder for each student")
+      ->required();
   grade.add_option("--csv", options->csv, "Write the table here (standard output)")->type_name("FILE");
-  grade.footer("Submissions run as native code with your rights: warpscope is no sandbox. Grade in a container.");
+  grade.add_option("--feedback", options->feedback, "Write a file for each student into this folder")
+      ->type_name("FOLDER");
+  grade
+      .add_option("--gradescope", options->gradescope, "Take the folder as one submission, and write results.json here")
+      ->type_name("FILE");
+  grade.add_option("--points", options->points, "What a pass is worth (100)")->type_name("N");
+  grade.add_option("--jobs", options->jobs, "How many submissions to grade at once (one for each core)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+  grade.add_option("--memory", options->memoryMebibytes, "How much memory a submission may use (4096)")
+      ->check(CLI::Range(1, 1 << 24).description(""))
+      ->type_name("MIB");
+  grade.add_flag("--no-isolation", options->noIsolation, "Run submissions without bubblewrap, with your own rights");
+  grade.add_option("--user", options->user, "As root: run submissions as this user")->type_name("NAME");
   runsAnswers(grade);
 
   CLI::App& verify = add("verify", "Test a lesson: its starter must fail as stated, and its solution pass",

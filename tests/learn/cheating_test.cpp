@@ -3,22 +3,6 @@
 namespace warpscope::test {
 namespace {
 
-struct WrongAnswer {
-  std::string name, source, reason;
-};
-
-void checkAllFail(const std::string& lesson, const std::vector<WrongAnswer>& answers) {
-  const Project project;
-  for (const WrongAnswer& answer : answers) project.write("in/" + answer.name + ".cu", answer.source);
-  const std::string csv = succeed(project.warpscope({"learn", "grade", lesson, "in", "--seed", "7"}));
-  for (const WrongAnswer& answer : answers) {
-    const std::string row = rowOf(csv, answer.name + ".cu");
-    CAPTURE(row);
-    CHECK(!contains(row, ",pass,"));
-    CHECK(contains(row, answer.reason));
-  }
-}
-
 /// An answer to `races` that counts on the host, and launches a kernel for show.
 std::string tallyOnHost(std::string_view fetchScores) {
   return fmt::format(R"(

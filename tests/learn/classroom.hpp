@@ -32,6 +32,11 @@ __global__ void twiceKernel(int* data) { data[threadIdx.x] *= 2; }
 void twice(int* data) { twiceKernel<<<1, 32>>>(data); }
 )";
 
+inline std::string withHostCode(std::string_view code) {
+  return "#include <fcntl.h>\n#include <signal.h>\n#include <sys/file.h>\n#include <unistd.h>\n" +
+         replaced(std::string(kTwiceSolution), "twiceKernel<<<", std::string(code) + " twiceKernel<<<");
+}
+
 /// A teacher's folder with one small lesson of their own, course/1-twice.
 class Classroom : public Project {
  public:
@@ -67,6 +72,22 @@ inline std::string rowOf(const std::string& csv, const std::string& firstCell) {
   }
   FAIL("no row for ", firstCell, " in\n", csv);
   return {};
+}
+
+struct WrongAnswer {
+  std::string name, source, reason;
+};
+
+inline void checkAllFail(const std::string& lesson, const std::vector<WrongAnswer>& answers) {
+  const Project project;
+  for (const WrongAnswer& answer : answers) project.write("in/" + answer.name + ".cu", answer.source);
+  const std::string csv = succeed(project.warpscope({"learn", "grade", lesson, "in", "--seed", "7", "--no-isolation"}));
+  for (const WrongAnswer& answer : answers) {
+    const std::string row = rowOf(csv, answer.name + ".cu");
+    CAPTURE(row);
+    CHECK(!contains(row, ",pass,"));
+    CHECK(contains(row, answer.reason));
+  }
 }
 
 }  // namespace warpscope::test

@@ -14,6 +14,9 @@ TEST_CASE("a student copies a teacher's lesson, takes hints, fails, and passes")
   CHECK(fileExists(room.path("twice/README.md")));
   CHECK(!fileExists(room.path("twice/solution.cu")));
   CHECK(!contains(succeed(room.learn({"hint", "twice"})), "Second"));
+  const std::string next = succeed(runWarpscope({"learn", "hint", "--lessons", "../course"}, room.path("twice")));
+  CHECK(next.starts_with("Hint 2 of 2: Second"));
+  CHECK(succeed(room.learn({"hint", "twice"})).starts_with("There are no more hints"));
   CHECK(contains(succeed(room.learn({"hint", "twice", "9"})), "Hint 2 of 2: Second"));
   CHECK(
       contains(succeed(runWarpscope({"learn", "hint", "--lessons", "../course", "2"}, room.path("twice"))), "Second"));
@@ -29,6 +32,14 @@ TEST_CASE("a student copies a teacher's lesson, takes hints, fails, and passes")
   CHECK(succeed(room.warpscope({"run", "twice/twice.cu", "twice/harness.cu"})) == "right one warp\n");
   checkRefused(room.learn({"copy", "twice"}), "is there already and differs");
   CHECK(readFile(room.path("twice/twice.cu")) == kTwiceSolution);
+}
+
+TEST_CASE("clangd finds no error in a lesson's copy") {
+  const Project project;
+  succeed(project.warpscope({"learn", "copy", "reduction"}));
+  project.write("reduction/reduction.cu", lessonFile("09-reduction/solution.cu"));
+  // With a range of lines, it does not go on to try every refactoring at every token.
+  succeed(project.run({"clangd-19", "--check=reduction/reduction.cu", "--check-lines=1"}));
 }
 
 TEST_CASE("verify notices a starter that fails for another reason") {

@@ -5,14 +5,6 @@
 #include "tests/learn/classroom.hpp"
 
 namespace warpscope::test {
-namespace {
-
-std::string withHostCode(std::string_view code) {
-  return "#include <fcntl.h>\n#include <signal.h>\n#include <sys/file.h>\n#include <unistd.h>\n" +
-         replaced(std::string(kTwiceSolution), "twiceKernel<<<", std::string(code) + " twiceKernel<<<");
-}
-
-}  // namespace
 
 TEST_CASE("a submission that hangs, crashes or does not build costs only its own row") {
   const Classroom room;
@@ -36,12 +28,14 @@ TEST_CASE("a submission that hangs, crashes or does not build costs only its own
   room.write("in/z-right/work/Twice.CU", "\xEF\xBB\xBF// Saved on Windows\r\n" + std::string(kTwiceSolution));
 
   const ProcessResult result =
-      room.learn({"grade", "twice", "in", "--csv", "grades.csv", "--timeout", "8", "--seed", "3"});
+      room.learn({"grade", "twice", "in", "--csv", "grades.csv", "--timeout", "8", "--seed", "3", "--no-isolation"});
   CHECK(succeed(result).empty());
   CHECK(contains(result.err, "1 of 11 submissions passed"));
   const std::string csv = readFile(room.path("grades.csv"));
-  CHECK(csv.starts_with("submission,lesson,result,checks_passed,checks,reason,seed,stores per warp\r\n"));
-  CHECK(rowOf(csv, "z-right") == "z-right,twice,pass,6,6,,3,1");
+  CHECK(
+      csv.starts_with("submission,lesson,result,checks_passed,checks,reason,seed,stores per "
+                      "warp,student,id,late,points,max_points\r\n"));
+  CHECK(rowOf(csv, "z-right") == "z-right,twice,pass,6,6,,3,1,z-right,,,100,100");
   const std::pair<const char*, const char*> kRows[] = {{"a-hangs.cu", "timeout,1,6,it was stopped after 8 seconds"},
                                                        {"b-crashes.cu", "host-access on line"},
                                                        {"c-floods.cu", "crash,1,6,it wrote too much output"},
@@ -84,7 +78,7 @@ TEST_CASE("no name becomes a formula in a spreadsheet") {
                                                         {"Zo\xC3\xAB-Ann", "Zo\xC3\xAB-Ann"}};
   room.write("in/.hidden", "");
   for (const auto& [name, cell] : kCells) room.write(fmt::format("in/{}/notes.txt", name), "");
-  const std::string csv = succeed(room.learn({"grade", "twice", "in"}));
+  const std::string csv = succeed(room.learn({"grade", "twice", "in", "--no-isolation"}));
   CHECK(csv.starts_with("\xEF\xBB\xBFsubmission,"));
   CHECK(splitLines(csv).size() == 1 + std::size(kCells));
   for (const auto& [name, cell] : kCells) CHECK(contains(rowOf(csv, cell), ",missing,"));

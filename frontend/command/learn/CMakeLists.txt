@@ -1,4 +1,6 @@
-warpscope_component(learn_command USES cuda_toolchain options viz LIBRARIES nlohmann_json::nlohmann_json)
+find_library(YAML_CPP_LIBRARY yaml-cpp REQUIRED)
+warpscope_component(learn_command USES cuda_toolchain options viz
+                    LIBRARIES nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARY} Threads::Threads)
 warpscope_data(${PROJECT_SOURCE_DIR}/kernels/lessons share/warpscope/lessons)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/warpscope)

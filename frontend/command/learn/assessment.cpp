@@ -28,6 +28,16 @@ const std::string* firstImportWith(const Attempt& attempt, std::initializer_list
   return nullptr;
 }
 
+/// The report is a file, which an answer that opens files or starts programs could replace.
+const std::string* firstImportThatWrites(const Attempt& attempt) {
+  constexpr std::string_view kCalls[] = {"creat",       "execl",   "execlp",   "execv",   "execve", "execvp", "fopen",
+                                         "fopen64",     "freopen", "mprotect", "open",    "open64", "openat", "popen",
+                                         "posix_spawn", "rename",  "renameat", "syscall", "system"};
+  const auto call = std::ranges::find_first_of(attempt.imports, kCalls);
+  return call != attempt.imports.end() ? &*call
+                                       : firstImportWith(attempt, {"basic_ofstream", "basic_fstream", "basic_filebuf"});
+}
+
 bool ranOutOfTime(const Attempt& attempt) {
   const auto isEndless = [](const Finding& f) {
     return f.kind == FindingKind::Timeout || f.kind == FindingKind::Deadlock;
@@ -38,6 +48,7 @@ bool ranOutOfTime(const Attempt& attempt) {
 std::string problemWithRun(const Lesson& lesson, const Attempt& attempt) {
   const ContainedResult& run = attempt.lastStep;
   if (run.timedOut) return fmt::format("it was stopped after {} seconds", lesson.timeLimitSeconds);
+  if (!run.excess.empty()) return "it was stopped for using " + run.excess;
   if (ranOutOfTime(attempt)) return "a kernel did not finish";
   if (run.signal == SIGXFSZ) return "it wrote too much output";
   if (run.signal != 0) return fmt::format("it crashed ({})", strsignal(run.signal));
@@ -64,6 +75,7 @@ std::string problemWithFindings(const Attempt& attempt) {
   if (report.analysis != AnalysisLevel::All || report.uncheckedLaunches() != 0) return "it turns the checks off";
   const std::string* hider = firstImportWith(attempt, {"warpscopeBeginObservation", "warpscopeTakeReport",
                                                        "warpscopeReset", "setenv", "putenv", "dlsym", "dlvsym"});
+  if (hider == nullptr) hider = firstImportThatWrites(attempt);
   return hider != nullptr ? fmt::format("it calls `{}`, which can keep findings from the checker", *hider) : "";
 }
 
@@ -137,6 +149,18 @@ Assessment assess(const Lesson& lesson, const Attempt& attempt) {
   checks.push_back(checkOf(kHostCheck, "Kernels do the work, not the host", problemWithHost(lesson, attempt)));
   for (const Goal& goal : lesson.goals) checks.push_back(checkGoal(goal, attempt));
   return {std::ranges::all_of(checks, &Check::passed) ? Grade::Pass : Grade::Fail, checks};
+}
+
+double shareOfPoints(const Lesson& lesson, const Assessment& assessment) {
+  if (assessment.grade != Grade::Fail) return assessment.grade == Grade::Pass ? 1 : 0;
+  // A starter whose faults the lesson does not state has at least that of its results.
+  size_t mended = lesson.starterFails.empty() ? 1 : 0, failed = 0;
+  for (const Check& check : assessment.checks) {
+    if (!check.passed && std::ranges::count(lesson.goals, check.name, &Goal::name) == 0) return 0;
+    failed += check.passed ? 0 : 1;
+    mended += check.passed && std::ranges::count(lesson.starterFails, check.name) > 0 ? 1 : 0;
+  }
+  return static_cast<double>(mended) / static_cast<double>(mended + failed);
 }
 
 std::string figure(double value) {

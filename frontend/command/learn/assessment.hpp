@@ -35,6 +35,10 @@ size_t checkCount(const Lesson& lesson);
 
 Assessment assess(const Lesson& lesson, const Attempt& attempt);
 
+/// From 0 to 1. A wrong answer earns nothing. A right one earns the share that is done of the checks which it or the
+/// starter fails, so that the unchanged starter earns nothing either.
+double shareOfPoints(const Lesson& lesson, const Assessment& assessment);
+
 /// To four significant digits, and never in exponent form.
 std::string figure(double value);
 

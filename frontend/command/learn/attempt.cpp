@@ -18,7 +18,6 @@ namespace warpscope::learn {
 namespace {
 
 constexpr double kLeastBuildSeconds = 60;
-constexpr uintmax_t kMaxAnswerBytes = 1 << 20;
 
 std::string problemWithFile(const std::string& path) {
   std::error_code error;
@@ -30,6 +29,7 @@ std::string problemWithFile(const std::string& path) {
 /// The compiler's first complaint, without the folder.
 std::string firstError(const ContainedResult& step) {
   if (step.timedOut) return "the compiler did not finish in time";
+  if (!step.excess.empty()) return "the compiler used " + step.excess;
   const std::vector<std::string> lines = splitLines(step.err);
   for (const std::string& line : lines) {
     const size_t error = line.find("error");
@@ -48,10 +48,24 @@ Words symbolsOfType(const std::string& listing, char type) {
   return names;
 }
 
+/// A link that the answer left could lead to what it may not read by itself.
+bool isPlainFile(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored));
+}
+
+std::string readIfPlain(const std::string& path) { return isPlainFile(path) ? tryReadFile(path).value_or("") : ""; }
+
+std::string buildHarness(const Lesson& lesson, Examiner::Purpose purpose) {
+  CompileOptions options;
+  if (purpose == Examiner::Purpose::Reference) options.macros = {"-DWARPSCOPE_HARNESS_REFERENCE"};
+  return readFile(cachedObject({lesson.file("harness.cu")}, options));
+}
+
 /// An answer that ends abruptly may leave anything here.
 std::optional<Report> tryLoadReport(const std::string& path) {
   try {
-    if (std::filesystem::is_regular_file(path)) return loadReport(path);
+    if (isPlainFile(path)) return loadReport(path);
     return std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
@@ -60,8 +74,12 @@ std::optional<Report> tryLoadReport(const std::string& path) {
 
 }  // namespace
 
-Examiner::Examiner(const Lesson& lesson, uint32_t seed)
-    : lesson_(lesson), seed_(seed), harnessObject_(readFile(cachedObject({lesson.file("harness.cu")}, {}))) {
+Examiner::Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose, const Sandbox* sandbox)
+    : lesson_(lesson),
+      seed_(seed),
+      purpose_(purpose),
+      sandbox_(sandbox),
+      harnessObject_(buildHarness(lesson, purpose)) {
   // The user's own settings must not reach the run. An empty variable counts as unset.
   RunOptions checked;
   for (const RunOption& option : runOptionTable()) {
@@ -73,14 +91,14 @@ Examiner::Examiner(const Lesson& lesson, uint32_t seed)
   environment_["WARPSCOPE_CACHE"] = installation::cacheFolder();
 }
 
-Attempt Examiner::examine(const std::string& answerFile) const {
+Attempt Examiner::examine(const std::string& answerFile, const TemporaryFolder& scratch) const {
   Attempt attempt{.buildProblem = problemWithFile(answerFile)};
   if (!attempt.buildProblem.empty()) return attempt;
 
-  const TemporaryFolder scratch;
   const auto warpscope = [&](Words arguments, double seconds, const std::string& folder = {}) {
     arguments.insert(arguments.begin(), installation::program());
-    attempt.lastStep = runContained({std::move(arguments), environment_, folder}, seconds);
+    const Command command{std::move(arguments), environment_, folder};
+    attempt.lastStep = sandbox_ != nullptr ? sandbox_->run(command, seconds, scratch) : runContained(command, seconds);
     return attempt.lastStep.succeeded();
   };
   const auto failed = [&](std::string problem) {
@@ -107,10 +125,13 @@ Attempt Examiner::examine(const std::string& answerFile) const {
   // One job, so that even a racy answer gives the same result for the same seed.
   // A kernel that hangs is stopped before the program is, so that the report can say where.
   const std::string seed = std::to_string(seed_), log = scratch.file("log"), json = scratch.file("report.json");
-  warpscope({"run", "--quiet", "--jobs", "1", "--device", lesson_.device, "--seed", seed, "--timeout",
-             fmt::format("{}", lesson_.timeLimitSeconds / 2), "--json", json, program, "--", seed, log},
-            lesson_.timeLimitSeconds, scratch.path());
-  if (std::filesystem::is_regular_file(log)) attempt.log = parseHarnessLog(tryReadFile(log).value_or(""));
+  const std::string values = scratch.file("values");
+  Words run{"run", "--quiet", "--jobs", "1", "--device", lesson_.device, "--seed", seed, "--json", json};
+  if (purpose_ == Purpose::Reference) append(run, {"--analysis", "off"});
+  append(run, {"--timeout", fmt::format("{}", lesson_.timeLimitSeconds / 2), program, "--", seed, log});
+  if (purpose_ != Purpose::Check) run.push_back(values);
+  warpscope(run, lesson_.timeLimitSeconds, scratch.path());
+  attempt.log = parseHarnessLog(readIfPlain(log), readIfPlain(values));
   attempt.report = tryLoadReport(json);
   return attempt;
 }

@@ -8,9 +8,12 @@
 #include "frontend/command/learn/contained_run.hpp"
 #include "frontend/command/learn/harness_log.hpp"
 #include "frontend/command/learn/lesson.hpp"
+#include "frontend/command/learn/sandbox.hpp"
 #include "sim/report/report.hpp"
 
 namespace warpscope::learn {
+
+inline constexpr uintmax_t kMaxAnswerBytes = 1 << 20;
 
 /// What happened when an answer was built and run.
 struct Attempt {
@@ -24,14 +27,20 @@ struct Attempt {
 /// Builds answers with the lesson's own harness, and runs them in the same conditions on every machine.
 class Examiner {
  public:
-  /// Throws InputError if the lesson itself is at fault.
-  Examiner(const Lesson& lesson, uint32_t seed);
+  /// A reference run only gathers what the harness expects.
+  enum class Purpose { Check, Grade, Reference };
 
-  Attempt examine(const std::string& answerFile) const;
+  /// Throws InputError if the lesson itself is at fault.
+  Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose = Purpose::Check, const Sandbox* sandbox = nullptr);
+
+  /// With a sandbox, the answer must lie in `scratch`.
+  Attempt examine(const std::string& answerFile, const TemporaryFolder& scratch = TemporaryFolder()) const;
 
  private:
   const Lesson& lesson_;
   uint32_t seed_;
+  Purpose purpose_;
+  const Sandbox* sandbox_;
   std::string harnessObject_;  ///< Its bytes, since the cache may drop the file during a long grading.
   std::map<std::string, std::string> environment_;
 };

@@ -15,6 +15,14 @@ struct Options {
   std::optional<unsigned> hints;
   std::optional<uint32_t> seed;
   std::optional<double> timeLimitSeconds;
+
+  // Only for grading.
+  std::string feedback, gradescope;  ///< A folder and a file to write; empty for none.
+  double points = 100;
+  std::optional<unsigned> jobs;
+  unsigned memoryMebibytes = 4096;
+  bool noIsolation = false;
+  std::string user;
 };
 
 void list(const Options& options);

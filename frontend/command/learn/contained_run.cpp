@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "frontend/command/learn/usage.hpp"
 #include "frontend/system/files.hpp"
 #include "sim/base/error.hpp"
 
@@ -33,6 +34,7 @@ void lowerLimit(int resource, rlim_t most) {
 /// Leads a session of its own, so that one signal reaches all that the command starts.
 [[noreturn]] void supervise(const Command& command, const TemporaryFolder& scratch) {
   setsid();
+  closefrom(STDERR_FILENO + 1);  // Another thread may have another student's file open.
   std::signal(SIGTERM, [](int /*signal*/) { kill(0, SIGKILL); });
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   lowerLimit(RLIMIT_FSIZE, kMaxFileBytes);
@@ -50,14 +52,19 @@ void lowerLimit(int resource, rlim_t most) {
   }
 }
 
-/// Leaves the process unreaped, so that its id cannot pass to another.
-bool endsWithin(pid_t process, double seconds) {
+/// Returns when the process has ended or must be stopped. Leaves it unreaped, so that its id cannot pass to another.
+ContainedResult watch(pid_t process, double seconds, const std::optional<Quota>& quota) {
+  constexpr unsigned kPollsForEachAudit = 50;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-  for (siginfo_t info{}; waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
+  ContainedResult result;
+  for (unsigned poll = 1; !result.timedOut && result.excess.empty(); ++poll) {
+    siginfo_t info{};
+    if (waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) break;
+    result.timedOut = std::chrono::steady_clock::now() > deadline;
+    if (quota && poll % kPollsForEachAudit == 0) result.excess = excessOf(process, *quota);
     usleep(2000);
   }
-  return true;
+  return result;
 }
 
 std::string startOfFile(const std::string& path) {
@@ -69,7 +76,7 @@ std::string startOfFile(const std::string& path) {
 
 }  // namespace
 
-ContainedResult runContained(Command command, double seconds) {
+ContainedResult runContained(Command command, double seconds, const std::optional<Quota>& quota) {
   const TemporaryFolder scratch;
   command.captureOutput = false;
   command.environment["TMPDIR"] = scratch.path();  // What is killed cannot tidy up.
@@ -77,14 +84,16 @@ ContainedResult runContained(Command command, double seconds) {
   if (leader < 0) throw InputError(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (leader == 0) supervise(command, scratch);
 
-  const bool ended = endsWithin(leader, seconds);
+  ContainedResult result = watch(leader, seconds, quota);
   kill(leader, SIGKILL);
   kill(-leader, SIGKILL);
   int status = 0;
   waitpid(leader, &status, 0);
-  status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-  const int signal = status > 128 && status < 128 + NSIG ? status - 128 : 0;
-  return {{status, signal, startOfFile(scratch.file("out")), startOfFile(scratch.file("err"))}, !ended};
+  result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  result.signal = result.status > 128 && result.status < 128 + NSIG ? result.status - 128 : 0;
+  result.out = startOfFile(scratch.file("out"));
+  result.err = startOfFile(scratch.file("err"));
+  return result;
 }
 
 }  // namespace warpscope::learn

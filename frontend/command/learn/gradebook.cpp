@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "viz/page.hpp"
 
@@ -28,14 +29,17 @@ std::string csvCell(std::string_view text) {
 
 OutputKind Gradebook::kind() { return kindOpeningWith("a table of grades", "submission,lesson,result,checks_passed,"); }
 
-Gradebook::Gradebook(const Lesson& lesson, uint32_t seed) : lesson_(lesson), seed_(seed) {
+Gradebook::Gradebook(const Lesson& lesson, uint32_t seed, double mostPoints)
+    : lesson_(lesson), seed_(seed), mostPoints_(mostPoints) {
   std::vector<std::string> header{"submission", "lesson", "result", "checks_passed", "checks", "reason", "seed"};
   for (const Goal& goal : lesson.goals) header.push_back(goal.per.empty() ? goal.name : goal.name + " per " + goal.per);
+  header.insert(header.end(), {"student", "id", "late", "points", "max_points"});
   addRow(header);
 }
 
-void Gradebook::add(const std::string& submission, const Assessment& assessment) {
-  std::vector<std::string> row{submission,
+void Gradebook::add(const Student& student, const Mark& mark) {
+  const Assessment& assessment = mark.assessment;
+  std::vector<std::string> row{std::filesystem::path(mark.upload.path).filename(),
                                lesson_.name,
                                std::string(nameOf(assessment.grade)),
                                std::to_string(assessment.passed()),
@@ -46,6 +50,8 @@ void Gradebook::add(const std::string& submission, const Assessment& assessment)
     const auto check = std::ranges::find(assessment.checks, goal.name, &Check::name);
     row.push_back(check != assessment.checks.end() && check->value ? figure(*check->value) : "");
   }
+  row.insert(row.end(),
+             {student.name, student.id, mark.upload.isLate ? "yes" : "", figure(mark.points), figure(mostPoints_)});
   addRow(row);
 }
 

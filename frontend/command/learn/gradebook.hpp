@@ -5,18 +5,27 @@
 #include <vector>
 
 #include "frontend/command/learn/assessment.hpp"
+#include "frontend/command/learn/submissions.hpp"
 #include "frontend/system/output_file.hpp"
 
 namespace warpscope::learn {
 
-/// A table with a row for each submission, in CSV that a spreadsheet can open without running any of it.
+/// What became of one submission.
+struct Mark {
+  Upload upload;
+  Assessment assessment;
+  double points = 0;
+  std::string feedback;
+};
+
+/// A table with a row for each student, in CSV that a spreadsheet can open without running any of it.
 class Gradebook {
  public:
   static OutputKind kind();
 
-  Gradebook(const Lesson& lesson, uint32_t seed);
+  Gradebook(const Lesson& lesson, uint32_t seed, double mostPoints);
 
-  void add(const std::string& submission, const Assessment& assessment);
+  void add(const Student& student, const Mark& mark);
   std::string csv() const;
 
  private:
@@ -24,6 +33,7 @@ class Gradebook {
 
   const Lesson& lesson_;
   uint32_t seed_;
+  double mostPoints_;
   std::string rows_;
 };
 

@@ -1,6 +1,8 @@
 #include "frontend/command/learn/harness_log.hpp"
 
 #include <cstdlib>
+#include <cstring>
+#include <span>
 
 #include "sim/base/text_file.hpp"
 
@@ -12,10 +14,26 @@ std::pair<std::string, std::string> splitFirstWord(const std::string& line) {
   return {line.substr(0, space), space == std::string::npos ? "" : line.substr(space + 1)};
 }
 
+/// Each record is doubles: a count, a tolerance, and that many values.
+std::vector<ShownValues> parseShownValues(std::string_view bytes) {
+  constexpr size_t kMostRecords = 1 << 20;
+  std::vector<double> all(bytes.size() / sizeof(double));
+  if (!all.empty()) std::memcpy(all.data(), bytes.data(), all.size() * sizeof(double));
+  std::vector<ShownValues> shown;
+  for (std::span<const double> rest = all; rest.size() >= 2 && shown.size() < kMostRecords;) {
+    const bool isWhole = rest[0] >= 0 && rest[0] <= static_cast<double>(rest.size() - 2);
+    if (!isWhole) break;
+    const auto values = rest.subspan(2, static_cast<size_t>(rest[0]));
+    shown.push_back({rest[1], {values.begin(), values.end()}});
+    rest = rest.subspan(2 + values.size());
+  }
+  return shown;
+}
+
 }  // namespace
 
-HarnessLog parseHarnessLog(std::string_view text) {
-  HarnessLog log;
+HarnessLog parseHarnessLog(std::string_view text, std::string_view values) {
+  HarnessLog log{.shown = parseShownValues(values)};
   for (const std::string& line : splitLines(text)) {
     const auto [word, rest] = splitFirstWord(line);
     const double amount = std::strtod(rest.c_str(), nullptr);

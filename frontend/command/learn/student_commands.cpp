@@ -5,8 +5,10 @@
 #include <filesystem>
 
 #include "frontend/command/learn/assessment_text.hpp"
+#include "frontend/command/learn/editor_settings.hpp"
 #include "frontend/command/learn/options.hpp"
 #include "frontend/system/files.hpp"
+#include "frontend/system/installation.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/text_file.hpp"
@@ -80,6 +82,14 @@ bool holds(const std::string& path, const std::string& content) {
   return fs::file_size(path) == content.size() && tryReadFile(path) == content;
 }
 
+/// Holds how many hints were given for the answer in `folder`. Losing it only starts them again.
+std::string hintCountFile(const Lesson& lesson, const fs::path& folder) {
+  const fs::path counts = installation::cacheFolder() + "/hints";
+  std::error_code ignored;
+  fs::create_directory(counts, ignored);
+  return counts / contentHash(lesson.name + '/' + fs::weakly_canonical(fs::absolute(folder), ignored).string());
+}
+
 }  // namespace
 
 void list(const Options& options) {
@@ -120,6 +130,8 @@ void copy(const Options& options) {
   fs::create_directories(folder, error);
   if (error) throw InputError(fmt::format("cannot create '{}': {}", folder.string(), error.message()));
   for (const auto& [path, content] : files) writeFileAtomically(path, content);
+  if (!fileExists(folder / ".clangd")) writeFileAtomically(folder / ".clangd", clangdSettings());
+  fs::remove(hintCountFile(lesson, folder), error);
 
   const std::string answer = folder / lesson.answerName(), check = commandFor("check", lesson, options);
   Page page = newPage();
@@ -133,15 +145,25 @@ void copy(const Options& options) {
 void hint(const Options& asked) {
   const Options options = withLoneNumberAsCount(asked);
   const Lesson lesson = lessonOf(options);
-  const size_t shown = std::min<size_t>(options.hints.value_or(1), lesson.hints.size());
+  const bool isCopyBelow = !fileExists(lesson.answerName()) && fileExists(lesson.name + '/' + lesson.answerName());
+  const std::string countFile = hintCountFile(lesson, isCopyBelow ? lesson.name : ".");
+  const size_t all = lesson.hints.size();
+  const size_t given = std::min<size_t>(all, std::strtoul(tryReadFile(countFile).value_or("").c_str(), nullptr, 10));
+  const size_t first = options.hints ? 0 : given, end = std::min<size_t>(all, options.hints.value_or(given + 1));
   Page page = newPage();
-  for (size_t i = 0; i < shown; ++i) {
-    page.add(fmt::format("Hint {} of {}: ", i + 1, lesson.hints.size()), Style::Bold);
+  for (size_t i = first; i < end; ++i) {
+    page.add(fmt::format("Hint {} of {}: ", i + 1, all), Style::Bold);
     page.addWrapped(lesson.hints[i]).endLine().endLine();
   }
-  page.addWrapped(shown < lesson.hints.size()
-                      ? fmt::format("For another: `{} {}`", commandFor("hint", lesson, options), shown + 1)
-                      : fmt::format("There are no {}hints.", shown > 0 ? "more " : ""));
+  writeFileAtomically(countFile, std::to_string(end));
+  const std::string command = commandFor("hint", lesson, options);
+  if (end < all) {
+    page.addWrapped(fmt::format("For another: `{}`", command));
+  } else if (first > 0) {
+    page.addWrapped(fmt::format("There are no more hints. To read them all again: `{} {}`", command, all));
+  } else {
+    page.addWrapped(all > 0 ? "There are no more hints." : "There are no hints.");
+  }
   print(page.endLine().text());
 }
 

@@ -1,71 +1,157 @@
 #include "frontend/command/learn/submissions.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
+#include <regex>
+#include <set>
 
+#include "frontend/command/learn/archives.hpp"
+#include "frontend/command/learn/file_names.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/stable_sort.hpp"
 
 namespace warpscope::learn {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool equalsAnyCase(const fs::path& part, const std::string& name) {
-  return strcasecmp(part.c_str(), name.c_str()) == 0;
+constexpr std::string_view kGradescopeIndex = "submission_metadata.yml";
+
+struct Handed {
+  Student student;
+  Upload upload;
+};
+
+/// "Ada Lovelace_4711_assignsubmission_file_" is a folder, or the start of a file's name.
+std::optional<Handed> fromMoodle(const fs::path& path) {
+  static const std::regex kName(R"((.*?)_(?:(\d+)_)?assign(?:submission|feedback)_[a-z]+_?(.*))");
+  const std::string name = path.filename();
+  std::smatch parts;
+  if (!std::regex_match(name, parts, kName)) return std::nullopt;
+  return Handed{{parts[1], parts[2]}, {path, parts[3]}};
 }
 
-/// What editors and archivers leave beside a student's work.
-bool isClutter(const fs::path& path) {
-  return path.filename().string().starts_with('.') || path.filename() == "__MACOSX" || path.filename() == "harness.cu";
+/// "lovelaceada_LATE_4711_90210_answer-1.cu" has the numbers of the user and of the upload. Canvas adds the "-1" to a
+/// name that the student has used before. Text that was typed in has no number of its own.
+std::optional<Handed> fromCanvas(const fs::path& path) {
+  static const std::regex kName(R"((?:(.*?)_)??(late_)?(\d+)_(?:(\d{1,18})_(.+)|(?:text|link)\.html))",
+                                std::regex::icase),
+      kRepeat(R"(-\d{1,3}(\.\w+)$)");
+  const std::string name = path.filename();
+  std::smatch parts;
+  if (!std::regex_match(name, parts, kName)) return std::nullopt;
+  return Handed{{parts[1].matched ? parts[1] : parts[3], parts[3]},
+                {path, std::regex_replace(parts[5].str(), kRepeat, "$1"), parts[4].matched ? std::stoll(parts[4]) : 0,
+                 parts[2].matched}};
 }
 
-Submission submissionIn(const Lesson& lesson, const fs::path& folder) {
-  std::vector<std::string> sources, named;
+std::optional<Handed> fromExport(const fs::path& path) {
+  std::optional<Handed> handed = fromMoodle(path);
+  return handed ? handed : fromCanvas(path);
+}
+
+Handed fromPlainName(const fs::path& path, bool isFolder) {
+  const Original original = originalOf(path.filename(), isFolder);
+  return {{original.stem, ""}, {path, path.filename(), original.copy}};
+}
+
+std::vector<fs::path> entriesOf(const fs::path& folder) {
+  std::vector<fs::path> entries;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const fs::path& path = entry->path();
-    if (isClutter(path)) {
-      entry.disable_recursion_pending();
-    } else if (equalsAnyCase(path.extension(), ".cu")) {
-      sources.push_back(path.lexically_relative(folder));
-      if (equalsAnyCase(path.filename(), lesson.answerName())) named.push_back(sources.back());
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (!isClutter(entry.path())) entries.push_back(entry.path());
+  }
+  if (error) throw InputError(fmt::format("cannot read '{}': {}", folder.string(), error.message()));
+  std::ranges::sort(entries);
+  return entries;
+}
+
+/// Each "submission_4711" folder has an entry in the index. A student who is in several counts in the latest.
+std::vector<Submission> readGradescope(const fs::path& folder) {
+  const std::string indexPath = folder / kGradescopeIndex;
+  std::map<std::pair<size_t, std::string>, std::vector<Student>, std::greater<>> latestFirst;
+  for (const fs::path& entry : entriesOf(folder)) {
+    const std::string name = entry.filename();
+    if (fs::is_directory(entry)) latestFirst[{name.size(), name}] = {};
+  }
+  try {
+    for (const auto& entry : YAML::Load(readFile(indexPath))) {
+      const std::string name = fs::path(entry.first.as<std::string>()).filename();
+      for (const YAML::Node& submitter : entry.second[":submitters"]) {
+        const auto text = [&](const char* key) {
+          return submitter[key] && submitter[key].IsScalar() ? submitter[key].Scalar() : "";
+        };
+        latestFirst[{name.size(), name}].push_back(
+            {text(":name"), text(":sid").empty() ? text(":email") : text(":sid")});
+      }
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("{}: {}", indexPath, error.what()));
+  }
+  std::vector<Submission> all;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (auto& [key, students] : latestFirst) {
+    if (students.empty()) students.push_back({key.second, ""});
+    std::erase_if(students, [&](const Student& student) { return !seen.emplace(student.name, student.id).second; });
+    if (!students.empty()) all.push_back({students, {{folder / key.second, key.second}}});
+  }
+  std::ranges::sort(all, {}, [](const Submission& submission) { return submission.students[0].name; });
+  return all;
+}
+
+Submissions readByNames(const fs::path& folder) {
+  const std::vector<fs::path> entries = entriesOf(folder);
+  const bool isExport = std::ranges::any_of(entries, [](const fs::path& path) { return fromExport(path).has_value(); });
+  Submissions found;
+  std::map<std::pair<std::string, std::string>, Submission> byStudent;
+  std::error_code ignored;
+  for (const fs::path& path : entries) {
+    const bool isFolder = fs::is_directory(path, ignored);
+    std::optional<Handed> handed = fromExport(path);
+    if (!handed && (path.filename() == "harness.cu" || lowerCase(path.extension()) == ".csv")) continue;
+    if (!handed && isHeader(path)) {
+      found.sharedHeaders.push_back(path);
+    } else if (!handed && isExport && !isFolder && !isCudaSource(path)) {
+      found.passedOver.push_back(path.filename());
+    } else {
+      // A student who sent a file of the wrong kind must not drop off the list.
+      if (!handed) handed = fromPlainName(path, isFolder);
+      Submission& submission = byStudent[{handed->student.name, handed->student.id}];
+      submission.students = {handed->student};
+      submission.uploads.push_back(handed->upload);
     }
   }
-  const std::string name = folder.filename();
-  if (error) return {name, "", fmt::format("the folder cannot be read: {}", error.message())};
-  std::vector<std::string>& candidates = named.empty() ? sources : named;
-  if (candidates.size() == 1) return {name, folder / candidates[0]};
-  if (candidates.empty()) return {name, "", "there is no .cu file"};
-  std::ranges::sort(candidates);
-  return {name, "",
-          fmt::format("there should be one {}, and there are {}", lesson.answerName(), fmt::join(candidates, ", "))};
+  found.all.reserve(byStudent.size());
+  for (auto& [key, submission] : byStudent) {
+    stableSortBy(submission.uploads, &Upload::order);
+    found.all.push_back(std::move(submission));
+  }
+  return found;
+}
+
+/// An archive often has one folder around everything, and so has Gradescope's export when it is unpacked.
+fs::path withoutWrapper(const fs::path& folder, bool wasArchive) {
+  const std::vector<fs::path> entries = entriesOf(folder);
+  if (entries.size() != 1 || !fs::is_directory(entries[0])) return folder;
+  return fileExists(entries[0] / kGradescopeIndex) || (wasArchive && !fromMoodle(entries[0])) ? entries[0] : folder;
 }
 
 }  // namespace
 
-std::vector<Submission> findSubmissions(const Lesson& lesson, const std::string& folder) {
-  std::vector<Submission> submissions;
-  std::error_code error, ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const fs::path& path = entry.path();
-    const std::string name = path.filename();
-    if (isClutter(path) || equalsAnyCase(path.extension(), ".csv")) continue;
-    if (entry.is_directory(ignored)) {
-      submissions.push_back(submissionIn(lesson, path));
-    } else if (equalsAnyCase(path.extension(), ".cu")) {
-      submissions.push_back({name, path});
-    } else {
-      // A student who sent an archive must not drop off the list.
-      submissions.push_back({name, "", "it is neither a .cu file nor a folder"});
-    }
+Submissions findSubmissions(const std::string& place, const TemporaryFolder& scratch) {
+  std::error_code ignored;
+  const bool wasArchive = isArchive(place) && fs::is_regular_file(place, ignored);
+  if (wasArchive) {
+    const std::string problem = unpack(absolutePath(place), scratch, nullptr);
+    if (!problem.empty()) throw InputError(fmt::format("cannot unpack '{}': {}", place, problem));
   }
-  if (error) throw InputError(fmt::format("cannot read '{}': {}", folder, error.message()));
-  if (submissions.empty()) throw InputError(fmt::format("'{}' has no .cu file and no subfolder", folder));
-  std::ranges::sort(submissions, {}, &Submission::name);
-  return submissions;
+  const fs::path folder = withoutWrapper(wasArchive ? scratch.file(kUnpacked) : place, wasArchive);
+  Submissions found = fileExists(folder / kGradescopeIndex) ? Submissions{readGradescope(folder)} : readByNames(folder);
+  if (found.all.empty()) throw InputError(fmt::format("'{}' has no .cu file and no subfolder", place));
+  return found;
 }
 
 }  // namespace warpscope::learn

@@ -31,7 +31,8 @@ void runCases();
 namespace {
 
 unsigned long long randomState = 1;
-FILE* checkerLog = nullptr;  // Null when the program is run by hand.
+FILE* checkerLog = nullptr;     // Null when the program is run by hand.
+FILE* checkerValues = nullptr;  // Null unless the answer is being graded.
 bool anyCaseFailed = false;
 
 /// Formats as printf does.
@@ -72,8 +73,25 @@ inline void report(const std::string& name, const std::string& problem) {
   anyCaseFailed |= !problem.empty();
 }
 
+/// A grader compares the results by itself, with what a run of the teacher's own code expected.
+template <class T>
+void showGrader([[maybe_unused]] const std::vector<T>& got, [[maybe_unused]] const std::vector<T>& expected,
+                double tolerance) {
+  if (checkerValues == nullptr) return;
+#ifdef WARPSCOPE_HARNESS_REFERENCE
+  const std::vector<T>& shown = expected;
+#else
+  const std::vector<T>& shown = got;
+#endif
+  std::vector<double> record{static_cast<double>(shown.size()), tolerance};
+  for (const T& value : shown) record.push_back(1.0 * value);
+  std::fwrite(record.data(), sizeof(double), record.size(), checkerValues);
+  std::fflush(checkerValues);
+}
+
 template <class T>
 void expect(const std::string& name, const std::vector<T>& got, const std::vector<T>& expected, double tolerance = 0) {
+  showGrader(got, expected, tolerance);
   if (got.size() != expected.size()) return report(name, text("%zu elements, not %zu", got.size(), expected.size()));
   size_t wrong = 0, first = 0;
   for (size_t i = 0; i < got.size(); ++i) {
@@ -125,10 +143,11 @@ class Array {
 }  // namespace
 }  // namespace harness
 
-/// Takes a seed for the inputs, and from the checker a file for the results.
+/// Takes a seed for the inputs, and from the checker a file for the verdicts and one for the values.
 int main(int argc, char** argv) {
   if (argc > 1) harness::randomState = std::strtoull(argv[1], nullptr, 10);
   if (argc > 2) harness::checkerLog = std::fopen(argv[2], "w");
+  if (argc > 3) harness::checkerValues = std::fopen(argv[3], "wb");
   harness::number(0, 0);  // Small seeds would all start alike.
   harness::runCases();
   harness::tellChecker("done");

@@ -1,32 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <set>
 
 #include "frontend/command/learn/assessment_text.hpp"
-#include "frontend/command/learn/gradebook.hpp"
 #include "frontend/command/learn/options.hpp"
-#include "frontend/command/learn/submissions.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/text.hpp"
 
 namespace warpscope::learn {
 namespace {
-
-Assessment withOnlyProblem(Grade grade, std::string problem) {
-  return {grade, {{.name = std::string(kBuildCheck), .detail = std::move(problem)}}};
-}
-
-/// Whatever goes wrong with one submission ends up in its own row.
-Assessment assessSubmission(const Submission& submission, const Lesson& lesson, const Examiner& examiner) {
-  if (submission.file.empty()) return withOnlyProblem(Grade::Missing, submission.problem);
-  try {
-    return assess(lesson, examiner.examine(submission.file));
-  } catch (const std::exception& error) {
-    return withOnlyProblem(Grade::Crash, fmt::format("it could not be checked: {}", error.what()));
-  }
-}
 
 std::set<std::string> failedChecks(const Assessment& assessment) {
   std::set<std::string> names;
@@ -60,27 +42,6 @@ bool verifyLesson(const Lesson& lesson, uint32_t seed) {
 }
 
 }  // namespace
-
-void grade(const Options& options) {
-  const Lesson lesson = lessonOf(options);
-  const OutputFile table(options.csv.empty() ? "-" : options.csv, Gradebook::kind());
-  const std::vector<Submission> submissions = findSubmissions(lesson, options.path);
-
-  table.discardEarlier();
-  const uint32_t seed = seedOf(options);
-  const Examiner examiner(lesson, seed);
-  Gradebook gradebook(lesson, seed);
-  size_t done = 0, passed = 0;
-  for (const Submission& submission : submissions) {
-    const Assessment assessment = assessSubmission(submission, lesson, examiner);
-    gradebook.add(submission.name, assessment);
-    passed += assessment.grade == Grade::Pass ? 1 : 0;
-    fmt::print(stderr, "[{}/{}] {}: {}\n", ++done, submissions.size(), printable(submission.name),
-               nameOf(assessment.grade));
-  }
-  table.write(gradebook.csv());
-  fmt::print(stderr, "{} of {} passed\n", passed, counted(submissions.size(), "submission"));
-}
 
 bool verify(const Options& options) {
   const uint32_t seed = seedOf(options);
