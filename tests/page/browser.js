@@ -47,7 +47,7 @@ export async function withPage(browser, file, use) {
   tab.on('console', (message) => problems.push(message.text()));
   tab.on(
     'request',
-    (request) => request.url().startsWith(url) || request.url() === 'data:,' || problems.push(request.url()),
+    (request) => request.url().startsWith(url) || /^(data|about):/.test(request.url()) || problems.push(request.url()),
   );
   try {
     await tab.goto(url);

@@ -3,7 +3,7 @@
 import {startBrowser, startFirefox} from './browser.js';
 import {testFigures} from './figures.js';
 import {testLayout} from './layout.js';
-import {testPlaces} from './places.js';
+import {testInFrame, testPlaces} from './places.js';
 import {TOUR, warpscope} from './project.js';
 import {testValues} from './values.js';
 
@@ -16,6 +16,7 @@ for (const [name, start] of Object.entries({Chromium: startBrowser, Firefox: sta
     if (name === 'Chromium') await testFigures(browser);
     if (name === 'Chromium') await testValues(browser);
     await testPlaces(browser, name);
+    await testInFrame(browser, name);
     await testLayout(browser, name);
   } finally {
     await browser.close();

@@ -1,9 +1,12 @@
 // Links lead where they say, and a view is found again as it was left.
 
 import assert from 'node:assert/strict';
+import {readFileSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
 import {test} from 'node:test';
 
 import {VIEWS, countOf, navigate, show, textOf, withPage} from './browser.js';
+import {FOLDER} from './project.js';
 
 /** @typedef {import('./browser.js').Tab} Tab */
 
@@ -96,4 +99,19 @@ export function testPlaces(browser, name) {
       }
     });
   });
+}
+
+/** A notebook shows the page in such a frame, where a plain link would lead to the notebook's own address. @param {import('playwright-core').Browser} browser @param {string} name */
+export function testInFrame(browser, name) {
+  const page = readFileSync(join(FOLDER, 'tour.html'), 'utf8').replaceAll('&', '&amp;').replaceAll('"', '&quot;');
+  const frame = `<iframe sandbox="allow-scripts" width="900" height="700" srcdoc="${page}"></iframe>`;
+  writeFileSync(
+    join(FOLDER, 'framed.html'),
+    `<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">${frame}`,
+  );
+  return test(`${name}: the page works in a notebook’s frame`, () =>
+    withPage(browser, 'framed.html', async (tab) => {
+      await tab.frames()[1].click('#tab-warps');
+      await tab.frames()[1].waitForSelector('.lane');
+    }));
 }

@@ -148,7 +148,9 @@ function render() {
   view = tab.show(context);
   fill(main, view.element);
   view.shown?.();
-  ((focused && document.getElementById(focused)) || main).focus({preventScroll: true});
+  // In a notebook's frame, the keyboard stays with the cell until the page is clicked.
+  if (window === parent || document.hasFocus())
+    ((focused && document.getElementById(focused)) || main).focus({preventScroll: true});
   scrollTo(0, scroll ?? (viewBefore === tab.id ? scrollBefore : 0));
 
   /** @param {number} by */

@@ -5,6 +5,7 @@
     assert report.has_no_bank_conflicts()
 """
 
+from warpscope.notebook import load_ipython_extension
 from warpscope.testing import Finding, Report, Verdict, launch, observe
 
-__all__ = ["Finding", "Report", "Verdict", "launch", "observe"]
+__all__ = ["Finding", "Report", "Verdict", "launch", "load_ipython_extension", "observe"]
