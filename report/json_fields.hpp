@@ -194,6 +194,7 @@ void fields(auto& io, Is<DeviceSummary> auto& device) {
   io.field("timing_measured", device.timingMeasured);
   io.sparse("pinned_bytes_per_second", device.pinnedBytesPerSecond);
   io.sparse("copy_overhead_seconds", device.copyOverheadSeconds);
+  io.sparse("tensor_flops_per_second", device.tensorFlopsPerSecond);
   io.sparse("limits", device.limits);
 }
 

@@ -21,7 +21,6 @@ struct Roofline {
 
   /// "fp32", "fp64" or "tensor"
   std::string_view pipeName() const;
-  bool isFp64 = pipe == Pipe::Fp64;
   bool isUnderMemoryRoof() const { return flopsPerByte < ridgeFlopsPerByte; }
 };
 

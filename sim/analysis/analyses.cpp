@@ -12,6 +12,7 @@ struct Registration {
 constexpr Registration kAnalyses[] = {
     {AnalysisLevel::Counters, countInstructions},
     {AnalysisLevel::Counters, countAccesses},
+    {AnalysisLevel::Counters, countAsyncCopies},
     {AnalysisLevel::All, checkBarriers},
     {AnalysisLevel::All, checkRaces},
     {AnalysisLevel::All, checkInitialization},
@@ -19,6 +20,8 @@ constexpr Registration kAnalyses[] = {
     {AnalysisLevel::All, checkMbarrierWords},
     {AnalysisLevel::All, checkBlockLifetimes},
     {AnalysisLevel::All, checkRegisterPool},
+    {AnalysisLevel::All, checkTiles},
+    {AnalysisLevel::All, checkAccumulators},
     {AnalysisLevel::All, checkForbiddenAccesses},
     {AnalysisLevel::All, checkRestrictedArguments},
     {AnalysisLevel::All, checkDynamicArrays},

@@ -8,6 +8,7 @@ namespace warpscope {
 
 std::unique_ptr<Analysis> countInstructions(const Launch& launch);
 std::unique_ptr<Analysis> countAccesses(const Launch& launch);
+std::unique_ptr<Analysis> countAsyncCopies(const Launch& launch);
 std::unique_ptr<Analysis> checkBarriers(const Launch& launch);
 std::unique_ptr<Analysis> checkRaces(const Launch& launch);
 std::unique_ptr<Analysis> checkInitialization(const Launch& launch);
@@ -16,6 +17,8 @@ std::unique_ptr<Analysis> checkMbarrierWords(const Launch& launch);
 std::unique_ptr<Analysis> checkBlockLifetimes(const Launch& launch);
 std::unique_ptr<Analysis> checkRegisterPool(const Launch& launch);
 std::unique_ptr<Analysis> checkGroupCopies(const Launch& launch);
+std::unique_ptr<Analysis> checkTiles(const Launch& launch);
+std::unique_ptr<Analysis> checkAccumulators(const Launch& launch);
 std::unique_ptr<Analysis> checkForbiddenAccesses(const Launch& launch);
 std::unique_ptr<Analysis> checkRestrictedArguments(const Launch& launch);
 std::unique_ptr<Analysis> checkDynamicArrays(const Launch& launch);

@@ -89,7 +89,8 @@ void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& re
   if (const auto found = cureForBottleneck(kernel, report)) out.field("cure", found->cure);
   if (const auto roofline = rooflineOf(kernel, report.device)) {
     out.object("roofline", [&] {
-      out.field("is_fp64", roofline->isFp64);
+      out.field("pipe", roofline->pipeName());
+      out.field("peak_flops_per_second", roofline->peakFlopsPerSecond);
       out.field("flops_per_byte", roofline->flopsPerByte);
       out.field("flops_per_second", roofline->flopsPerSecond);
       out.field("roof_flops_per_second", roofline->roofFlopsPerSecond);

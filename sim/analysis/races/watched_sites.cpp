@@ -3,9 +3,11 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "sim/analysis/block_barrier.hpp"
 #include "sim/ptx/barrier_flags.hpp"
+#include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope::races {
@@ -72,6 +74,8 @@ ArrayKey allocationOfArgument(const Launch& launch, const ptx::Origin& origin) {
 
 Reach reachOf(const Launch& launch, const ptx::Site& site) {
   if (site.instruction->hoisted) return {};
+  // Tiles have a check of their own.
+  if (site.space == Space::Shared && ptx::isEngineAccess(*site.instruction)) return {};
   const ptx::Origin& origin = site.origin;
   Reach reach{kAnyArray, kAnyArray};
   if (origin.pointerOffset) {
@@ -147,6 +151,7 @@ std::vector<SiteWatch> watchedSites(const Launch& launch) {
     SiteWatch& watch = watches[site.index];
     const Reach& reach = reaches[site.index];
     watch.inGlobal = reach.global && hasRival(watch, global.of(*reach.global));
+    if (ptx::isEngineAccess(*site.instruction)) watch.byEngine = std::exchange(watch.inGlobal, false);
     watch.inShared = reach.shared && hasRival(watch, phaseUsages[site.index]->of(*reach.shared));
   }
   return watches;

@@ -8,6 +8,7 @@ import {capital, counted, grouped, prose, words} from './format.js';
 import {WARP_SIZE, lanesOf, positionText} from './lanes.js';
 import {recall, remember} from './route.js';
 import {queuePicture, sectorPicture} from './sector_picture.js';
+import {movesChunks, tilePicture} from './tile_picture.js';
 
 /**
  * @typedef {object} PictureOptions
@@ -86,5 +87,6 @@ export function accessPanel(run, access, introduction, prefix = '') {
     h('summary', '', 'Each lane’s address'),
     addresses,
   );
-  return {element: panel(title, [verdict, aside], h('div', 'body', introduction, element, details)), keys};
+  const tile = movesChunks(access) && tilePicture(access, prefix);
+  return {element: panel(title, [verdict, aside], h('div', 'body', introduction, element, tile, details)), keys};
 }

@@ -7,7 +7,7 @@ export const BANKS = 32;
 export const BANK_BYTES = 4;
 const WAVEFRONT_BYTES = BANKS * BANK_BYTES;
 
-/** @typedef {Pick<Access, 'operation' | 'bytes' | 'lanes' | 'offsets' | 'array_phase'>} WarpRequest */
+/** @typedef {Pick<Access, 'operation' | 'bytes' | 'lanes' | 'offsets' | 'array_phase' | 'moves_matrix'>} WarpRequest */
 
 /** As good as the real address, for banks and sectors. @param {WarpRequest} request @param {number} lane */
 function addressOf(request, lane) {
@@ -38,7 +38,7 @@ export function groupSizeOf(request) {
     lanesOf(request.lanes).every(
       (lane) => !hasLane(request.lanes, lane ^ distance) || request.offsets[lane] === request.offsets[lane ^ distance],
     );
-  return request.operation === 'load' && size < WARP_SIZE && (pairUp(1) || pairUp(2)) ? 2 * size : size;
+  return request.operation === 'load' && !request.moves_matrix && size < WARP_SIZE && (pairUp(1) || pairUp(2)) ? 2 * size : size;
 }
 
 /**

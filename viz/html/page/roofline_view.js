@@ -21,6 +21,7 @@ import {linkTo} from './route.js';
 
 const [LEFT, TOP] = [82, 16];
 const LETTER = 7.5;
+const PIPES = {fp32: 'FP32', fp64: 'FP64', tensor: 'tensor'};
 
 /** A logarithmic axis over whole decades. @param {number} least @param {number} most @param {number} from @param {number} to */
 function logAxis(least, most, from, to) {
@@ -33,6 +34,13 @@ function logAxis(least, most, from, to) {
   };
 }
 
+/** @param {keyof typeof PIPES} pipe @param {number} cx @param {number} cy @param {number} r */
+function pointOf(pipe, cx, cy, r) {
+  if (pipe === 'fp64') return svg('rect', {class: 'point', x: cx - r, y: cy - r, width: 2 * r, height: 2 * r});
+  if (pipe === 'tensor') return svg('path', {class: 'point', d: `M${cx} ${cy - 1.3 * r}l${1.2 * r} ${2.1 * r}h${-2.4 * r}z`});
+  return svg('circle', {class: 'point', cx, cy, r});
+}
+
 /** @param {Run} run @param {Kernel} chosen @param {number} width */
 function chart({device, kernels}, chosen, width) {
   const height = clamp(0.62 * width, 340, 560);
@@ -42,10 +50,15 @@ function chart({device, kernels}, chosen, width) {
     .flatMap((kernel) => (kernel.roofline ? [{kernel, ...kernel.roofline}] : []))
     .sort((a, b) => b.kernel.seconds - a.kernel.seconds);
   const intensities = points.map((point) => point.flops_per_byte);
-  const x = logAxis(Math.min(0.1, ...intensities), Math.max((20 * fp32) / bandwidth, ...intensities), LEFT, right);
+  // The tensor cores' peak depends on a kernel's types, so one kernel's is drawn: the chosen one's if it has one.
+  const onTensorCores = points.filter(({pipe}) => pipe === 'tensor');
+  const tensor = (onTensorCores.find(({kernel}) => kernel === chosen) ?? onTensorCores.at(0))?.peak_flops_per_second;
+  const highest = Math.max(fp32, ...onTensorCores.map((point) => point.peak_flops_per_second));
+  const widest = Math.max(20 * fp32, 5 * highest) / bandwidth;
+  const x = logAxis(Math.min(0.1, ...intensities), Math.max(widest, ...intensities), LEFT, right);
   const y = logAxis(
     Math.min(x.ticks[0] * bandwidth, ...points.map((point) => point.flops_per_second)),
-    1.4 * fp32,
+    1.4 * highest,
     bottom,
     TOP,
   );
@@ -57,8 +70,12 @@ function chart({device, kernels}, chosen, width) {
   const isRoomy = width > 520;
   const size = isRoomy ? '' : 'small';
   const roofs = [
-    svg('path', {class: 'area', d: `${roof(fp32)}V${bottom}H${LEFT}z`}),
+    svg('path', {class: 'area', d: `${roof(Math.max(fp32, tensor ?? 0))}V${bottom}H${LEFT}z`}),
     svg('path', {class: 'roof', d: roof(fp32)}),
+    tensor !== undefined && [
+      svg('path', {class: 'roof', d: roof(tensor)}),
+      caption(right - 6, y.at(tensor) + 13, `tensor${isRoomy ? ' peak' : ''}: ${exactFlopRate(tensor)}`, `end strong ${size}`),
+    ],
     svg('path', {class: 'roof second', d: roof(fp64)}),
     caption(right - 6, y.at(fp32) - 12, `FP32${isRoomy ? ' peak' : ''}: ${exactFlopRate(fp32)}`, `end strong ${size}`),
     caption(right - 6, y.at(fp64) + 13, `FP64${isRoomy ? ' peak' : ''}: ${exactFlopRate(fp64)}`, `end ${size}`),
@@ -84,7 +101,7 @@ function chart({device, kernels}, chosen, width) {
       svg('circle', {class: 'spot', cx, cy, r: 2}),
     ],
   ]);
-  const marks = points.map(({kernel, is_fp64: isFp64, flops_per_second: rate}, index) => {
+  const marks = points.map(({kernel, pipe, flops_per_second: rate}, index) => {
     const {x: cx, y: cy, side} = places[index];
     const r = kernel === chosen ? 7 : 5.5;
     return svg(
@@ -95,9 +112,7 @@ function chart({device, kernels}, chosen, width) {
         class: kernel === chosen ? 'mark chosen' : 'mark',
       },
       svg('title', {}, `${kernel.name}: ${flopRate(rate)}`),
-      isFp64
-        ? svg('rect', {class: 'point', x: cx - r, y: cy - r, width: 2 * r, height: 2 * r})
-        : svg('circle', {class: 'point', cx, cy, r}),
+      pointOf(pipe, cx, cy, r),
       side !== 0 && caption(cx + 11 * side, cy, names[index], side < 0 ? 'end halo' : 'halo'),
     );
   });
@@ -127,7 +142,7 @@ function rooflineText({name, roofline}) {
     return `\`${clipped(name, 60)}\` does no floating-point arithmetic, so it has no place under the roofs.`;
   const {flops_per_byte: intensity, flops_per_second: rate, roof_flops_per_second: roof} = roofline;
   return (
-    `\`${clipped(name, 60)}\` does ${roughly(intensity)} ${roofline.is_fp64 ? 'FP64' : 'FP32'} FLOPs for each byte, which puts it under the ` +
+    `\`${clipped(name, 60)}\` does ${roughly(intensity)} ${PIPES[roofline.pipe]} FLOPs for each byte, which puts it under the ` +
     `${roofline.under_memory_roof ? 'memory' : 'compute'} roof. It reaches an estimated ${flopRate(rate)}, ${roughly((100 * rate) / roof)}% of that roof.`
   );
 }
@@ -165,7 +180,7 @@ export function rooflineView({run, kernel}) {
       'roofline-view',
       panel(
         'Roofline',
-        h('span', 'aside', 'a circle is an FP32 kernel, and a square an FP64 one'),
+        h('span', 'aside', 'a circle is an FP32 kernel, a square FP64, and a triangle tensor'),
         h(
           'div',
           'body',

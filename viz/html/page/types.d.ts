@@ -58,6 +58,7 @@ interface Device {
   compute_capability: string;
   fp32_flops_per_second: number;
   fp64_flops_per_second: number;
+  tensor_flops_per_second?: number;
   memory_bytes_per_second: number;
   limits?: Limits;
 }
@@ -96,6 +97,7 @@ interface Site {
   element_bytes: number;
   bytes: number;
   array_phase: number;
+  moves_matrix?: boolean;
   lane_arrays?: LaneArray[];
   alignment?: number;
 }
@@ -167,7 +169,8 @@ interface KernelFacts {
   cure?: string;
   time?: {bottleneck: string} & Record<`${string}_seconds`, number>;
   roofline?: {
-    is_fp64: boolean;
+    pipe: 'fp32' | 'fp64' | 'tensor';
+    peak_flops_per_second: number;
     flops_per_byte: number;
     flops_per_second: number;
     roof_flops_per_second: number;
