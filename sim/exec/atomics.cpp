@@ -97,19 +97,31 @@ AccessEffect addWords(const OrderedAccess& access, std::span<const uint8_t> lane
   LaneMask wrote = lanes.size() == kWarpSize ? kAllLanes : 0;
   for (size_t i = 0; wrote != kAllLanes && i < lanes.size(); ++i) wrote |= laneBit(lanes[i]);
   uint32_t added = 0;
-  const auto addEach = [&](auto add) {
-    for (const unsigned lane : lanes) {
-      const uint32_t operand = words[lane];
-      added |= operand;
-      words[lane] = add(*reinterpret_cast<uint32_t*>(access.places[lane]), operand);
-    }
-  };
   if (access.contended && access.inGlobal != 0) {
-    addEach([](uint32_t& word, uint32_t operand) {
-      return std::atomic_ref(word).fetch_add(operand, std::memory_order_relaxed);
-    });
+    // Lanes that follow each other to one word share the host's atomic, which is slow.
+    for (size_t first = 0, end = 0; first < lanes.size(); first = end) {
+      std::byte* const place = access.places[lanes[first]];
+      uint32_t sum = 0;
+      for (; end < lanes.size() && access.places[lanes[end]] == place; ++end) {
+        added |= words[lanes[end]];
+        const uint32_t operand = std::exchange(words[lanes[end]], sum);
+        sum += operand;
+      }
+      const uint32_t old =
+          std::atomic_ref(*reinterpret_cast<uint32_t*>(place)).fetch_add(sum, std::memory_order_relaxed);
+      for (const unsigned lane : lanes.subspan(first, end - first)) words[lane] += old;
+    }
+  } else if (wrote == kAllLanes && access.site.usedElements == 0) {
+    // Without results, the order of the lanes cannot show.
+    for (const uint32_t operand : words) added |= operand;
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) *reinterpret_cast<uint32_t*>(access.places[lane]) += words[lane];
   } else {
-    addEach([](uint32_t& word, uint32_t operand) { return std::exchange(word, word + operand); });
+    for (const unsigned lane : lanes) {
+      uint32_t& word = *reinterpret_cast<uint32_t*>(access.places[lane]);
+      added |= words[lane];
+      words[lane] = std::exchange(word, word + words[lane]);
+    }
   }
   return {wrote, added != 0};
 }
@@ -141,19 +153,19 @@ void applyEach(const ptx::Site& site, std::span<const AtomicUpdate> updates) {
   }
 }
 
-/// Sets the places of all lanes as if they lay in the region, and tells whether the active ones do, and are aligned.
+/// Sets the lanes' places as if they lay in the region, and tells whether they do, and are aligned.
 WARPSCOPE_INLINE bool placeAllIn(const Region& region, LaneMask lanes, OrderedAccess& access) {
   const uint64_t start = region.base - access.site.offset, last = region.size - access.site.bytes;
   const auto bytes = reinterpret_cast<uintptr_t>(region.bytes);
   const DeviceAddress* __restrict const bases = access.operands.bases.data();
   std::byte** __restrict const places = access.places.data();
   uint64_t lowBits = region.base, signs = last;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const uint64_t offset = (bases[lane] - start) & -uint64_t{(lanes & kLaneBits[lane]) != 0};
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t offset = bases[lane] - start;
     lowBits |= offset;
     signs |= offset | (last - offset);
     places[lane] = reinterpret_cast<std::byte*>(bytes + offset);
-  }
+  });
   return signs >> 63 == 0 && (lowBits & (access.site.bytes - 1)) == 0;
 }
 

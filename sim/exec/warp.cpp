@@ -174,6 +174,13 @@ inline Warp::Step Warp::branch(Path& path, const ptx::Segment& segment, LaneMask
   Path second{segment.targets.front(), taken, path.join, path.partedAt};
   // Lanes that leave a loop go first: the card does not make them wait for those that leave in later rounds.
   if (segment.leavesLoop ? segment.leavesLoopIfTaken : block_->shuffler.flip()) std::swap(first, second);
+  // A side that is at its join already only has to wait. A listener that follows each step sees it go there first.
+  if (mayKeepTogether_ && paths_.isAtJoin(first) != paths_.isAtJoin(second)) {
+    const bool firstWaits = paths_.isAtJoin(first);
+    paths_.waitAtJoin(firstWaits ? first : second);
+    path = firstWaits ? second : first;
+    return Step::GoesOn;
+  }
   paths_.put(second);
   paths_.put(first);
   return Step::SetAside;

@@ -124,12 +124,21 @@ void ByteSetBuilder::close() {
     return;
   }
   for (uint64_t word = begin / ByteSet::kWordBytes; word * ByteSet::kWordBytes < end;) {
-    auto& page = pages_[word / kPageWords];
+    const size_t index = pageAt(word / kPageWords);
+    auto& page = pages_[index];
     do {
       page[word % kPageWords] |= ByteSet::maskOf(word, begin, end);
       ++word;
     } while (word % kPageWords != 0 && word * ByteSet::kWordBytes < end);
   }
+}
+
+size_t ByteSetBuilder::pageAt(uint64_t number) {
+  auto& [known, index] = recentPages_[number * 0x9E3779B97F4A7C15 >> 60];
+  if (std::exchange(known, number + 1) == number + 1) return index;
+  index = pageOf_.try_emplace(number, pages_.size()).first->second;
+  if (index == pages_.size()) pages_.emplace_back();
+  return index;
 }
 
 void ByteSetBuilder::mergeRanges() {
@@ -154,18 +163,16 @@ ByteSet ByteSetBuilder::build() {
   ranges_.clear();
   if (sets_.empty() && pages_.empty()) return ranges;
 
-  std::vector<uint64_t> numbers;
-  numbers.reserve(pages_.size());
-  for (const auto& [number, words] : pages_) numbers.push_back(number);
-  std::ranges::sort(numbers);
   ByteSet scattered;
-  for (const uint64_t number : numbers) {
-    for (uint64_t word = number * kPageWords; const uint64_t mask : pages_[number]) {
+  for (const auto& [number, index] : pageOf_) {
+    for (uint64_t word = number * kPageWords; const uint64_t mask : pages_[index]) {
       scattered.append({word, word + 1, mask});
       ++word;
     }
   }
-  pages_.clear();
+  pages_ = {};
+  pageOf_.clear();
+  recentPages_ = {};
 
   std::vector<ByteSet> sets = std::exchange(sets_, {});
   if (!ranges.empty() || !scattered.empty()) sets.push_back(ranges | scattered);

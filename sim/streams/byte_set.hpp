@@ -3,7 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <unordered_map>
+#include <map>
+#include <utility>
 #include <vector>
 
 namespace warpscope::streams {
@@ -78,12 +79,15 @@ class ByteSetBuilder {
   static constexpr uint64_t kPageWords = 64;
 
   void close();
+  size_t pageAt(uint64_t number);
   void mergeRanges();
 
   Range open_;
   std::vector<Range> ranges_;  ///< The long ones, and the first few short ones.
   size_t mergeAt_ = 1024;
-  std::unordered_map<uint64_t, std::array<uint64_t, kPageWords>> pages_;  ///< Bitmaps of the other short ones.
+  std::vector<std::array<uint64_t, kPageWords>> pages_;        ///< Bitmaps of the other short ones.
+  std::map<uint64_t, size_t> pageOf_;                          ///< By its number.
+  std::array<std::pair<uint64_t, size_t>, 16> recentPages_{};  ///< The same for a few, with each number plus one.
   std::vector<ByteSet> sets_;
 };
 

@@ -31,20 +31,24 @@ Manner mannerOf(const ptx::Site& site, const ptx::KernelPlan& plan) {
 }  // namespace
 
 Recorder::Recorder(const Launch& launch, bool everywhere)
-    : launch_(launch), everywhere_(everywhere), trails_(launch.plan.sites.size()) {}
+    : launch_(launch), everywhere_(everywhere), trails_(launch.plan.sites.size()), ranges_(trails_.size()) {}
 
 Listener::Attention Recorder::accessed(const Access& access) {
   if (access.space != ptx::Space::Global && access.space != ptx::Space::Constant) return Attention::Never;
-  DeviceAddress begin = access.address(firstLane(access.lanes)), end = begin;
-  access.forEachRun([&](unsigned lane, unsigned count) {
-    const DeviceAddress address = access.address(lane);
-    if (address < begin || address > end) {
-      note(access.site, begin, end);
-      begin = end = address;
-    }
-    end = std::max(end, address + uint64_t{count} * access.site.bytes);
-  });
-  note(access.site, begin, end);
+  auto& [pattern, ranges] = ranges_[access.site.index];
+  if (access.shape.pattern <= AccessShape::kUnnumberedPattern || pattern != access.shape.pattern) {
+    pattern = access.shape.pattern;
+    ranges.clear();
+    access.forEachRun([&ranges = ranges, &access](unsigned lane, unsigned count) {
+      const uint64_t begin = access.address(lane) - access.origin, end = begin + uint64_t{count} * access.site.bytes;
+      if (ranges.empty() || begin - ranges.back().first > ranges.back().second - ranges.back().first) {
+        ranges.emplace_back(begin, end);
+      } else if (end - ranges.back().first > ranges.back().second - ranges.back().first) {
+        ranges.back().second = end;
+      }
+    });
+  }
+  for (const auto& [begin, end] : ranges) note(access.site, access.origin + begin, access.origin + end);
   return access.shape.inOneArray && trails_[access.site.index].bytes == nullptr ? Attention::Never : Attention::Always;
 }
 

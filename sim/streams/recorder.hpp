@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/exec/eager_listener.hpp"
 #include "sim/exec/events.hpp"
 #include "sim/exec/launch.hpp"
 #include "sim/module.hpp"
@@ -13,7 +14,7 @@ class Recorder final : public Listener {
   /// `everywhere` is false if only the memory that the host may touch matters.
   Recorder(const Launch& launch, bool everywhere);
 
-  unsigned interests() const override { return kAccesses; }
+  unsigned interests() const override { return kAccesses | kAccessesAtOnce; }
   Attention accessed(const Access& access) override;
 
   /// What it has heard since the last call.
@@ -27,13 +28,21 @@ class Recorder final : public Listener {
     ByteSetBuilder* bytes = nullptr;
   };
 
+  /// The ranges of bytes in a site's latest pattern, counted from an access's origin.
+  struct Ranges {
+    uint64_t pattern = AccessShape::kNoPattern;
+    std::vector<std::pair<uint64_t, uint64_t>> ranges;
+  };
+
   void note(const ptx::Site& site, DeviceAddress begin, DeviceAddress end);
   Trail trailAt(const ptx::Site& site, DeviceAddress address);
 
   const Launch& launch_;
   const bool everywhere_;
   Footprint footprint_;
-  std::vector<Trail> trails_;  ///< By site.
+  // By site.
+  std::vector<Trail> trails_;
+  std::vector<Ranges> ranges_;
 };
 
 /// False only if the code shows that the launch uses no memory which the host may touch.

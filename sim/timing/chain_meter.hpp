@@ -51,7 +51,7 @@ class ChainMeter {
     // Whole cycles and quarters of a load add up exactly, in whichever order the blocks come.
     allBlocks_ = allBlocks_ + Delay{std::ceil(chain.cycles), chain.loads};
     slowestBlock_ = std::max(slowestBlock_, chain);
-    const auto length = static_cast<Whole>(chain.usualCycles());
+    const Whole length = static_cast<uint64_t>(chain.usualCycles());
     lengths_ += length;
     squaredLengths_ += length * length;
   }

@@ -22,8 +22,6 @@ constexpr unsigned kSliceBytes = 512;
 /// L1 looks up this many lines in a cycle.
 constexpr unsigned kLinesPerWavefront = 4;
 constexpr unsigned kFewestJumpsBack = 5;
-/// Jumps within this many bytes stay in the pages of DRAM that neighbouring warps have open.
-constexpr uint64_t kNearBytes = 64 << 10;
 
 uint64_t scramble(uint64_t value) { return value * 0x9E3779B97F4A7C15 >> 32; }
 
@@ -32,30 +30,6 @@ void addEach(Counts& sums, const Counts& added) {
   if constexpr (requires { sums.resize(0); }) sums.resize(std::max(sums.size(), added.size()));
   for (size_t i = 0; i < added.size(); ++i) sums[i] += added[i];
 }
-
-/// The lines that a request touches, in the order of its lanes.
-struct Lines {
-  explicit Lines(const Access& access) {
-    DeviceAddress previous = 0;
-    for (const unsigned lane : LanesOf(access.lanes)) {
-      const DeviceAddress address = access.address(lane);
-      const uint64_t line = address / kLineBytes;
-      size_t at = count != 0 && lines[count - 1] == line ? count - 1 : 0;
-      while (at < count && lines[at] != line) ++at;
-      if (at == count) {
-        jumpsBack += address + kNearBytes < previous;
-        lines[count] = line;
-        sectors[count++] = 0;
-      }
-      sectors[at] |= 1U << (address % kLineBytes / kSectorBytes);
-      previous = address;
-    }
-  }
-
-  std::array<uint64_t, kWarpSize> lines;
-  std::array<uint8_t, kWarpSize> sectors;  ///< A bit for each.
-  unsigned count = 0, jumpsBack = 0;
-};
 
 unsigned burstsOf(unsigned sectors) { return (sectors | sectors >> 1) & 0b0101; }
 
@@ -173,7 +147,8 @@ bool TrafficMeter::examine(const Access& access) {
 }
 
 void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sample& sample) {
-  const Lines touched(access);
+  const TouchedLines& touched = touchedLines_.of(access);
+  const uint64_t firstLine = access.address(firstLane(access.lanes)) / kLineBytes;
   const bool loads = access.site.role == Role::Load;
   // On the card a block's warps advance together, so a warp's own count of requests can stand for the time.
   const uint16_t now = sample.requestsOfWarp[access.warp.index];
@@ -181,7 +156,7 @@ void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sam
   unsigned sectors = 0;
   bool waits = false;
   for (unsigned i = 0; i < touched.count; ++i) {
-    LineHistory::Entry& line = sample.lines[touched.lines[i]];
+    LineHistory::Entry& line = sample.lines[firstLine + touched.lines[i]];
     uint8_t& known = loads ? line.loaded : line.stored;
     const unsigned wanted = touched.sectors[i];
     sectors += std::popcount(wanted);
@@ -209,10 +184,9 @@ void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sam
   requests.missed += requests.newSectors > newBefore;
   requests.waited += waits;
   requests.scattered += touched.jumpsBack >= kFewestJumpsBack;
-  // L1 has the banks of shared memory. One line has one word in each.
-  const unsigned passes = touched.count == 1 ? 1 : loadWavefrontsOf(access.addresses()).actual;
   const unsigned fewest = access.site.bytes > kBankBytes ? 2 : 1;
-  requests.wavefronts += std::max({fewest, passes, (touched.count + kLinesPerWavefront - 1) / kLinesPerWavefront});
+  requests.wavefronts +=
+      std::max({fewest, touched.passes, (touched.count + kLinesPerWavefront - 1) / kLinesPerWavefront});
   if (access.site.role == Role::Atomic)
     requests.turns += isCombined(access.site) ? 1 : globalTurnsOf(access.addresses());
 }

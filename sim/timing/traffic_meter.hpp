@@ -9,6 +9,7 @@
 #include "sim/exec/launch.hpp"
 #include "sim/report/occupancy.hpp"
 #include "sim/timing/line_history.hpp"
+#include "sim/timing/touched_lines.hpp"
 
 namespace warpscope::timing {
 
@@ -91,6 +92,7 @@ class TrafficMeter {
   uint64_t blocksPerSample_, blocksPerPeriod_;
   uint32_t examinedPerWarp_;
   MemoryUse use_;
+  TouchedLinesCache touchedLines_;
   std::vector<ArrayUse*> lastArrays_;           ///< By site.
   std::map<uint32_t, bool> combined_;           ///< By site.
   std::vector<std::optional<Sample>> samples_;  ///< By block slot.

@@ -5,6 +5,7 @@
 #include "sim/analysis/effects/chunks.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
+#include "sim/exec/eager_listener.hpp"
 
 namespace warpscope {
 namespace {
@@ -13,7 +14,7 @@ class WriteMarker final : public Listener {
  public:
   explicit WriteMarker(const Launch& launch) : memory_(launch.memory), settled_(launch.plan.sites.size()) {}
 
-  unsigned interests() const override { return kAccesses; }
+  unsigned interests() const override { return kAccesses | kAccessesAtOnce; }
 
   Attention accessed(const Access& access) override {
     if (access.space != ptx::Space::Global || access.site.role == ptx::Role::Load) return Attention::Never;

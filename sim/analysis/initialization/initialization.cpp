@@ -12,6 +12,7 @@
 #include "sim/analysis/initialization/shared_bytes.hpp"
 #include "sim/analysis/initialization/value_follower.hpp"
 #include "sim/analysis/shadow_cursor.hpp"
+#include "sim/exec/eager_listener.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
@@ -50,7 +51,7 @@ class InitializationChecker final : public ValueFollower {
 
   unsigned interests() const override {
     const bool keepsBlocks = !launch_.plan.sharedArrays.empty() || localFacts_.knownBytes != 0;
-    return kAccesses | kFollowing | (keepsBlocks ? kSynchronization : 0U);
+    return kAccesses | kAccessesAtOnce | kFollowing | (keepsBlocks ? kSynchronization : 0U);
   }
 
   void blockStarted(BlockId block) override {

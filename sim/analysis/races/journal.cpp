@@ -11,7 +11,12 @@ namespace warpscope::races {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{256} << 10;
+constexpr size_t kFormsOnSight = 64;
 using Values = std::array<uint32_t, kWarpSize>;
+
+uint32_t historyBytesOf(LaneMask lanes, uint32_t bytes) {
+  return laneCount(lanes) * std::max(bytes / HistoryLine::kWordBytes, 1U) * uint32_t{sizeof(Cell)};
+}
 
 unsigned unitBitsOf(const Launch& launch, const std::vector<SiteWatch>& watches) {
   uint32_t widths = jit::kWidestAccess;
@@ -67,10 +72,9 @@ Journal::~Journal() {
 
 Journal::Imprint Journal::imprintOf(const AccessForm& form) const {
   const unsigned first = firstLane(form.lanes);
-  const uint32_t cellsPerLane = std::max(form.bytes / HistoryLine::kWordBytes, 1U);
   Imprint imprint{.firstLane = first,
                   .valueBytes = (std::bit_width(form.lanes) - first) * uint32_t{sizeof(uint32_t)},
-                  .historyBytes = laneCount(form.lanes) * cellsPerLane * uint32_t{sizeof(Cell)}};
+                  .historyBytes = historyBytesOf(form.lanes, form.bytes)};
   std::vector<int64_t> starts;
   for (const unsigned lane : LanesOf(form.lanes)) starts.push_back(static_cast<int64_t>(form.bases[lane]) >> unitBits_);
   std::ranges::sort(starts);
@@ -103,16 +107,7 @@ inline bool Journal::claimBytes(const Access& access, uint32_t form) {
   return true;
 }
 
-bool Journal::add(const Access& access, const BlockOrder& order) {
-  const uint32_t form = forms_.numberOf(access);
-  if (form == ptx::kNone) return false;
-  if (form == imprints_.size()) [[unlikely]]
-    imprints_.push_back(imprintOf(forms_[form]));
-  // A kernel may free a block of its heap, and use the address again, before the journal is read.
-  const Allocation& allocation = *access.shape.allocation;
-  if (allocation.kind == MemoryKind::Heap || allocation.shadow == nullptr || !claimBytes(access, form)) return false;
-  if (room_ < sizeof(Entry) + sizeof(Values) && !startChunk()) return false;
-
+inline std::byte* Journal::append(const Access& access, const BlockOrder& order, uint32_t form, size_t followingBytes) {
   std::byte* const start = chunks_.back().end;
   new (start) Entry{access.origin,
                     access.warp.block.index,
@@ -121,20 +116,94 @@ bool Journal::add(const Access& access, const BlockOrder& order) {
                     access.site.index,
                     static_cast<uint16_t>(form),
                     static_cast<uint16_t>(access.warp.index)};
-  size_t size = sizeof(Entry);
-  if (access.site.valueEntry != ptx::kNone) {
-    const Imprint& imprint = imprints_[form];
-    // The usual size is a constant, so that it needs no call.
-    if (imprint.valueBytes == sizeof(Values)) {
-      std::memcpy(start + size, access.values, sizeof(Values));
-    } else {
-      std::memcpy(start + size, access.values + imprint.firstLane, imprint.valueBytes);
-    }
-    size = paddedSize(imprint.valueBytes);
+  chunks_.back().end = start + paddedSize(followingBytes);
+  room_ -= paddedSize(followingBytes);
+  return start + sizeof(Entry);
+}
+
+bool Journal::add(const Access& access, const BlockOrder& order) {
+  if (access.shape.pattern == AccessShape::kNoPattern) return false;
+  // A kernel may free a block of its heap, and use the address again, before the journal is read.
+  const Allocation& allocation = *access.shape.allocation;
+  if (allocation.kind == MemoryKind::Heap || allocation.shadow == nullptr) return false;
+  if (room_ < sizeof(Entry) + sizeof(Lanes) + sizeof(Values) && !startChunk()) return false;
+
+  // A pattern has no number the first time that it comes, and few others are looked at before it comes again.
+  const bool mayHaveForm = access.shape.pattern != AccessShape::kUnnumberedPattern || imprints_.size() < kFormsOnSight;
+  const uint32_t form = mayHaveForm ? forms_.numberOf(access) : ptx::kNone;
+  if (form == ptx::kNone) return addFormless(access, order);
+  if (form == imprints_.size()) [[unlikely]]
+    imprints_.push_back(imprintOf(forms_[form]));
+  if (!claimBytes(access, form) && !repeatsOwn(access)) return false;
+
+  const Imprint& imprint = imprints_[form];
+  const uint32_t valueBytes = access.site.valueEntry != ptx::kNone ? imprint.valueBytes : 0;
+  std::byte* const values = append(access, order, form, valueBytes);
+  // The usual size is a constant, so that it needs no call.
+  if (valueBytes == sizeof(Values)) {
+    std::memcpy(values, access.values, sizeof(Values));
+  } else if (valueBytes != 0) {
+    std::memcpy(values, access.values + imprint.firstLane, valueBytes);
   }
-  chunks_.back().end = start + size;
-  room_ -= size;
   return true;
+}
+
+Journal::Lanes Journal::lanesOf(LaneMask active, LaneMask continuing, const uint64_t* bases) {
+  Lanes lanes{active, continuing};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) lanes.distances[lane] = static_cast<int32_t>(bases[lane]);
+  return lanes;
+}
+
+/// One access may have had a form and the other none, though they are the same.
+[[gnu::noinline]] bool Journal::repeatsOwn(const Access& access) const {
+  if (watches_[access.site.index].isReadOnlyLoad) return false;
+  const Lanes lanes = lanesOf(access.lanes, 0, access.bases);
+  const auto isHere = [&](const Owned::Place& place) {
+    return place.block == access.warp.block.index && place.address == access.origin + access.site.offset;
+  };
+  return std::ranges::any_of(formless_,
+                             [&](const Formless& own) {
+                               return isHere(own.place) && own.warp == access.warp.index &&
+                                      own.bytes == access.site.bytes && own.lanes.active == lanes.active &&
+                                      own.lanes.distances == lanes.distances;
+                             }) ||
+         std::ranges::any_of(owned_[access.warp.index].places, [&](const Owned::Place& place) {
+           if (!isHere(place)) return false;
+           const AccessForm& form = forms_[place.form];
+           return form.bytes == access.site.bytes && lanesOf(form.lanes, 0, form.bases.data()) == lanes;
+         });
+}
+
+[[gnu::noinline]] bool Journal::addFormless(const Access& access, const BlockOrder& order) {
+  const Lanes lanes = lanesOf(access.lanes, access.shape.continuing, access.bases);
+  if (claimLanes(access)) {
+    formless_[formlessCount_++ % formless_.size()] = {
+        {access.warp.block.index, access.origin + access.site.offset}, access.warp.index, access.site.bytes, lanes};
+    if (!access.shape.allocation->shadow->hasUsedLines()) earned_ += historyBytesOf(access.lanes, access.site.bytes);
+  } else if (!repeatsOwn(access)) {
+    return false;
+  }
+  const bool hasValues = access.site.valueEntry != ptx::kNone;
+  std::byte* const rest = append(access, order, kFormless, sizeof lanes + (hasValues ? sizeof(Values) : 0));
+  std::memcpy(rest, &lanes, sizeof lanes);
+  if (hasValues) std::memcpy(rest + sizeof lanes, access.values, sizeof(Values));
+  return true;
+}
+
+/// Neighbouring lanes go into the bitmap together.
+inline bool Journal::claimLanes(const Access& access) {
+  const uint64_t units = access.site.bytes >> unitBits_;
+  uint64_t first = access.address(firstLane(access.lanes)) >> unitBits_, bits = 0;
+  bool areNew = true;
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    const uint64_t unit = access.address(lane) >> unitBits_;
+    if (unit - first > TouchedSet::kWordBits - units)
+      areNew &= touched_.add(std::exchange(first, unit), std::exchange(bits, 0));
+    const uint64_t own = Shadow::lowBits(units) << (unit - first);
+    areNew &= (bits & own) == 0;
+    bits |= own;
+  }
+  return touched_.add(first, bits) && areNew;
 }
 
 bool Journal::startChunk() {
@@ -161,19 +230,32 @@ void Journal::close(const std::function<void(const Access&, BlockOrder&)>& check
   BlockOrder order;
   order.start(0, launch_.threadsPerBlock());
   Values values{};
+  AccessForm formless{};
   for (Filled& filled : std::exchange(chunks_, {})) {
     for (const std::byte* at = filled.chunk->data(); at != filled.end;) {
       Entry entry{};
       std::memcpy(&entry, at, sizeof entry);
       const ptx::Site& site = launch_.plan.sites[entry.site];
-      const Imprint& imprint = imprints_[entry.form];
-      const uint32_t valueBytes = site.valueEntry != ptx::kNone ? imprint.valueBytes : 0;
-      std::memcpy(&values[imprint.firstLane], at + sizeof entry, valueBytes);
-      at += paddedSize(valueBytes);
+      const bool hasValues = site.valueEntry != ptx::kNone;
+      const std::byte* rest = at + sizeof entry;
+      unsigned firstValue = 0;
+      uint32_t valueBytes = sizeof(Values);
+      if (entry.form == kFormless) {
+        Lanes lanes{};
+        std::memcpy(&lanes, std::exchange(rest, rest + sizeof lanes), sizeof lanes);
+        formless = {lanes.active, lanes.continuing, site.bytes, ptx::Space::Global};
+        std::ranges::copy(lanes.distances, formless.bases.begin());
+      } else {
+        firstValue = imprints_[entry.form].firstLane;
+        valueBytes = imprints_[entry.form].valueBytes;
+      }
+      if (hasValues) std::memcpy(&values[firstValue], std::exchange(rest, rest + valueBytes), valueBytes);
+      at += paddedSize(rest - at - sizeof entry);
 
       const WarpId warp{{entry.block}, entry.warp};
       order.rewind(entry.now, entry.lastBarrier);
-      check(forms_[entry.form].at(warp, site, entry.origin, valueBytes != 0 ? values.data() : nullptr), order);
+      const AccessForm& form = entry.form == kFormless ? formless : forms_[entry.form];
+      check(form.at(warp, site, entry.origin, hasValues ? values.data() : nullptr), order);
     }
     spares.put(std::move(filled.chunk));
     spares.dropEarned();

@@ -45,12 +45,21 @@ class Journal {
   using Chunk = ZeroedArray<std::byte>;
   class SpareChunks;
 
-  /// The values of a store follow it, from its first lane to its last.
+  /// Its `Lanes` follow it if it has no form, and then the values of a store, from its first lane to its last.
   struct Entry {
     uint64_t origin, block;
     Time now, lastBarrier;
     uint32_t site;
     uint16_t form, warp;
+  };
+
+  static constexpr uint16_t kFormless = UINT16_MAX;
+
+  /// Where the lanes of an access lie whose pattern will not come again.
+  struct Lanes {
+    LaneMask active, continuing;
+    std::array<int32_t, kWarpSize> distances;  ///< 0 for an idle lane.
+    bool operator==(const Lanes&) const = default;
   };
 
   /// Of an entry with its values.
@@ -83,8 +92,21 @@ class Journal {
     bool has(const Place& place) const { return std::ranges::find(places, place) != places.end(); }
   };
 
+  /// The same for one that had no form.
+  struct Formless {
+    Owned::Place place;
+    uint32_t warp, bytes;
+    Lanes lanes;
+  };
+
+  static Lanes lanesOf(LaneMask active, LaneMask continuing, const uint64_t* bases);
+  bool repeatsOwn(const Access& access) const;
   Imprint imprintOf(const AccessForm& form) const;
   bool claimBytes(const Access& access, uint32_t form);
+  bool claimLanes(const Access& access);
+  bool addFormless(const Access& access, const BlockOrder& order);
+  /// Starts an entry, for which there must be room, and gives the place after it.
+  std::byte* append(const Access& access, const BlockOrder& order, uint32_t form, size_t followingBytes);
   bool startChunk();
 
   const Launch& launch_;
@@ -96,6 +118,8 @@ class Journal {
   std::vector<Imprint> imprints_;  ///< By form.
   TouchedSet touched_;
   std::vector<Owned> owned_;  ///< By warp.
+  std::array<Formless, 4> formless_{};
+  size_t formlessCount_ = 0;
 
   struct Filled {
     std::unique_ptr<Chunk> chunk;

@@ -11,6 +11,7 @@
 #include "sim/analysis/races/journal.hpp"
 #include "sim/analysis/races/surface_accesses.hpp"
 #include "sim/base/text.hpp"
+#include "sim/exec/eager_listener.hpp"
 #include "sim/ptx/barrier_flags.hpp"
 
 namespace warpscope::races {
@@ -29,7 +30,7 @@ class RaceChecker final : public Listener {
     if (!takesShortcuts()) closeJournal();
   }
 
-  unsigned interests() const override { return kAccesses | kSynchronization; }
+  unsigned interests() const override { return kAccesses | kAccessesAtOnce | kSynchronization; }
   const RaceTally& findings() const { return findings_; }
   Journal& journal() { return journal_; }
   /// The highest that the clock of any block has come.

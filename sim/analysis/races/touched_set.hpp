@@ -25,7 +25,7 @@ class TouchedSet {
   static constexpr unsigned kWordBits = 64;
 
  private:
-  static constexpr unsigned kPageWords = 32, kRecentBits = 7;
+  static constexpr unsigned kPageWords = 256, kRecentBits = 7;
   using Page = std::array<uint64_t, kPageWords>;
   struct Recent {
     uint64_t number = UINT64_MAX;

@@ -6,6 +6,45 @@
 
 namespace warpscope {
 
+void AccessUnit::announceLater(Record& record, Record::Standing standing, Pattern& pattern, uint64_t base,
+                               std::byte* data) {
+  record.standing = standing;
+  record.pattern = &pattern;
+  record.base = base;
+  record.data = data;
+  log_.askForAttention();
+}
+
+void AccessUnit::announceWatched(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data,
+                                 uint32_t watchers) {
+  // Once one access of a segment waits for its end, the later ones must too.
+  if ((watchers & ~eagerWatchers_) != 0 || log_.needsAttention())
+    return announceLater(records_[pattern.group], Record::kWatched, pattern, base, data);
+  uint32_t now = 0, later = 0;
+  const GroupFacts& group = groups_[pattern.group];
+  for (const ptx::Site* site : group.sites) {
+    jit::Row<> digests;
+    const uint32_t* const values = group.storesWords                ? reinterpret_cast<const uint32_t*>(data)
+                                   : site->valueEntry != ptx::kNone ? digestsOf(*site, data, digests)
+                                                                    : nullptr;
+    tellWatchers({port.warp->id(), *site, pattern.space, pattern.running.lanes, pattern.distances.data(), base, values,
+                  0, pattern.shape},
+                 watchers, now, later);
+    data += size_t{site->bytes} * kWarpSize;
+  }
+  pattern.noteAttention(port.block, watchers, now, later);
+  // A `Follower` may have begun.
+  if (!listeners_.controlFlow.empty()) log_.askForAttention();
+}
+
+inline void AccessUnit::tellWatchers(const Access& access, uint32_t watchers, uint32_t& now, uint32_t& later) const {
+  for (const unsigned watcher : LanesOf(watchers)) {
+    const Listener::Attention attention = listeners_.accesses[watcher]->accessed(access);
+    now |= uint32_t{attention == Listener::Attention::Always} << watcher;
+    later |= uint32_t{attention != Listener::Attention::Never} << watcher;
+  }
+}
+
 void AccessUnit::announce(const WarpPort& port, const ptx::Segment& segment) {
   for (const ptx::Site& site : plan_.sitesOf(segment)) {
     const WarpProgram::Membership& membership = program_.memberships[site.index];
@@ -37,7 +76,11 @@ void AccessUnit::recount(const WarpPort& port, uint32_t group) {
   } else if (record.standing != Record::kWatched) {
     return;
   }
-  --record.pattern->tallies[record.base % kSectorBytes].repeats;
+  if (record.pattern == record.gather.pattern()) {
+    std::ranges::for_each(record.gatherTallies, &GatherTally::uncount);
+  } else {
+    --record.pattern->tallies[record.base % kSectorBytes].repeats;
+  }
   record.standing = Record::kNews;
 }
 
@@ -63,21 +106,20 @@ inline void AccessUnit::announceSite(const WarpPort& port, const ptx::Site& site
     for (Listener* listener : listeners_.accessTotals) listener->tallied(access, {});
   }
   if (membership.dataOffset == 0) record.stillWatching = record.watchingLater = 0;
-  for (const unsigned watcher : LanesOf(watchers)) {
-    const Listener::Attention attention = listeners_.accesses[watcher]->accessed(access);
-    record.stillWatching |= uint32_t{attention == Listener::Attention::Always} << watcher;
-    record.watchingLater |= uint32_t{attention != Listener::Attention::Never} << watcher;
-  }
+  tellWatchers(access, watchers, record.stillWatching, record.watchingLater);
   // A listener is let off only once it has no use for any site of the group.
-  if (!membership.isLast || record.stillWatching == watchers) return;
-  pattern.watchers &= ~watchers | record.watchingLater;
-  if (std::exchange(pattern.restingInBlock, port.block) != port.block) pattern.restingWatchers = 0;
-  pattern.restingWatchers |= watchers & ~record.stillWatching;
+  if (membership.isLast) pattern.noteAttention(port.block, watchers, record.stillWatching, record.watchingLater);
 }
 
 void AccessUnit::flush() {
   table_.clear([&](const Pattern& pattern) { announceRepeats(pattern); });
   forgetPredictions();
+  for (Record& record : records_) flushGather(record);
+}
+
+void AccessUnit::flushGather(Record& record) const {
+  for (const GatherTally& tally : record.gatherTallies) tally.announce(listeners_);
+  record.gatherTallies.clear();
 }
 
 void AccessUnit::announceRepeats(const Pattern& pattern) const {

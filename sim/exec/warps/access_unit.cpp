@@ -1,6 +1,7 @@
 #include "sim/exec/warps/access_unit.hpp"
 
 #include "sim/exec/access_faults.hpp"
+#include "sim/exec/eager_listener.hpp"
 #include "sim/exec/launch.hpp"
 #include "sim/exec/warp.hpp"
 
@@ -39,6 +40,9 @@ AccessUnit::AccessUnit(const ptx::KernelPlan& plan, const WarpProgram& program, 
       predictions_(warpsPerBlock * records_.size()),
       lastSteps_(size_t{warpsPerBlock} * program.code->stepBytes),
       validLanes_(plan.sites.size()) {
+  for (unsigned bit = 0; bit < listeners.accesses.size(); ++bit) {
+    if ((listeners.accesses[bit]->interests() & kAccessesAtOnce) != 0) eagerWatchers_ |= 1U << bit;
+  }
   forgetPredictions();
 }
 
@@ -81,7 +85,9 @@ void AccessUnit::accessWithSameSteps(jit::AccessSlot* slot, jit::WarpState* stat
   if (Counts || Prefetches) {
     const auto stride = static_cast<int64_t>(base - std::exchange(prediction.base, base));
     if (Counts) pattern.shape.stride = stride;
-    if (Prefetches) pattern.prefetch(reinterpret_cast<uintptr_t>(memory) + stride);
+    // A short step stays within the lines that are there already.
+    if (Prefetches && (base ^ (base + stride)) >= Pattern::kLineBytes)
+      pattern.prefetch(reinterpret_cast<uintptr_t>(memory) + stride);
   }
   repeat<Counts>(port, pattern, base, memory, data);
 }
@@ -126,13 +132,10 @@ WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern,
   if (isNews) tally.lowestBlock = port.block;
   tally.repeats += isNews ? 0 : 1;
   pattern.noteUseAt(base);
-  if (isNews || (pattern.watchersIn(port.block) & port.watchers) != 0) {
-    Record& record = port.unit->records_[pattern.group];
-    record.standing = isNews ? Record::kNews : Record::kWatched;
-    record.pattern = &pattern;
-    record.base = base;
-    record.data = data;
-    port.unit->log_.askForAttention();
+  if (isNews) {
+    port.unit->announceLater(port.unit->records_[pattern.group], Record::kNews, pattern, base, data);
+  } else if (const uint32_t watchers = pattern.watchersIn(port.block) & port.watchers) {
+    port.unit->announceWatched(port, pattern, base, data, watchers);
   }
   pattern.move(pattern.offsets, hostAddress(port, pattern, base), data);
 }
@@ -186,14 +189,14 @@ inline void AccessUnit::findPattern(jit::WarpState& state, const LaneIndices<Ind
   const bool mayServeAgain = hasPattern && loose.move != nullptr && !mayBeFreed(surroundings.region);
   record.gather.stop();
   if (mayServeAgain && mayRepeat && table_.welcomes(hash)) return repeatKept(keep(hash, loose, base));
-  if (mayServeAgain && !mayRepeat && loose.window != Pattern::kLocal) {
+  if (mayServeAgain && !mayRepeat) {
     static const auto gathering = forHostVectors<gather<Index>>();
-    record.gather.start(loose, surroundings.region);
+    startGather(record, loose, surroundings);
     port.predictions[group.index].access.fill(gathering);
   }
 
   if (!hasPattern || loose.watchers != 0 || !listeners_.accessTotals.empty())
-    noteLoose(record, hasPattern ? Record::kNews : Record::kScattered, loose, base, data);
+    announceLater(record, hasPattern ? Record::kNews : Record::kScattered, loose, base, data);
   if (!hasPattern) {
     for (const unsigned lane : LanesOf(access.running.lanes)) loose.distances[lane] = access.baseOf(lane);
     return accessEachLane(state, group, loose, data);
@@ -221,24 +224,40 @@ WARPSCOPE_INLINE void AccessUnit::gather(jit::AccessSlot* slot, jit::WarpState* 
     return giveUp();
 
   Pattern& loose = *record.gather.pattern();
-  const bool isWatched = (loose.watchersIn(port.block) & port.watchers) != 0;
-  const bool isHeard = isWatched || !unit.listeners_.accessTotals.empty();
-  if (!record.gather.locate(access, isHeard)) return giveUp();
+  const uint32_t watchers = loose.watchersIn(port.block) & port.watchers;
+  const bool counts = !unit.listeners_.accessTotals.empty();
+  if (!record.gather.locate(access, counts || watchers != 0)) return giveUp();
   const uint64_t base = access.baseOf(loose.first);
   // Only the listeners to each access gain from runs.
-  loose.shape.continuing = isWatched ? continuingLanesOf(loose, facts.firstSite->bytes) : 0;
+  loose.shape.continuing =
+      watchers != 0 && loose.window != Pattern::kLocal ? continuingLanesOf(loose, facts.firstSite->bytes) : 0;
   if (facts.inPlace && !placeStrips(loose, facts, record.gather.region(), base)) return giveUp();
-  if (isHeard) unit.noteLoose(record, Record::kNews, loose, base, data);
+  auto& prediction = static_cast<Prediction&>(*slot);
+  prediction.pattern = &loose;
+  prediction.base = base;
+  if (counts && !countGather(record, loose, base, port.block)) {
+    unit.announceLater(record, Record::kNews, loose, base, data);
+  } else if (watchers != 0) {
+    unit.announceWatched(port, loose, base, data, watchers);
+  }
   loose.move(loose.offsets, hostAddress(port, loose, base), data);
 }
 
-inline void AccessUnit::noteLoose(Record& record, Record::Standing standing, Pattern& loose, uint64_t base,
-                                  std::byte* data) {
-  record.standing = standing;
-  record.pattern = &loose;
-  record.base = base;
-  record.data = data;
-  log_.askForAttention();
+void AccessUnit::startGather(Record& record, Pattern& loose, const Surroundings& surroundings) {
+  if (surroundings.region.base != record.gather.region().base) flushGather(record);
+  record.gather.start(loose, surroundings);
+  if (!record.gatherTallies.empty() || listeners_.accessTotals.empty() || loose.space != ptx::Space::Global) return;
+  // What a part of an asynchronous copy costs depends on more than its sectors.
+  const std::vector<const ptx::Site*>& sites = groups_[loose.group].sites;
+  if (std::ranges::any_of(sites, [](const ptx::Site* site) { return site->instruction->partOf.has_value(); })) return;
+  for (const ptx::Site* site : sites) record.gatherTallies.emplace_back(*site);
+}
+
+inline bool AccessUnit::countGather(Record& record, const Pattern& loose, uint64_t base, uint64_t block) {
+  bool areKnown = !record.gatherTallies.empty();
+  for (GatherTally& tally : record.gatherTallies) areKnown &= tally.knows(loose, base, block);
+  for (GatherTally& tally : record.gatherTallies) areKnown ? tally.count(loose, base) : tally.noteAnnounced(block);
+  return areKnown;
 }
 
 Pattern& AccessUnit::keep(uint64_t hash, const Pattern& loose, uint64_t base) {

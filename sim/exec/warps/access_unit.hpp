@@ -5,6 +5,7 @@
 #include "sim/exec/aligned_bytes.hpp"
 #include "sim/exec/segment_log.hpp"
 #include "sim/exec/warps/gather.hpp"
+#include "sim/exec/warps/gather_tally.hpp"
 #include "sim/exec/warps/pattern_table.hpp"
 #include "sim/exec/warps/stand_in.hpp"
 #include "sim/exec/warps/warp_program.hpp"
@@ -73,6 +74,7 @@ class AccessUnit {
     uint32_t strangers = 0;  ///< By how many the group's accesses without a kept pattern outnumber those with one.
     Region lastAllocation;
     Gather gather;
+    std::vector<GatherTally> gatherTallies;  ///< By site, if it is counted in that way.
     StandIn standIn;
   };
 
@@ -101,16 +103,24 @@ class AccessUnit {
   template <typename Index>
   void findPattern(jit::WarpState& state, const LaneIndices<Index>& access, std::byte* data);
   Pattern& keep(uint64_t hash, const Pattern& loose, uint64_t base);
-  /// Has the listeners hear of an access whose pattern is not kept.
-  void noteLoose(Record& record, Record::Standing standing, Pattern& loose, uint64_t base, std::byte* data);
+  void startGather(Record& record, Pattern& loose, const Surroundings& surroundings);
+  /// False if the listeners to totals have to hear of this one by itself.
+  static bool countGather(Record& record, const Pattern& loose, uint64_t base, uint64_t block);
+  /// Has the listeners hear of the access when the segment ends.
+  void announceLater(Record& record, Record::Standing standing, Pattern& pattern, uint64_t base, std::byte* data);
+  /// For an access that has been counted, and that `watchers` need to hear of.
+  void announceWatched(const WarpPort& port, Pattern& pattern, uint64_t base, std::byte* data, uint32_t watchers);
   void accessEachLane(jit::WarpState& state, const GroupFacts& group, Pattern& loose, std::byte* data);
   Surroundings surroundingsOf(const WarpPort& port, const GroupFacts& group, unsigned lane, DeviceAddress address);
 
   // access_announcements.cpp
   void recount(const WarpPort& port, uint32_t group);
   void announceSite(const WarpPort& port, const ptx::Site& site, Record& record);
+  /// Adds to `now` and `later` those that have a further use for such accesses, as `Pattern::noteAttention` takes them.
+  void tellWatchers(const Access& access, uint32_t watchers, uint32_t& now, uint32_t& later) const;
   void forgetPredictions();
   void announceRepeats(const Pattern& pattern) const;
+  void flushGather(Record& record) const;
 
   const ptx::KernelPlan& plan_;
   const WarpProgram& program_;
@@ -118,6 +128,7 @@ class AccessUnit {
   PatternTable& table_;
   const Listeners& listeners_;
   SegmentLog& log_;
+  uint32_t eagerWatchers_ = 0;           ///< Those that have `kAccessesAtOnce`.
   std::vector<Record> records_;          ///< By group.
   std::vector<Prediction> predictions_;  ///< By warp, and then by group.
   AlignedBytes lastSteps_;

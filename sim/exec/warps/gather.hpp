@@ -12,12 +12,15 @@ namespace warpscope {
 /// under a condition that depends on the data. It checks each lane's index against the range that the array allows.
 class Gather {
  public:
-  /// `loose` has been described, without runs, for an access to `region`. Later accesses fill it in again.
-  void start(Pattern& loose, const Region& region) {
+  /// `loose` has been described, without runs, for an access in `surroundings`. Later accesses fill it in again.
+  void start(Pattern& loose, const Surroundings& surroundings) {
+    const Region& region = surroundings.region;
     // The lanes' offsets have 32 bits.
     pattern_ = region.size <= INT32_MAX ? &loose : nullptr;
     region_ = region;
     origin_.reset();
+    laneStride_ = surroundings.laneStride;
+    hostLane_ = loose.first;
   }
   void stop() { pattern_ = nullptr; }
   /// Null unless it has been started.
@@ -38,6 +41,7 @@ class Gather {
   std::optional<uint64_t> origin_;  ///< That the range is for.
   uint64_t lowestIndex_ = 0;
   uint32_t indexSpan_ = 0;
+  uint32_t laneStride_ = 0, hostLane_ = 0;  ///< In local memory, `Pattern::toHost` leads into that lane's frame.
 };
 
 template <typename Index>
@@ -68,6 +72,8 @@ WARPSCOPE_INLINE bool Gather::locate(const LaneIndices<Index>& access, bool want
   if (origin_ != access.origin && !findRange<Index>(group, access.origin)) return false;
 
   Pattern& pattern = *pattern_;
+  // The same address is another array in another call.
+  if (laneStride_ != 0 && access.running.localBytesInUse != pattern.running.localBytesInUse) return false;
   const LaneMask lanes = access.running.lanes;
   const unsigned first = firstLane(lanes);
   const uint64_t toPlace = (sizeof(Index) == sizeof(uint32_t) ? access.bias : 0) - lowestIndex_;
@@ -94,6 +100,9 @@ WARPSCOPE_INLINE bool Gather::locate(const LaneIndices<Index>& access, bool want
           __builtin_convertvector(static_cast<Strip<int32_t>>(offsets), Strip<int64_t>);
     }
   }
+  for (unsigned lane = 0; laneStride_ != 0 && lane < kWarpSize; lane += jit::kStripLanes)
+    stripAt<uint32_t>(&pattern.offsets.ofLanes[lane]) +=
+        (Words{0, 1, 2, 3, 4, 5, 6, 7} + (lane - hostLane_)) * laneStride_;
   pattern.running = access.running;
   pattern.offsets.lanes = lanes;
   pattern.first = first;

@@ -125,9 +125,20 @@ struct Moves {
     } while (++siteOffset != end);
   }
 
+  /// The fast path beside `store<1>`, for a whole warp.
+  WARPSCOPE_INLINE static void scatter(const MoveOffsets& offsets, std::byte* memory, std::byte* rows) {
+    if (Elements > 1 || offsets.lanes != kAllLanes) return store<1>(offsets, memory, rows);
+    for (const int64_t siteOffset : offsets.ofSites) {
+#pragma GCC unroll 32
+      for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        std::memcpy(memory + siteOffset + offsets.ofLanes[lane], rows + lane * sizeof(T), sizeof(T));
+      rows += kRowBytes;
+    }
+  }
+
   static Movers movers(bool loads) {
     if (!loads) {
-      return {forHostVectors<store<1>>(),
+      return {forHostVectors<scatter>(),
               {forHostVectors<store<32>>(), forHostVectors<store<16>>(), forHostVectors<store<8>>(),
                forHostVectors<store<4>>()}};
     }

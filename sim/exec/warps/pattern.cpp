@@ -171,7 +171,6 @@ LaneMask continuingLanesOf(const Pattern& pattern, uint32_t bytes) {
 }
 
 void Pattern::findLines(const GroupFacts& facts) {
-  constexpr unsigned kLineBits = 6;
   lineCount = 0;
   if (space != ptx::Space::Global) return;
   for (const int64_t siteOffset : facts.offsets) {
@@ -193,9 +192,11 @@ GroupFacts::GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& grou
       index(number),
       scale(group.scale),
       wraps(firstSite->space == ptx::Space::Shared),
+      storesWords(firstSite->valueEntry != ptx::kNone && firstSite->bytes == sizeof(uint32_t) &&
+                  firstSite->instruction->vectorSize() == 1),
       movers(moversFor(*firstSite)),
       inPlace(group.inPlace) {
-  for (const uint32_t site : group.sites) offsets.push_back(plan.sites[site].offset);
+  for (const uint32_t site : group.sites) offsets.push_back(sites.emplace_back(&plan.sites[site])->offset);
   lowestOffset = std::ranges::min(offsets);
   highestOffset = std::ranges::max(offsets);
   isAligned = std::ranges::all_of(offsets, [&](int64_t offset) {

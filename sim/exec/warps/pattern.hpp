@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "sim/base/host_vectors.hpp"
 #include "sim/exec/events.hpp"
@@ -16,12 +17,14 @@ struct GroupFacts {
   GroupFacts(const ptx::KernelPlan& plan, const jit::AccessGroup& group, uint32_t number);
 
   const ptx::Site* firstSite;
+  std::vector<const ptx::Site*> sites;
   uint32_t index;
   int64_t scale;
   std::vector<int64_t> offsets;  ///< Of its sites.
   int64_t lowestOffset, highestOffset;
-  bool wraps;      ///< As `Site::wrapped` says.
-  bool isAligned;  ///< If its first site is, so are the others.
+  bool wraps;        ///< As `Site::wrapped` says.
+  bool isAligned;    ///< If its first site is, so are the others.
+  bool storesWords;  ///< Each lane stores one word, which is its own digest.
   Movers movers;
   std::optional<jit::AccessGroup::InPlace> inPlace;
 };
@@ -71,6 +74,7 @@ struct alignas(64) Pattern {
   Window window = kFixed;
   uint64_t toHost = 0;  ///< Added to a base and the window's start, it gives the host's address.
 
+  static constexpr unsigned kLineBits = 6, kLineBytes = 1 << kLineBits;
   /// An offset into each of the host's cache lines that it touches in global memory, unless there are too many.
   uint8_t lineCount = 0;
   std::array<int32_t, 16> lines;
@@ -81,8 +85,8 @@ struct alignas(64) Pattern {
 
   /// Its accesses, by where in a sector their bases lie.
   struct Tally {
-    uint64_t lowestBlock;  ///< In which one was announced by itself.
-    uint64_t repeats;      ///< Those that have not been announced yet.
+    uint64_t lowestBlock = UINT64_MAX;  ///< In which one was announced by itself.
+    uint64_t repeats = 0;               ///< Those that have not been announced yet.
   };
   uint64_t lowestUsed = 0, highestUsed = 0;
   std::array<Tally, kSectorBytes> tallies;
@@ -128,6 +132,14 @@ struct alignas(64) Pattern {
   void noteUseAt(uint64_t base) {
     if (base < lowestUsed) lowestUsed = base;
     highestUsed = std::max(highestUsed, base);
+  }
+  /// `heard` are the listeners that have heard of all sites of an access. Of those, `later` still have a use for the
+  /// pattern, and `now` even in this block.
+  void noteAttention(uint64_t block, uint32_t heard, uint32_t now, uint32_t later) {
+    if (now == heard) return;
+    watchers &= ~heard | later;
+    if (std::exchange(restingInBlock, block) != block) restingWatchers = 0;
+    restingWatchers |= heard & ~now;
   }
   uint32_t watchersIn(uint64_t block) const { return watchers & ~(restingInBlock == block ? restingWatchers : 0); }
 };

@@ -114,6 +114,14 @@ bool VectorWarp::run(Activity& activity) {
     const bool jumps = branches && state_->taken == live_;
     const WarpProgram::Sequel sequel = sequels_[segment.index];
     const bool mayRest = sequel == WarpProgram::Sequel::WaitsAtBarrier || sequel == WarpProgram::Sequel::Exits;
+    if (sequel == WarpProgram::Sequel::MaySkip && !goesToNext && !jumps && !log_.needsAttention() &&
+        !worker_->run().seed) {
+      const Path side = sideOf(segment);
+      outcome = runSide(segment, side);
+      if (outcome != WarpEntries::startOf(segment.join)) return runSideApart(segment, side, outcome, activity);
+      setRunning(together_, ptx::kNone);
+      continue;
+    }
     // `runApart` attends to the segment itself, and a `Follower` must hear of it only once.
     if (!goesToNext && !jumps && !mayRest) return runApart(outcome, activity);
     if (log_.needsAttention()) {
@@ -127,11 +135,37 @@ bool VectorWarp::run(Activity& activity) {
   }
 }
 
+inline Path VectorWarp::sideOf(const ptx::Segment& branch) const {
+  return branch.next == branch.join ? Path{branch.targets.front(), state_->taken, ptx::kNone, branch.index}
+                                    : Path{branch.next, live_ & ~state_->taken, ptx::kNone, branch.index};
+}
+
+inline uint32_t VectorWarp::runSide(const ptx::Segment& branch, const Path& side) {
+  for (Listener* listener : worker_->listeners().divergence)
+    listener->diverged({id_, branch, live_, together_.partedAt}, state_->taken);
+  setRunning(side, branch.join);
+  uint32_t outcome = WarpEntries::startOf(side.segment);
+  while (outcome < WarpEntries::kEnded && outcome != WarpEntries::startOf(branch.join)) outcome = runFrom(outcome);
+  return outcome;
+}
+
 bool VectorWarp::runApart(uint32_t outcome, Activity& activity) {
+  paths_.clear();
+  return goOnApart(together_, outcome, activity);
+}
+
+bool VectorWarp::runSideApart(const ptx::Segment& branch, Path side, uint32_t outcome, Activity& activity) {
+  paths_.clear();
+  Path all{branch.index, live_, ptx::kNone, together_.partedAt};
+  paths_.part(all, branch.join);
+  paths_.waitAtJoin({branch.join, live_ & ~side.lanes, all.join, all.partedAt});
+  side.join = all.join;
+  return goOnApart(side, outcome, activity);
+}
+
+inline bool VectorWarp::goOnApart(Path path, uint32_t outcome, Activity& activity) {
   const LaneMask liveBefore = live_;
   isTogether_ = hasStayedTogether_ = false;
-  paths_.clear();
-  Path path = together_;
   const Step step = goOn(path, outcome, activity);
   activity.progressed |= live_ != liveBefore;
   if (step == Step::GoesOn) paths_.put(path);

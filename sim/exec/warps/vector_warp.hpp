@@ -45,8 +45,15 @@ class VectorWarp final : public Warp {
   bool runOn(uint32_t outcome, Activity& activity);
   /// Takes the path on from what its code returned.
   Step goOn(Path& path, uint32_t outcome, Activity& activity);
+  /// The lanes have parted at the branch of an `if` with no `else`. Gives the side that has something to do.
+  Path sideOf(const ptx::Segment& branch) const;
+  /// Runs that side up to the branch's join. Gives the join's entry, or else the outcome that stopped the side short.
+  uint32_t runSide(const ptx::Segment& branch, const Path& side);
   /// Leaves the fast path with that outcome.
   bool runApart(uint32_t outcome, Activity& activity);
+  /// The same, for the outcome of a side.
+  bool runSideApart(const ptx::Segment& branch, Path side, uint32_t outcome, Activity& activity);
+  bool goOnApart(Path path, uint32_t outcome, Activity& activity);
   uint32_t runFrom(uint32_t entry) { return code_.functionAt(entry)(state_, workspace_, entry); }
   /// Runs an entry that only moves values between the operands and the registers of `lanes`.
   void runFor(LaneMask lanes, uint32_t entry);

@@ -8,13 +8,22 @@ uint32_t laneStrideOf(const ptx::KernelPlan& plan) {
   return ((jit::localBytesOf(plan) + jit::kWidestAccess - 1) / jit::kWidestAccess | 1) * jit::kWidestAccess;
 }
 
+WarpProgram::Sequel sequelOf(const ptx::Segment& segment) {
+  using Ending = ptx::Segment::Ending;
+  using Sequel = WarpProgram::Sequel;
+  if (segment.endsAtPlainBarrier) return Sequel::WaitsAtBarrier;
+  if (segment.ending == Ending::Exit && segment.last().opcode == ptx::Opcode::Ret) return Sequel::Exits;
+  const bool skips = segment.ending == Ending::Branch && !segment.leavesLoop && segment.join != ptx::kNone &&
+                     (segment.next == segment.join || segment.targets.front() == segment.join);
+  return skips ? Sequel::MaySkip : Sequel::Other;
+}
+
 }  // namespace
 
 WarpProgram::WarpProgram(const ptx::KernelPlan& plan, std::unique_ptr<jit::WarpCode> compiled)
     : code(std::move(compiled)), memberships(plan.sites.size()), laneStride(laneStrideOf(plan)) {
   for (const ptx::Segment& segment : plan.segments) {
-    const bool returns = segment.ending == ptx::Segment::Ending::Exit && segment.last().opcode == ptx::Opcode::Ret;
-    sequels.push_back(segment.endsAtPlainBarrier ? Sequel::WaitsAtBarrier : returns ? Sequel::Exits : Sequel::Other);
+    sequels.push_back(sequelOf(segment));
   }
   for (const jit::AccessGroup& group : code->groups) {
     const auto index = static_cast<uint32_t>(groups.size());

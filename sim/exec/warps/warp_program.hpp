@@ -20,7 +20,12 @@ struct WarpProgram {
   };
 
   /// What a warp whose lanes are together does after a segment, without the warp model.
-  enum class Sequel : uint8_t { WaitsAtBarrier, Exits, Other };
+  enum class Sequel : uint8_t {
+    WaitsAtBarrier,
+    Exits,
+    MaySkip,  ///< One way from its branch goes straight to the join.
+    Other,
+  };
 
   std::unique_ptr<jit::WarpCode> code;
   std::vector<Sequel> sequels;  ///< By segment.
