@@ -25,7 +25,8 @@ class BarrierChecker final : public Listener {
     const Arrival& first = release.arrivals.front();
     uint32_t arrived = 0;
     for (const Arrival& arrival : release.arrivals) {
-      if (!areOneBarrier(*first.instruction, *arrival.instruction)) return reportDivergence(release, first, arrival);
+      if (first.instruction != arrival.instruction && !areOneBarrier(*first.instruction, *arrival.instruction))
+        return reportDivergence(release, first, arrival);
       arrived += arrival.lanes == kAllLanes ? kWarpSize : laneCount(arrival.lanes);
     }
     if (arrived < launch_.threadsPerBlock()) {

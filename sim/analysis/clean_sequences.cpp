@@ -23,7 +23,7 @@ Listener::Attention CleanSequences::visitUnforeseen(Trail& trail, const Access& 
   if (!extends) return verdict.attention;
   // A block that ran in between may have added the same step.
   const auto [step, isNew] = stepsByKey_.try_emplace(key, steps_.size());
-  if (isNew) steps_.push_back({key, kRoot, verdict.attention, access.values != nullptr});
+  if (isNew) steps_.push_back({key, kRoot, verdict.attention, needsValues_ && access.values != nullptr});
   steps_[latest_].visitedNext = step->second;
   trail.at_ = latest_ = step->second;
   return verdict.attention;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/analysis/access_forms.hpp"
+#include "sim/exec/eager_listener.hpp"
 
 namespace warpscope {
 
@@ -44,7 +45,9 @@ class CleanSequences {
   };
   using Check = std::function<Verdict(const Access&)>;
 
-  CleanSequences(const ptx::KernelPlan& plan, Check check) : plan_(plan), check_(std::move(check)) {}
+  /// `needsValues` says whether the check looks at what is stored.
+  CleanSequences(const ptx::KernelPlan& plan, bool needsValues, Check check)
+      : plan_(plan), needsValues_(needsValues), check_(std::move(check)) {}
 
   /// Has the access checked, unless the verdict is known.
   Attention visit(Trail& trail, const Access& access) {
@@ -53,6 +56,17 @@ class CleanSequences {
     const uint32_t guess = steps_[latest_].visitedNext;
     if (trail.standing_ == Trail::kSkipping && steps_[guess].key == key) return skip(trail, access, guess);
     return visitUnforeseen(trail, access, key);
+  }
+
+  /// The fast path beside `visit`, for a `Forecaster`.
+  bool expected(Trail& trail, const Forecaster::Glimpse& access) {
+    const uint32_t guess = steps_[latest_].visitedNext;
+    const Step& step = steps_[guess];
+    if (step.pattern != access.pattern || step.key.origin != access.origin || step.key.parent != trail.at_ ||
+        step.key.site != access.site || step.key.warp != access.warp.index || trail.standing_ != Trail::kSkipping)
+      return false;
+    pass(trail, guess, access.values);
+    return true;
   }
 
   /// Something other than an access is about to change the check's state, so all from here on has to be checked.
@@ -78,20 +92,26 @@ class CleanSequences {
     uint32_t visitedNext = kRoot;  ///< Last time. It may begin another sequence.
     Attention attention = Attention::Always;
     bool hasValues = false;
+    uint64_t pattern = AccessShape::kNoPattern;  ///< One that has its form, if the check always wants such accesses.
   };
 
   Attention skip(Trail& trail, const Access& access, uint32_t step) {
+    if (steps_[step].attention == Attention::Always) steps_[step].pattern = access.shape.pattern;
+    pass(trail, step, access.values);
+    return steps_[step].attention;
+  }
+  void pass(Trail& trail, uint32_t step, const uint32_t* values) {
     trail.at_ = latest_ = step;
     if (steps_[step].hasValues) {
       if (trail.storedValues_ == trail.values_.size()) trail.values_.emplace_back();
-      std::memcpy(&trail.values_[trail.storedValues_++], access.values, sizeof trail.values_[0]);
+      std::memcpy(&trail.values_[trail.storedValues_++], values, sizeof trail.values_[0]);
     }
-    return steps_[step].attention;
   }
   Attention visitUnforeseen(Trail& trail, const Access& access, const Key& key);
   void catchUp(const Trail& trail, BlockId block);
 
   const ptx::KernelPlan& plan_;
+  bool needsValues_;
   Check check_;
   AccessForms forms_;
   std::vector<Step> steps_{Step{}};

@@ -41,13 +41,13 @@ void forEachChunkOfRun(const Access& access, const ShadowCursor& cursor, unsigne
   }
 }
 
-class InitializationChecker final : public ValueFollower {
+class InitializationChecker final : public ValueFollower, public Forecaster {
  public:
   InitializationChecker(const Launch& launch, LaunchReads& reads)
       : ValueFollower(launch, reads),
         localFacts_(ptx::factsOf<LocalFacts>(launch.plan)),
         sites_(launch.plan.sites.size()),
-        cleanBlocks_(launch.plan, [this](const Access& access) { return visitShared(access); }) {}
+        cleanBlocks_(launch.plan, false, [this](const Access& access) { return visitShared(access); }) {}
 
   unsigned interests() const override {
     const bool keepsBlocks = !launch_.plan.sharedArrays.empty() || localFacts_.knownBytes != 0;
@@ -70,6 +70,10 @@ class InitializationChecker final : public ValueFollower {
   bool watchesAccessesOf(BlockId block) override {
     startBlock(block);
     return true;
+  }
+
+  bool expected(const Glimpse& access) override {
+    return cleanBlocks_.expected(blocks_[access.warp.block.slot].trail, access);
   }
 
   Attention accessed(const Access& access) override {

@@ -20,12 +20,12 @@ namespace {
 using ptx::Role;
 using ptx::Space;
 
-class RaceChecker final : public Listener {
+class RaceChecker final : public Listener, public Forecaster {
  public:
   RaceChecker(Common& common, Journal::Allowance& allowance, SurfaceAccesses& surfaces)
       : common_(common),
         surfaces_(surfaces),
-        cleanPhases_(common.launch.plan, [this](const Access& access) { return visitShared(access); }),
+        cleanPhases_(common.launch.plan, true, [this](const Access& access) { return visitShared(access); }),
         journal_(common.launch, common.watches, allowance) {
     if (!takesShortcuts()) closeJournal();
   }
@@ -94,6 +94,10 @@ class RaceChecker final : public Listener {
 
   void noted(const WarpId& warp, LaneMask lanes, const ptx::Instruction& call, jit::Operands& operands) override {
     surfaces_.check(warp, lanes, call, operands, blocks_[warp.block.slot].order, findings_);
+  }
+
+  bool expected(const Glimpse& access) override {
+    return cleanPhases_.expected(blocks_[access.warp.block.slot].trail, access);
   }
 
   Attention accessed(const Access& access) override {

@@ -27,14 +27,30 @@ void AccessUnit::announceWatched(const WarpPort& port, Pattern& pattern, uint64_
     const uint32_t* const values = group.storesWords                ? reinterpret_cast<const uint32_t*>(data)
                                    : site->valueEntry != ptx::kNone ? digestsOf(*site, data, digests)
                                                                     : nullptr;
-    tellWatchers({port.warp->id(), *site, pattern.space, pattern.running.lanes, pattern.distances.data(), base, values,
-                  0, pattern.shape},
-                 watchers, now, later);
+    const bool mayBeExpected =
+        pattern.space == ptx::Space::Shared && pattern.shape.pattern > AccessShape::kUnnumberedPattern;
+    const uint32_t surprised =
+        mayBeExpected ? showForecasters({port.warp->id(), pattern.shape.pattern, base, site->index, values}, watchers)
+                      : watchers;
+    now |= watchers & ~surprised;
+    later |= watchers & ~surprised;
+    if (surprised != 0) {
+      tellWatchers({port.warp->id(), *site, pattern.space, pattern.running.lanes, pattern.distances.data(), base,
+                    values, 0, pattern.shape},
+                   surprised, now, later);
+    }
     data += size_t{site->bytes} * kWarpSize;
   }
   pattern.noteAttention(port.block, watchers, now, later);
   // A `Follower` may have begun.
   if (!listeners_.controlFlow.empty()) log_.askForAttention();
+}
+
+inline uint32_t AccessUnit::showForecasters(const Forecaster::Glimpse& access, uint32_t watchers) const {
+  for (const unsigned watcher : LanesOf(watchers)) {
+    if (forecasters_[watcher] != nullptr && forecasters_[watcher]->expected(access)) watchers &= ~(1U << watcher);
+  }
+  return watchers;
 }
 
 inline void AccessUnit::tellWatchers(const Access& access, uint32_t watchers, uint32_t& now, uint32_t& later) const {

@@ -1,7 +1,6 @@
 #include "sim/exec/warps/access_unit.hpp"
 
 #include "sim/exec/access_faults.hpp"
-#include "sim/exec/eager_listener.hpp"
 #include "sim/exec/launch.hpp"
 #include "sim/exec/warp.hpp"
 
@@ -42,6 +41,7 @@ AccessUnit::AccessUnit(const ptx::KernelPlan& plan, const WarpProgram& program, 
       validLanes_(plan.sites.size()) {
   for (unsigned bit = 0; bit < listeners.accesses.size(); ++bit) {
     if ((listeners.accesses[bit]->interests() & kAccessesAtOnce) != 0) eagerWatchers_ |= 1U << bit;
+    forecasters_.push_back(dynamic_cast<Forecaster*>(listeners.accesses[bit]));
   }
   forgetPredictions();
 }
@@ -87,7 +87,7 @@ void AccessUnit::accessWithSameSteps(jit::AccessSlot* slot, jit::WarpState* stat
     if (Counts) pattern.shape.stride = stride;
     // A short step stays within the lines that are there already.
     if (Prefetches && (base ^ (base + stride)) >= Pattern::kLineBytes)
-      pattern.prefetch(reinterpret_cast<uintptr_t>(memory) + stride);
+      pattern.prefetch(reinterpret_cast<uintptr_t>(memory) + 2 * stride);
   }
   repeat<Counts>(port, pattern, base, memory, data);
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/exec/aligned_bytes.hpp"
+#include "sim/exec/eager_listener.hpp"
 #include "sim/exec/segment_log.hpp"
 #include "sim/exec/warps/gather.hpp"
 #include "sim/exec/warps/gather_tally.hpp"
@@ -116,6 +117,8 @@ class AccessUnit {
   // access_announcements.cpp
   void recount(const WarpPort& port, uint32_t group);
   void announceSite(const WarpPort& port, const ptx::Site& site, Record& record);
+  /// Gives the watchers that did not expect it.
+  uint32_t showForecasters(const Forecaster::Glimpse& access, uint32_t watchers) const;
   /// Adds to `now` and `later` those that have a further use for such accesses, as `Pattern::noteAttention` takes them.
   void tellWatchers(const Access& access, uint32_t watchers, uint32_t& now, uint32_t& later) const;
   void forgetPredictions();
@@ -128,9 +131,10 @@ class AccessUnit {
   PatternTable& table_;
   const Listeners& listeners_;
   SegmentLog& log_;
-  uint32_t eagerWatchers_ = 0;           ///< Those that have `kAccessesAtOnce`.
-  std::vector<Record> records_;          ///< By group.
-  std::vector<Prediction> predictions_;  ///< By warp, and then by group.
+  uint32_t eagerWatchers_ = 0;            ///< Those that have `kAccessesAtOnce`.
+  std::vector<Forecaster*> forecasters_;  ///< By watcher, and null for one that is none.
+  std::vector<Record> records_;           ///< By group.
+  std::vector<Prediction> predictions_;   ///< By warp, and then by group.
   AlignedBytes lastSteps_;
   std::vector<LaneMask> validLanes_;  ///< By site.
 };

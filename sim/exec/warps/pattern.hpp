@@ -119,8 +119,8 @@ struct alignas(64) Pattern {
 
   void findLines(const GroupFacts& facts);
   /// For a pattern that has lines.
-  /// The next access will probably be as far on from this one as this one was from the last. That is the same warp's in
-  /// the next block or the next round of a loop, which the processor cannot foresee.
+  /// Later accesses will probably be as far apart as this one was from the last. Those are the same warp's in
+  /// later blocks or later rounds of a loop, which the processor cannot foresee.
   void prefetch(uintptr_t next) const {
     size_t left = lineCount;
 #pragma GCC unroll 1
