@@ -97,6 +97,8 @@ Kernel describeKernel(const std::shared_ptr<LoadedProgram>& loaded, uint32_t ind
   for (const std::string& scope : loaded->traits.hiddenScopes) {
     if (kernel.name.starts_with(scope)) kernel.name.erase(0, scope.size());
   }
+  if (const auto named = loaded->traits.kernelNames.find(kernel.symbol); named != loaded->traits.kernelNames.end())
+    kernel.name = named->second;
 
   kernel.isOfLibrary = loaded->libraryFiles.contains(kernel.file);
 

@@ -77,7 +77,8 @@ BuildResult runFrontEnd(const Words& command, const std::string& text, const std
 }
 
 std::string libclc() {
-  for (const char* folder : {"/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"}) {
+  const std::string bundled = installation::bundleFolder() + "/lib/clc";
+  for (const char* folder : {bundled.c_str(), "/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"}) {
     if (std::string path = fmt::format("{}/nvptx64--nvidiacl.bc", folder); fileExists(path)) return path;
   }
   throw BuildFailure{"error: OpenCL's built-in functions need libclc: install the package libclc-19\n"};
