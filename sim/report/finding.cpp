@@ -35,7 +35,7 @@ constexpr auto kKinds = std::to_array<FindingKindInfo>({
     {Legacy, "legacy", "The program uses a feature that today's toolkits have dropped"},
     {ProgramEnded, "program-ended", "The program crashed or was interrupted, so the report is partial"},
     {NoLaunch, "no-launch", "The program launched no kernel, so nothing was checked"},
-    {StandIn, "stand-in", "A kernel of warpscope's own did the work of cuBLAS or cuRAND"},
+    {StandIn, "stand-in", "A kernel of warpscope's own did the work of one of NVIDIA's libraries"},
     {Aliasing, "aliasing", "Two names that the code takes for separate memory are the same memory"},
     {MissingFence, "missing-fence", "A flag or a barrier orders less than the code needs"},
     {MbarrierMisuse, "mbarrier-misuse", "An mbarrier is not set up, or its arrivals or bytes do not add up"},

@@ -33,16 +33,30 @@ bool agree(const std::string& ours, const std::string& recorded) {
   return left.fail();
 }
 
-TEST_CASE("seeds, offsets, orderings and counts move a generator as they move cuRAND's") {
-  const std::string scripts = clientFile("programs/random_scripts.txt");
-  std::istringstream ours(
-      checkClean(runFile(clientFile("programs/random_scripts.cu"), {"--analysis", "off"}, {scripts})));
-  std::istringstream recorded(readFile(scripts));
+void checkAgrees(const std::string& output, const std::string& recording) {
+  std::istringstream ours(output), recorded(readFile(recording));
   for (std::string expected; std::getline(recorded, expected);) {
     std::string line;
     std::getline(ours, line);
     CHECK_MESSAGE(agree(line, expected), line, "\n", expected);
   }
+}
+
+TEST_CASE("seeds, offsets, orderings and counts move a generator as they move cuRAND's") {
+  const std::string scripts = clientFile("programs/random_scripts.txt");
+  checkAgrees(checkClean(runFile(clientFile("programs/random_scripts.cu"), {"--analysis", "off"}, {scripts})), scripts);
+}
+
+TEST_CASE("the stand-in for cuFFT gives cuFFT's results and answers, and an overrun is blamed on its call") {
+  const std::string file = clientFile("programs/fourier.cu");
+  checkAgrees(checkClean(runFile(file)), clientFile("programs/fourier.txt"));
+  checkOverrun(runFile(file, {}, {"overrun"}), file, "// needs two more");
+}
+
+TEST_CASE("the stand-in for cuSPARSE gives cuSPARSE's results and answers, and a wrong index is blamed on its call") {
+  const std::string file = clientFile("programs/sparse.cu");
+  CHECK(checkClean(runFile(file)) == readFile(clientFile("programs/sparse.txt")));
+  checkOverrun(runFile(file, {}, {"overrun"}), file, "// counts from 1");
 }
 
 TEST_CASE("NVRTC needs no toolkit, and its lines lead into the string that held the source") {

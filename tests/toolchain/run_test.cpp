@@ -66,8 +66,8 @@ TEST_CASE("a build error is in the compiler's words, and leaves no stale report"
   CHECK(result.err.find("undeclared") == result.err.rfind("undeclared"));
   CHECK(!fileExists(project.path("report.json")));
 
-  project.write("fft.cu", "#include <cufft.h>\n");
-  checkRefused(project.warpscope({"run", "fft.cu"}), "cuFFT is not supported");
+  project.write("network.cu", "#include <cudnn.h>\n");
+  checkRefused(project.warpscope({"run", "network.cu"}), "cuDNN is not supported");
   project.write("sort.cu", "#include <thrust/newer.h>\n");
   checkRefused(project.warpscope({"run", "sort.cu"}), "how to get CCCL 3");
 }

@@ -78,9 +78,9 @@ TEST_CASE("a program or an archive can be written to a stream") {
 
 TEST_CASE("what cannot be built is named") {
   const Project project;
-  project.write("fft.c", "int cufftPlan1d(void);\nint main(void) { return cufftPlan1d(); }\n");
-  checkRefused(project.warpscope({"cc", "fft.c", "-lcufft"}), "cuFFT is not supported");
-  checkRefused(project.warpscope({"cc", "fft.c", "-o", "fft.c"}), "would overwrite");
+  project.write("network.c", "int cudnnCreate(void);\nint main(void) { return cudnnCreate(); }\n");
+  checkRefused(project.warpscope({"cc", "network.c", "-lcudnn"}), "cuDNN is not supported");
+  checkRefused(project.warpscope({"cc", "network.c", "-o", "network.c"}), "would overwrite");
   checkRefused(project.warpscope({"cc", "gone.cu"}), "'gone.cu': No such file");
   checkRefused(project.warpscope({"cc", "-O2"}), "no input files");
 }

@@ -4,7 +4,7 @@ target_compile_options(warpscope_stand_ins PRIVATE -O1)
 # The kernels are compiled as a user's would be. Their sources ship too, for reports to quote.
 warpscope_data(kernels share/warpscope/stand_ins)
 file(GLOB headers CONFIGURE_DEPENDS kernels/*.h ../include/curand*.h ../include/warpscope/random_engines.h)
-foreach(library cublas cublasLt curand)
+foreach(library cublas cublasLt cufft curand cusparse)
   set(ptx ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${library}.ptx)
   add_custom_command(
     OUTPUT ${ptx}

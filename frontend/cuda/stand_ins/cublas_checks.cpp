@@ -6,14 +6,15 @@
 
 namespace warpscope::cuda::blas {
 
-void requireOnHost(const void* pointer, const char* name) {
+void requireOnHost(const void* pointer, const char* name, const char* library, const char* deviceMode) {
   if (pointer == nullptr) fail(cudaErrorInvalidValue, "`{}` is null", name);
   const Memory::Handle allocation = session().memory().find(addressOf(pointer));
   if (!allocation || isHostVisible(*allocation)) return;
-  session().addHostFinding({.kind = FindingKind::HostAccess,
-                            .message = fmt::format("`{}` is in device memory, and cuBLAS uses it on the host", name),
-                            .fix = "pass a host variable, or set CUBLAS_POINTER_MODE_DEVICE with cublasSetPointerMode"},
-                           currentCall().site);
+  session().addHostFinding(
+      {.kind = FindingKind::HostAccess,
+       .message = fmt::format("`{}` is in device memory, and {} uses it on the host", name, library),
+       .fix = fmt::format("pass a host variable, or set {}", deviceMode)},
+      currentCall().site);
   throw ApiError{cudaErrorInvalidValue};
 }
 

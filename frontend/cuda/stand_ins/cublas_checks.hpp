@@ -23,7 +23,8 @@ inline uint32_t blocksFor(uint64_t items, uint64_t perBlock) { return (items + p
 void requireSizes(std::initializer_list<int> sizes);
 
 /// The real library would crash if it were not.
-void requireOnHost(const void* pointer, const char* name);
+void requireOnHost(const void* pointer, const char* name, const char* library = "cuBLAS",
+                   const char* deviceMode = "CUBLAS_POINTER_MODE_DEVICE with cublasSetPointerMode");
 
 template <typename T>
 Scalar<T> scalarIn(bool onDevice, const T* pointer, const char* name) {

@@ -16,13 +16,14 @@ struct Library {
 };
 
 constexpr std::array kClosedLibraries{
-    Library{"cufft", "cuFFT"}, Library{"cusparse", "cuSPARSE"}, Library{"cusolver", "cuSOLVER"},
-    Library{"cudnn", "cuDNN"}, Library{"cutensor", "cuTENSOR"}, Library{"nccl", "NCCL"},
-    Library{"npp", "NPP"},     Library{"nvjpeg", "nvJPEG"},     Library{"nvgraph", "nvGRAPH"},
-    Library{"cupti", "CUPTI"}, Library{"cufile", "cuFile"},     Library{"nvJitLink", "nvJitLink"},
-    Library{"nvml", "NVML"},   Library{"nvidia-ml", "NVML"},    Library{"nvshmem", "NVSHMEM"}};
+    Library{"cusolver", "cuSOLVER"},   Library{"cudnn", "cuDNN"}, Library{"cutensor", "cuTENSOR"},
+    Library{"nccl", "NCCL"},           Library{"npp", "NPP"},     Library{"nvjpeg", "nvJPEG"},
+    Library{"nvgraph", "nvGRAPH"},     Library{"cupti", "CUPTI"}, Library{"cufile", "cuFile"},
+    Library{"nvJitLink", "nvJitLink"}, Library{"nvml", "NVML"},   Library{"nvidia-ml", "NVML"},
+    Library{"nvshmem", "NVSHMEM"}};
 
-constexpr std::array kStandIns{Library{"cublas", "cuBLAS"}, Library{"curand", "cuRAND"}, Library{"nvrtc", "NVRTC"}};
+constexpr std::array kStandIns{Library{"cublas", "cuBLAS"}, Library{"curand", "cuRAND"}, Library{"cufft", "cuFFT"},
+                               Library{"cusparse", "cuSPARSE"}, Library{"nvrtc", "NVRTC"}};
 
 /// These are all source code, which runs once nvcc has compiled it.
 constexpr std::array kHeaderLibraries{Library{"cuda_fp6", "The FP6 header"}, Library{"cuda_fp4", "The FP4 header"},
