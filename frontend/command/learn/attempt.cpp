@@ -109,7 +109,9 @@ Attempt Examiner::examine(const std::string& answerFile, const TemporaryFolder& 
   const double buildSeconds = std::max(kLeastBuildSeconds, lesson_.timeLimitSeconds);
   const std::string object = scratch.file("answer.o"), program = scratch.file(lesson_.name + ".exe");
   const std::string source = answerFile.starts_with('-') ? "./" + answerFile : answerFile;
-  if (!warpscope({"cc", "-x", "cu", "-c", source, "-o", object}, buildSeconds)) {
+  Words compile{"cc", "-x", "cu", "-c", source, "-o", object};
+  if (lesson_.device == "h100") compile.emplace_back("-arch=sm_90a");  // It only adds to what an answer may use.
+  if (!warpscope(compile, buildSeconds)) {
     return failed(firstError(attempt.lastStep));
   }
   const std::string symbols = runProcess({.arguments = {"nm", "-P", object}}).out;

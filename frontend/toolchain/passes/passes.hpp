@@ -28,7 +28,7 @@ bool isLibraryCode(const llvm::DIScope& scope);
 /// Drops the debug records of the variables that the user never wrote, and readies the rest for the optimiser.
 void prepareVariables(llvm::Function& function);
 /// Lets a kernel hand on the address of a `__grid_constant__` parameter, in place of that of a local copy.
-void markGridConstants(llvm::Function& kernel);
+void markGridConstants(llvm::Module& module);
 /// Makes a copy of an aligned struct, such as a float4, one access.
 void keepVectorCopiesWhole(llvm::Function& function);
 /// Converts a float to a char or a short through an int, as nvcc does, so that a value out of range wraps around.

@@ -27,6 +27,7 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, Optim
     markUncheckedLaunches(module);
     return;
   }
+  markGridConstants(module);
   markManagedVariables(module);
   describeClusters(module);
   inlineLibraryCode(module);
@@ -34,7 +35,6 @@ void beforeOptimisation(Module& module, FunctionAnalysisManager& analyses, Optim
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     markUnsetVariables(function);
-    markGridConstants(function);
     // Scalars live in registers even under -G, as with nvcc, and the passes below need to see through them.
     analyses.invalidate(function, PromotePass().run(function, analyses));
     prepareVariables(function);

@@ -7,6 +7,7 @@
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/ptx/engine_parts.hpp"
+#include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope {
 namespace {
@@ -37,11 +38,13 @@ uint64_t Counters::* ownWavefrontsOf(std::optional<ptx::Opcode> whole) {
   return whole == ptx::Opcode::AsyncCopy ? &Counters::asyncCopyWavefronts : nullptr;
 }
 
-/// An engine makes no requests, and neither does a thread when it hands one a tensor map.
+/// An engine makes no requests, and neither does a thread when it hands one a tensor map. An mbarrier has a unit of its
+/// own, in which lanes do not queue as they do for an atomic.
 bool isCounted(const ptx::Site& site, Space space) {
   const ptx::Instruction& instruction = *site.instruction;
   if (ptx::isPartOfEngine(instruction)) return space == Space::Global && ptx::isEngineAccess(instruction);
-  return space != Space::Parameter && !(site.usedElements == 0 && isGuardedCopy(site));
+  return space != Space::Parameter && !ptx::usesMbarrier(instruction) &&
+         !(site.usedElements == 0 && isGuardedCopy(site));
 }
 
 Account accountOf(Space space, const ptx::Site& site) {

@@ -5,6 +5,8 @@
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/device/access_cost.hpp"
 #include "sim/exec/events.hpp"
+#include "sim/ptx/engine_parts.hpp"
+#include "sim/ptx/mbarrier.hpp"
 #include "sim/report/listing.hpp"
 
 namespace warpscope {
@@ -21,12 +23,14 @@ inline std::optional<Price> priceOf(const Access& access) {
   using Way = TraceReason::Kind;
   const ptx::Site& site = access.site;
   const LaneAddresses request = access.addressesOnCard();
-  const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local;
+  const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local &&
+                        !ptx::isPartOfEngine(*site.instruction) && !ptx::usesMbarrier(*site.instruction);
   if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return std::nullopt;
   if (site.role == ptx::Role::Atomic) return Price{request, atomicTurnsOf(request), Way::Atomics};
   if (access.space == ptx::Space::Constant) return Price{request, constantTurnsOf(request), Way::Constants};
   if (access.space != ptx::Space::Shared) return Price{request, sectorsOf(request), Way::Sectors};
-  return Price{request, (site.role == ptx::Role::Load ? loadWavefrontsOf : storeWavefrontsOf)(request), Way::Banks};
+  const bool mayPairUp = site.role == ptx::Role::Load && site.instruction->partOf != ptx::Opcode::Ldmatrix;
+  return Price{request, (mayPairUp ? loadWavefrontsOf : storeWavefrontsOf)(request), Way::Banks};
 }
 
 }  // namespace warpscope
