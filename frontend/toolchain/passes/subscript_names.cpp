@@ -1,4 +1,5 @@
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -66,6 +67,15 @@ std::string nameOfArray(const GetElementPtrInst& subscript) {
   const auto* step = &subscript;
   while (step != nullptr && step->getSourceElementType()->isArrayTy())
     step = dyn_cast<GetElementPtrInst>(step->getPointerOperand());
+  // An OpenCL program's text may be in no file.
+  if (step == nullptr && source.empty()) {
+    const Value* const base = getUnderlyingObject(&subscript);
+    const Type* const type = isa<AllocaInst>(base)       ? cast<AllocaInst>(base)->getAllocatedType()
+                             : isa<GlobalVariable>(base) ? cast<GlobalVariable>(base)->getValueType()
+                                                         : nullptr;
+    const StringRef name = base->getName().substr(base->getName().find_last_of(".$") + 1).ltrim('_');
+    return type != nullptr && type->isArrayTy() ? name.take_while(isNameLetter).str() : "";
+  }
   // Clang names the address of a member, unless that is a constant.
   if (step == nullptr || !stepsIntoAggregate(*cast<GEPOperator>(step))) return firstIndexedName(source).str();
   StringRef member = step->getName().take_while(isNameLetter);

@@ -39,7 +39,15 @@ const char* constraintFor(const Type& type) {
   return type.isIntegerTy(16) || type.isIntegerTy(8) || type.isHalfTy() || type.isBFloatTy() ? "=h" : nullptr;
 }
 
-CallInst* createUnset(IRBuilder<>& builder, Type& type, const Twine& note) {
+/// When the kernel runs, it is zero.
+Value* createUnset(IRBuilder<>& builder, Type& type, const Twine& note) {
+  if (const auto* vector = dyn_cast<FixedVectorType>(&type)) {
+    Value* whole = PoisonValue::get(&type);
+    for (uint64_t index = 0; index < vector->getNumElements(); ++index)
+      whole = builder.CreateInsertElement(whole, createUnset(builder, *vector->getElementType(), note), index);
+    return whole;
+  }
+  if (constraintFor(type) == nullptr) return Constant::getNullValue(&type);
   const unsigned bits = type.isPointerTy() ? 64 : std::max(type.getScalarSizeInBits(), 16U);
   const std::string code = ("mov.b" + Twine(bits) + " $0, 0; " + kUnsetNote + note).str();
   CallInst* call =
@@ -70,34 +78,48 @@ std::string nameOfVariable(AllocaInst& variable) {
 void giveFirstValue(AllocaInst& variable, const std::string& name, Instruction& before) {
   IRBuilder<> builder(&before);
   Type& type = *variable.getAllocatedType();
-  if (constraintFor(type) != nullptr) {
-    builder.CreateAlignedStore(createUnset(builder, type, name + kScalarMark), &variable, variable.getAlign());
-  } else {
-    // A vector of three has padding too.
-    const StringRef mark = holdsStruct(&type) || type.isVectorTy() ? kStructMark : kArrayMark;
+  const StringRef mark = holdsStruct(&type) ? kStructMark : type.getNumContainedTypes() != 0 ? kArrayMark : kScalarMark;
+  if (type.isAggregateType()) {
     builder.CreateMemSet(&variable, createUnset(builder, *builder.getInt8Ty(), name + mark),
                          variable.getAllocationSize(variable.getDataLayout())->getFixedValue(), variable.getAlign());
+  } else {
+    builder.CreateAlignedStore(createUnset(builder, type, name + mark), &variable, variable.getAlign());
   }
 }
 
-/// The optimiser builds each part of a struct or an array from the one unset byte that filled it.
-bool onlyRepeatsUnsetBytes(const Instruction& instruction, const DenseMap<const Value*, StringRef>& unset) {
-  return isa<CastInst, BinaryOperator, InsertElementInst, ShuffleVectorInst, ExtractElementInst, FreezeInst>(
-             instruction) &&
-         all_of(instruction.operands(), [&](const Value* operand) {
-           return isa<Constant>(operand) || (unset.contains(operand) && !unset.lookup(operand).ends_with(kScalarMark));
-         });
+using UnsetValues = DenseMap<const Value*, StringRef>;
+
+/// The optimiser builds each part of a struct or an array from the one unset byte that filled it. A value that also has
+/// bits which the program has set is no such part.
+bool onlyRepeatsUnsetBytes(const Instruction& instruction, const UnsetValues& unset) {
+  const auto isUnset = [&](const Value* value) {
+    return isa<UndefValue>(value) || (unset.contains(value) && !unset.lookup(value).ends_with(kScalarMark));
+  };
+  const auto multiplies = [](const User* user) { return cast<Instruction>(user)->getOpcode() == Instruction::Mul; };
+  switch (instruction.getOpcode()) {
+    case Instruction::ZExt: return isUnset(instruction.getOperand(0)) && all_of(instruction.users(), multiplies);
+    case Instruction::BitCast:
+    case Instruction::Trunc:
+    case Instruction::IntToPtr:
+    case Instruction::Freeze:
+    case Instruction::ExtractElement: return isUnset(instruction.getOperand(0));
+    case Instruction::Mul: return isUnset(instruction.getOperand(0)) && isa<Constant>(instruction.getOperand(1));
+    case Instruction::InsertElement:
+    case Instruction::ShuffleVector: return isUnset(instruction.getOperand(0)) && isUnset(instruction.getOperand(1));
+    default: return false;
+  }
 }
 
-/// The earliest line that does more with a value than to choose it.
-DebugLoc placeOfFirstUse(const Instruction& user) {
+/// The earliest line that does more with a value than to choose it or to pass it on.
+DebugLoc placeOfFirstUse(const Instruction& value, const UnsetValues& unset) {
   DebugLoc first;
   SmallSetVector<const Instruction*, 8> users;
-  users.insert(&user);
+  users.insert(&value);
   for (size_t next = 0; next < users.size(); ++next) {
     const Instruction* const current = users[next];
     const DebugLoc& place = current->getDebugLoc();
-    if (isa<PHINode, SelectInst>(current) || !place || place.getLine() == 0) {
+    if (isa<PHINode, SelectInst, InsertElementInst, ShuffleVectorInst>(current) || unset.contains(current) || !place ||
+        place.getLine() == 0) {
       for (const User* later : current->users()) users.insert(cast<Instruction>(later));
     } else if (!first || place.getLine() < first.getLine()) {
       first = place;
@@ -107,13 +129,13 @@ DebugLoc placeOfFirstUse(const Instruction& user) {
 }
 
 /// Makes the value anew just where it is needed, so that it takes no register meanwhile.
-void recreateAt(Use& use, StringRef note) {
+void recreateAt(Use& use, StringRef note, const DebugLoc& place) {
   auto* user = cast<Instruction>(use.getUser());
   auto* choice = dyn_cast<PHINode>(user);
   IRBuilder<> builder(choice != nullptr ? choice->getIncomingBlock(use)->getTerminator() : user);
-  builder.SetCurrentDebugLocation(placeOfFirstUse(*user));
-  if (choice == nullptr) return use.set(createUnset(builder, *use->getType(), note));
-  choice->setIncomingValueForBlock(choice->getIncomingBlock(use), createUnset(builder, *use->getType(), note));
+  builder.SetCurrentDebugLocation(place);
+  Value* const value = createUnset(builder, *use->getType(), note);
+  choice != nullptr ? choice->setIncomingValueForBlock(choice->getIncomingBlock(use), value) : use.set(value);
 }
 
 /// Memory that is left unwritten says the same as a store of an unset value.
@@ -148,7 +170,7 @@ void markUnsetVariables(Function& function) {
 }
 
 void placeUnsetValues(Function& function) {
-  DenseMap<const Value*, StringRef> unset;
+  UnsetValues unset;
   SmallVector<Instruction*> values;
   for (Instruction& instruction : instructions(function)) {
     if (const std::optional<StringRef> note = unsetNoteOf(instruction)) {
@@ -165,16 +187,15 @@ void placeUnsetValues(Function& function) {
   }
   for (Instruction* value : values) {
     const StringRef note = unset[value];
-    const SmallVector<Use*> uses(make_pointer_range(value->uses()));
-    for (Use* use : uses) {
-      if (use->get() != value || unset.contains(use->getUser())) continue;
-      if (onlyFillsMemory(*use, note)) {
+    for (Use* use : SmallVector<Use*>(make_pointer_range(value->uses()))) {
+      if (!unset.contains(use->getUser()) && onlyFillsMemory(*use, note))
         cast<Instruction>(use->getUser())->eraseFromParent();
-      } else if (constraintFor(*value->getType()) != nullptr) {
-        recreateAt(*use, note);
-      } else {
-        use->set(UndefValue::get(value->getType()));
-      }
+    }
+  }
+  for (Instruction* value : values) {
+    const DebugLoc place = placeOfFirstUse(*value, unset);
+    for (Use* use : SmallVector<Use*>(make_pointer_range(value->uses()))) {
+      if (use->get() == value && !unset.contains(use->getUser())) recreateAt(*use, unset.lookup(value), place);
     }
   }
   for (Instruction* value : reverse(values)) {

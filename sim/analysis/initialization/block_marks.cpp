@@ -132,8 +132,12 @@ void BlockMarks::store(const Access& access, unsigned element, LaneMarks marks) 
     for (const unsigned lane : LanesOf(memory->count == 0 ? marks.lanes : access.lanes)) {
       const MarkPlaces places(access, lane, element * bytes);
       const Mark mark = marks.of(lane);
-      for (unsigned byte = 0; byte < bytes; ++byte)
-        memory->set(places.of(byte), (marks.bits & bitsOfByte(byte)) != 0 ? mark : 0);
+      for (unsigned byte = 0; byte < bytes; ++byte) {
+        // In a thread's own struct, a byte that is known in part holds a bit-field which was set.
+        const uint64_t unknown = marks.bits & bitsOfByte(byte);
+        const bool isMarked = (mark & kOnlyCopied) != 0 ? unknown == bitsOfByte(byte) : unknown != 0;
+        memory->set(places.of(byte), isMarked ? mark : 0);
+      }
     }
     return;
   }

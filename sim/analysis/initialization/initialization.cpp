@@ -181,6 +181,7 @@ class InitializationChecker final : public ValueFollower, public Forecaster {
   Attention visitLocal(const Access& access) {
     if (localFacts_.knownBytes == 0) return Attention::Never;
     LocalBytes& bytes = localBytesOf(access.warp);
+    if (bytes.isSettled(access)) return Attention::Always;
     if (access.site.role != Role::Store) {
       for (const unsigned lane : LanesOf(bytes.suspectLanesOf(access)))
         examine(access, lane, bytes.writtenAt(access, lane), 0);

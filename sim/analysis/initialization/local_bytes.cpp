@@ -37,7 +37,7 @@ void LocalBytes::reset(const ptx::KernelPlan& plan, const LocalFacts& facts) {
   knownBytes_ = facts.knownBytes;
   if (firstWritten_ < endOfWritten_) std::fill(written_.data() + firstWritten_, written_.data() + endOfWritten_, 0);
   firstWritten_ = SIZE_MAX;
-  endOfWritten_ = 0;
+  endOfWritten_ = firstComplete_ = endOfComplete_ = 0;
   bytesInUse_.fill(plan.functions.front().frameBytes);
 }
 
@@ -59,7 +59,21 @@ uint64_t LocalBytes::writtenAt(const Access& access, unsigned lane) const {
 }
 
 void LocalBytes::markWritten(const Access& access) {
-  forEachLocalOffset(access, [&](size_t offset, LaneMask lanes) { markWritten(offset, access.site.bytes, lanes); });
+  forEachLocalOffset(access, [&](size_t offset, LaneMask lanes) {
+    const bool completes = lanes == access.warp.lanes && (lanes & ~writersOf(offset)) != 0;
+    markWritten(offset, access.site.bytes, lanes);
+    if (completes) findCompleteRange(offset, lanes);
+  });
+}
+
+void LocalBytes::findCompleteRange(size_t offset, LaneMask lanes) {
+  const auto isComplete = [&](size_t at) { return at < written_.size() && (lanes & ~written_[at]) == 0; };
+  const bool hasRange = firstComplete_ != endOfComplete_;
+  size_t first = offset, end = offset;
+  while (isComplete(first - 1)) first = hasRange && first == endOfComplete_ ? firstComplete_ : first - 1;
+  while (isComplete(end)) end = hasRange && end == firstComplete_ ? endOfComplete_ : end + 1;
+  firstComplete_ = first;
+  endOfComplete_ = end;
 }
 
 void LocalBytes::markWritten(size_t offset, size_t bytes, LaneMask lanes) {
@@ -76,6 +90,8 @@ void LocalBytes::enter(const ptx::KernelPlan& plan, const ptx::FunctionPlan& fun
     const size_t frame = bytesInUse_[firstLane(lanes)];
     const LaneMask alike = lanesWhere(lanes, [&](unsigned lane) { return bytesInUse_[lane] == frame; });
     for (size_t at = frame; at < std::min(frame + function.frameBytes, endOfWritten_); ++at) written_[at] &= ~alike;
+    endOfComplete_ = std::min(endOfComplete_, frame);
+    firstComplete_ = std::min(firstComplete_, endOfComplete_);
     // The call itself fills the parameters that lie in the frame.
     for (const auto& [index, offset] : function.frameOffsets) {
       const ptx::Variable& variable = plan.program->variables[index];

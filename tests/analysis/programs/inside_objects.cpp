@@ -22,6 +22,13 @@ kernel void inPrivate(global int* values) {
   rows[id % 2][values[id] + 4] = 1;  // error: element 4 of a row of `rows`
   values[id] = rows[values[id]][id % 4];
 }
+kernel void partlySet(global int* values) {
+  int4 some;
+  some.xz = 7;
+  some.w = values[32];
+  const int4 twice = some * 2;
+  values[get_global_id(0)] = values[twice.x - 14 + twice.z - 14 + 32] + twice.w;
+}
 kernel void unset(global int* values) {
   int sum;
   for (int i = 0; i <= values[32]; ++i) sum += i * values[33];  // error: variable `sum`
@@ -38,7 +45,7 @@ int main() {
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
   clBuildProgram(program, 1, &device, "", nullptr, nullptr);
-  const char* const names[] = {"inLocal", "inGlobal", "inPrivate", "unset"};
+  const char* const names[] = {"inLocal", "inGlobal", "inPrivate", "partlySet", "unset"};
   for (const char* name : names) {
     int values[64] = {};
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, nullptr);

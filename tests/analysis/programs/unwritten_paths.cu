@@ -89,6 +89,19 @@ __global__ void unsetRegisterTile(const float* in, float* out, int n) {
   out[THREAD] = sums[0][0] + sums[0][1] + sums[1][0] + sums[1][1];
 }
 
+/// What is set of a struct must survive beside what is not.
+struct Bytes {
+  char unset, set;
+  unsigned low : 4, high : 4;
+};
+__device__ __noinline__ int sumOfSetParts(Bytes bytes) { return bytes.set + bytes.high; }
+__global__ void partlySet() {
+  Bytes bytes;
+  bytes.set = 3;
+  bytes.high = 5;
+  if (sumOfSetParts(bytes) != 8) __trap();
+}
+
 __global__ void addsToManaged(int* total) { atomicAdd(total, 1); }      // error: the host has not touched
 __global__ void copiesPinned(const int* in, int* out) { *out = *in; }  // error: reaches the host
 __global__ void increments(int* values) { ++values[THREAD]; }
@@ -136,6 +149,7 @@ void inOwnVariables(const int* zeros) {
   const auto* floats = reinterpret_cast<const float*>(zeros);
   fetchResultOf([&](int* out) { localInOneBlock<<<4, 32>>>(zeros, out); });
   fetchResultOf([&](int* out) { localInSecondCall<<<1, 32>>>(zeros, out, 8, 0); });
+  partlySet<<<1, 1>>>();
   fetchResultOf<float>([&](float* out) { unsetOnOnePath<<<1, 32>>>(floats, out, 20); });
   fetchResultOf<float>([&](float* out) { unsetAndUnused<<<1, 32>>>(floats, out, 20); });
   fetchResultOf<float>([&](float* out) { unsetRegisterTile<<<1, 32>>>(floats, out, 5); });
