@@ -56,7 +56,9 @@ TEST_CASE("a racy answer fails, however its race is hidden") {
         "instructions per 32 scores"}});
   checkAllFail("tiling", {{"one-barrier",
                            replaced(lessonFile("11-tiling/solution.cu"), "__syncthreads();  // Nobody", "// Nobody"),
-                           "data-race on line"}});
+                           "data-race on line"},
+                          {"unset-sum", replaced(lessonFile("11-tiling/solution.cu"), "float sum = 0;", "float sum;"),
+                           "uninitialized-read on line"}});
 }
 
 TEST_CASE("an answer fails if the host does the work, or nobody does") {
