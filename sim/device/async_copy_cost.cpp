@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace warpscope {
 namespace {
@@ -19,6 +20,37 @@ LaneMask takeOneForEachBank(const LaneAddresses& request, LaneMask& lanes) {
   return taken;
 }
 
+struct Fetch {
+  uint64_t from = 0, to = 0;
+  bool isWhole = false;
+  uint32_t wavefront = 0;
+};
+
+/// Takes the first of `lanes`, and the one that shares its fetch.
+Fetch takeFetch(const LaneAddresses& source, const LaneAddresses& destination, LaneMask& lanes) {
+  const unsigned lane = firstLane(lanes);
+  lanes &= ~laneBit(lane);
+  Fetch fetch{source.address(lane), destination.address(lane)};
+  for (const unsigned other : LanesOf(lanes)) {
+    fetch.isWhole =
+        (fetch.from ^ source.bytes) == source.address(other) && (fetch.to ^ destination.address(other)) < kSectorBytes;
+    if (!fetch.isWhole) continue;
+    lanes &= ~laneBit(other);
+    break;
+  }
+  return fetch;
+}
+
+/// Both must move the same halves in the same way, and not cross as two paths of a butterfly network do.
+bool travelTogether(const Fetch& a, const Fetch& b) {
+  constexpr uint64_t kHalf = kSectorBytes / 2;
+  const uint64_t from = a.from ^ b.from, to = a.to ^ b.to;
+  if ((from | to) >= kWavefrontBytes || a.isWhole != b.isWhole) return false;
+  if (((a.isWhole ? from ^ to : from | to) & kHalf) != 0) return false;
+  const uint64_t crossing = (from / kSectorBytes) * (to / kSectorBytes);
+  return crossing != 0 && crossing != 2;
+}
+
 }  // namespace
 
 uint32_t wavefrontsThroughL1(const LaneAddresses& source, const LaneAddresses& destination) {
@@ -33,20 +65,19 @@ uint32_t wavefrontsThroughL1(const LaneAddresses& source, const LaneAddresses& d
   return wavefronts;
 }
 
-uint32_t sectorsPastL1(const LaneAddresses& source, const LaneAddresses& destination) {
-  uint32_t sectors = 0;
-  for (LaneMask rest = source.lanes; rest != 0; ++sectors) {
-    const unsigned lane = firstLane(rest);
-    rest &= ~laneBit(lane);
-    for (const unsigned other : LanesOf(rest)) {
-      if ((source.address(lane) ^ source.bytes) != source.address(other) ||
-          destination.address(lane) / kSectorBytes != destination.address(other) / kSectorBytes)
-        continue;
-      rest &= ~laneBit(other);
-      break;
+CostPastL1 costPastL1(const LaneAddresses& source, const LaneAddresses& destination) {
+  std::array<Fetch, kWarpSize> fetches;
+  CostPastL1 cost;
+  for (LaneMask rest = source.lanes; rest != 0; ++cost.sectors) {
+    Fetch& fetch = fetches[cost.sectors] = takeFetch(source, destination, rest);
+    LaneMask closed = 0;
+    for (const Fetch& earlier : std::span(fetches).first(cost.sectors)) {
+      if (!travelTogether(earlier, fetch)) closed |= laneBit(earlier.wavefront);
     }
+    fetch.wavefront = firstLane(~closed);
+    cost.wavefronts = std::max(cost.wavefronts, fetch.wavefront + 1);
   }
-  return sectors;
+  return cost;
 }
 
 }  // namespace warpscope

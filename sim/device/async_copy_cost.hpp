@@ -11,8 +11,12 @@ namespace warpscope {
 /// two write to one bank, and then each part so that no two read from one, even at the same address.
 uint32_t wavefrontsThroughL1(const LaneAddresses& source, const LaneAddresses& destination);
 
+struct CostPastL1 {
+  uint32_t sectors = 0, wavefronts = 0;
+};
+
 /// With `cp.async.cg`, a sector goes from L2 straight into one sector of shared memory. Two lanes share a fetch only if
-/// they copy its two halves into the same one.
-uint32_t sectorsPastL1(const LaneAddresses& source, const LaneAddresses& destination);
+/// they copy its two halves into the same one. A wavefront takes fetches from one line to one row of banks.
+CostPastL1 costPastL1(const LaneAddresses& source, const LaneAddresses& destination);
 
 }  // namespace warpscope

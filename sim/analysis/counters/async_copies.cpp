@@ -29,7 +29,11 @@ class AsyncCopyCounter final : public Listener {
     const uint64_t origin = access.origin + access.site.offset - start / kWavefrontBytes * kWavefrontBytes;
     for (unsigned lane = 0; lane < kWarpSize; ++lane)
       side.offsets[lane] = hasLane(access.lanes, lane) ? origin + access.bases[lane] : 0;
-    if (access.site.role == ptx::Role::Store) countCopy(access.site);
+    if (access.site.role == ptx::Role::Store) {
+      countCopy(access.site);
+    } else {
+      mayFill_ = access.site.instruction->guard.has_value();
+    }
     return Attention::Always;
   }
 
@@ -39,15 +43,12 @@ class AsyncCopyCounter final : public Listener {
 
   void report(LaunchResults& results) const {
     for (const ptx::Site& site : launch_.plan.sites) {
-      const uint64_t extra = tallies_[site.index].total;
-      if (extra == 0) continue;
+      const auto [sectors, wavefronts] = tallies_[site.index].total;
+      if (sectors + wavefronts == 0) continue;
       Counters& c = results.lineAt(launch_.locationOf(*site.instruction)).counters;
-      if (bypassesL1(site)) {
-        for (uint64_t* counter : {&c.globalLoadSectors, &c.asyncCopyRefetches}) *counter += extra;
-      } else {
-        for (uint64_t* counter : {&c.sharedStoreWavefronts, &c.asyncCopyWavefronts, &c.bankConflicts})
-          *counter += extra;
-      }
+      for (uint64_t* counter : {&c.globalLoadSectors, &c.asyncCopyRefetches}) *counter += sectors;
+      for (uint64_t* counter : {&c.sharedStoreWavefronts, &c.asyncCopyWavefronts, &c.bankConflicts})
+        *counter += wavefronts;
     }
   }
 
@@ -59,8 +60,13 @@ class AsyncCopyCounter final : public Listener {
 
     bool isLike(const Side& other) const { return lanes == other.lanes && offsets == other.offsets; }
   };
+  struct Extra {
+    uint64_t sectors = 0, wavefronts = 0;
+
+    void operator+=(const Extra& other) { *this = {sectors + other.sectors, wavefronts + other.wavefronts}; }
+  };
   struct Tally {
-    uint64_t total = 0, ofLast = 0;
+    Extra total, ofLast;
     Side source, destination;
   };
 
@@ -73,23 +79,27 @@ class AsyncCopyCounter final : public Listener {
     source_.lanes &= destination_.lanes;
     Tally& tally = tallies_[site.index];
     if (!source_.isLike(tally.source) || !destination_.isLike(tally.destination))
-      tally = {tally.total, source_.lanes == 0 ? 0 : extraCost(site), source_, destination_};
+      tally = {tally.total, source_.lanes == 0 ? Extra{} : extraCost(site), source_, destination_};
     tally.total += tally.ofLast;
     source_.lanes = 0;
   }
 
-  uint32_t extraCost(const ptx::Site& site) const {
+  Extra extraCost(const ptx::Site& site) const {
     // Offsets may be negative, and the rules divide them.
     constexpr int64_t kFarOff = int64_t{1} << 48;
     const LaneAddresses from{source_.lanes, site.bytes, source_.offsets.data(), kFarOff};
     const LaneAddresses to{source_.lanes, site.bytes, destination_.offsets.data(), kFarOff};
-    return bypassesL1(site) ? sectorsPastL1(from, to) - sectorsOf(from).actual
-                            : wavefrontsThroughL1(from, to) - storeWavefrontsOf(to).actual;
+    const uint32_t ofStore = storeWavefrontsOf(to).actual;
+    if (!bypassesL1(site)) return {0, wavefrontsThroughL1(from, to) - ofStore};
+    const CostPastL1 cost = costPastL1(from, to);
+    // Nsight Compute gives the form that can fill in zeros only the wavefronts of a store.
+    return {cost.sectors - sectorsOf(from).actual, mayFill_ ? 0 : std::max(cost.wavefronts, ofStore) - ofStore};
   }
 
   const Launch& launch_;
   std::vector<Tally> tallies_;  ///< By the site of the store.
   Side source_, destination_;
+  bool mayFill_ = false;  ///< Whether the load in `source_` is under a guard.
 };
 
 }  // namespace
