@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "frontend/system/files.hpp"
+#include "frontend/toolchain/opencl/literal_lines.hpp"
+#include "sim/base/text_file.hpp"
 
 namespace warpscope::opencl {
 namespace {
@@ -83,6 +85,37 @@ std::string numbered(std::string_view text, size_t firstLine, std::string_view n
   return lineDirective(firstLine, name).append(text);
 }
 
+bool isHostSource(const fs::path& file) {
+  constexpr std::string_view kExtensions[] = {".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".py"};
+  std::error_code ignored;
+  return std::ranges::count(kExtensions, file.extension().string()) != 0 && fs::is_regular_file(file, ignored);
+}
+
+/// Gives each line the line and the columns that it has in a host's source. Empty if none of `places` spells it out.
+std::string withLinesOfLiteral(std::string_view text, const std::vector<std::string>& places) {
+  if (text.size() < kShortestFile || toUtf8(text) != text) return {};
+  const std::vector<std::string> lines = splitLines(text);
+  for (const std::string& place : places) {
+    if (!isHostSource(place)) continue;
+    const std::vector<LiteralPlace> found = findLiteral(lines, splitLines(tryReadFile(place).value_or("")));
+    if (found.empty()) continue;
+    const std::string path = fs::absolute(place).lexically_normal();
+    std::string marked;
+    for (size_t i = 0, next = SIZE_MAX; i < lines.size(); ++i) {
+      // Nothing may come between the parts of a line that a backslash continues.
+      if (i == 0 || !lines[i - 1].ends_with('\\')) {
+        if (found[i].line != next) marked += lineDirective(found[i].line + 1, path);
+        marked.append(found[i].column, ' ');
+        next = found[i].line;
+      }
+      ++next;
+      marked += lines[i] + '\n';
+    }
+    return marked;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string withOwnLines(const SourceText& source) { return numbered(source.text, 1, source.name); }
@@ -91,7 +124,10 @@ std::string withLinesOfFile(const SourceText& source, const std::vector<std::str
   const std::string_view text = source.text;
   FileSearch file{text};
   for (const std::string& place : places) file.visit(place);
-  if (file.size == 0) return withOwnLines(source);
+  if (file.size == 0) {
+    std::string marked = withLinesOfLiteral(text, places);
+    return marked.empty() ? withOwnLines(source) : marked;
+  }
   const size_t end = std::min(text.find('\n', file.start + file.size), text.size() - 1) + 1;
   return numbered(text.substr(0, file.start), 1, source.name) +
          numbered(text.substr(file.start, end - file.start), 1, file.path) + '\n' +
