@@ -112,7 +112,8 @@ struct Gpu::State {
                 .seed = options.seed,
                 .mostResident = std::max<uint64_t>(entry.occupancy.blocksPerWave(), 1),
                 .startSeconds = elapsedSeconds,
-                .clockHz = profile.clockHz};
+                .clockHz = profile.clockHz,
+                .stackBytes = limits.stack};
     run.context.workspace = launch.workspace;
     const std::unique_ptr<Analysis> observer = run.hooks.observe ? run.hooks.observe(launch) : nullptr;
     const bool mayReuse = options.reusesLaunches && options.watcher == nullptr && !debugged && !run.hooks.stalled &&

@@ -57,6 +57,7 @@ bool explains(const Finding& cause, const Finding& effect) {
   switch (effect.kind) {
     // Threads that are a barrier ahead of the others finish early, and so do lanes that were let out of a wait.
     case ExitBeforeBarrier: return cause.kind == BarrierDivergence || cause.kind == WarpMask;
+    case StackOverflow: return cause.kind == StackOverflow && cause.severity < effect.severity;
     // Threads that are a barrier apart race on everything.
     case DataRace: return isMissingWaitFor(cause, effect) || cause.kind == BarrierDivergence;
     // Where stores race with different values, some equal ones are no news.

@@ -12,6 +12,7 @@
 #include "sim/base/text.hpp"
 #include "viz/diagnostic.hpp"
 #include "viz/launch_text.hpp"
+#include "viz/range_text.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/time_text.hpp"
 
@@ -272,6 +273,7 @@ std::string renderText(const Report& report, const TextOptions& options) {
         return std::tuple(!advised.contains(kernelKeyOf(kernel)), -kernel.estimatedSeconds,
                           ~kernel.counters.warpInstructions);
       });
+  addRanges(page, report);
   const KernelNames names(report);
   for (const size_t i : kernels)
     addKernel(page, report.kernels[i], names.title(kernelKeyOf(report.kernels[i])), report);

@@ -6,6 +6,14 @@
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
+namespace {
+
+/// Warps that have exited count as arrived, but those that the block never had do not.
+bool lacksWarps(const auto& barrier, size_t warps) {
+  return barrier.expectedWarps > warps && barrier.arrivedWarps < barrier.expectedWarps;
+}
+
+}  // namespace
 
 Barriers::Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker)
     : warps_(warps),
@@ -54,7 +62,7 @@ bool Barriers::arriveAtAny(Warp& warp) {
   } else {
     warp.leaveBarrier();
   }
-  if (!isComplete(barrier)) return !waits;
+  if (!isComplete(barrier) || lacksWarps(barrier, warps_.size())) return !waits;
   release(barrier);
   return true;
 }
@@ -80,7 +88,7 @@ void Barriers::requireOneKind(const Warp& warp, const ptx::Instruction& first) c
 bool Barriers::releaseAfterExit(const Warp& warp) {
   bool released = cluster_ != nullptr && cluster_->exit(warp);
   for (Barrier& barrier : barriers_) {
-    if (barrier.waiting == 0 || !isComplete(barrier)) continue;
+    if (barrier.waiting == 0 || !isComplete(barrier) || lacksWarps(barrier, warps_.size())) continue;
     release(barrier);
     released = true;
   }

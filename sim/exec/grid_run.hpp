@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "sim/exec/card_stack.hpp"
 #include "sim/exec/executable.hpp"
 #include "sim/exec/launch.hpp"
 #include "sim/exec/launch_fault.hpp"
@@ -26,7 +27,9 @@ struct GridRun {
   uint64_t mostResident;  ///< The blocks that all SMs hold together.
 
   double startSeconds, clockHz;
+  uint64_t stackBytes;  ///< What the card gives each thread.
 
+  std::vector<uint32_t> cardFrames = cardFramesOf(launch.plan);
   bool takesTurns = code.turnPlan.takesTurns();
   Deferrals deferrals{code.turnPlan, launch};
   /// A cluster starts, takes the turn and waits as one.

@@ -14,11 +14,27 @@ std::string limitOutcome(const std::string& name, int size) {
   return text;
 }
 
+TEST_CASE("recursion gets a warning where a card's stack is probably full, and faults where it surely is") {
+  CHECK(limitOutcome("recursion", 31) == "cudaSuccess");
+  CHECK(limitOutcome("recursion", 32) == "cudaSuccess, stack-overflow warning");
+  CHECK(limitOutcome("recursion", 100) == "cudaErrorIllegalAddress, stack-overflow error");
+  CHECK(limitOutcome("raised", 100) == "cudaSuccess");
+}
+
 TEST_CASE("a grid may have only so many launches pending") {
   CHECK(limitOutcome("children", 40) == "cudaSuccess");
   CHECK(limitOutcome("children", 41) == "cudaSuccess, invalid-launch warning");
   CHECK(limitOutcome("tails", 40) == "cudaSuccess");
   CHECK(limitOutcome("tails", 41).find("invalid-launch error") != std::string::npos);
+}
+
+TEST_CASE("local arrays must fit into the card's memory for all the threads that it can hold") {
+  CHECK(limitOutcome("local", 0).starts_with("cudaErrorMemoryAllocation, invalid-launch"));
+}
+
+TEST_CASE("a barrier that counts more threads than the block has never fills") {
+  CHECK(limitOutcome("barrier", 64) == "cudaSuccess");
+  CHECK(limitOutcome("barrier", 96).ends_with("deadlock error"));
 }
 
 TEST_CASE("a fault ends the threads that wait for its thread") {

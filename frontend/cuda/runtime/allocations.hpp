@@ -14,6 +14,12 @@ struct MemoryPool {
   std::map<int, cudaMemAccessFlags> accessOfPeers;  ///< By index.
 };
 
+/// A pool takes memory from its card in these steps, and so do graphs.
+inline uint64_t inPoolSteps(uint64_t bytes) {
+  constexpr uint64_t kStep = uint64_t{32} << 20;
+  return (bytes + kStep - 1) / kStep * kStep;
+}
+
 cudaMemPool_t makePool(Device& device, uint64_t maxBytes);
 /// The pool that cudaMallocAsync takes from.
 cudaMemPool_t currentPoolOf(Device& device);

@@ -221,6 +221,7 @@ void launchChild(SystemCall& call, Launch launch, DeviceAddress buffer, uint64_t
   require(hasArguments, "the parameter buffer is too small for the kernel's arguments");
   requireValidShape(launch.function, launch.shape);
   requireRoomForLaunch(call, stream);
+  launch.ranges = parent->launch.ranges;
   enqueue(call, std::move(launch), stream);
 }
 

@@ -76,6 +76,20 @@ std::optional<Dim3> requiredClusterOf(const Function& function) {
   return function.cluster == Dim3{0, 0, 0} ? function.kernel->requiredCluster : function.cluster;
 }
 
+/// A card sets aside a kernel's local memory for all the threads that it can hold, however few the launch has.
+void requireLocalMemory(const Function& function) {
+  const Device& device = *function.device;
+  const DeviceProfile& profile = *device.profile;
+  const uint64_t threads = uint64_t{profile.smCount} * profile.maxThreadsPerSm(), each = function.kernel->ownLocalBytes;
+  const uint64_t room = profile.globalMemoryBytes - device.bytesInUse;
+  if (each <= deviceLimit(device, cudaLimitStackSize) || each * threads <= room) return;
+  refuse(
+      function, cudaErrorMemoryAllocation,
+      fmt::format("each of the {} threads that the {} can hold gets {} of local memory, which takes {}, and {} is free",
+                  grouped(threads), profile.name, byteSize(each), byteSize(each * threads), byteSize(room)),
+      "keep large arrays in global memory, with a part for each thread");
+}
+
 }  // namespace
 
 std::optional<Dim3> clusterOf(const Function& function, const LaunchShape& shape) {
@@ -145,6 +159,7 @@ void requireValidShape(const Function& function, const LaunchShape& shape) {
 }
 
 void requireResources(const Function& function, const LaunchShape& shape) {
+  requireLocalMemory(function);
   const DeviceProfile& profile = *function.device->profile;
   const BlockResources block =
       function.device->gpu().resources(*function.kernel, shape.block.count(), shape.sharedBytes);

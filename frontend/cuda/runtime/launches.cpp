@@ -40,6 +40,11 @@ Seconds runGrid(const Launch& launch, Seconds after, LaunchHooks hooks) {
       session().launch(device.index, *launch.function.kernel,
                        {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes), launch.parameters,
                         shape.cooperative, launch.site, std::move(hooks), clusterOf(launch.function, shape)});
+  if (!launch.ranges.empty()) {
+    const bool isTimed = session().options().analysis != AnalysisLevel::Off;
+    session().report().addRangeWork(
+        {launch.ranges, launch.function.kernel->name, 1, isTimed ? outcome.estimatedSeconds : 0});
+  }
   if (device.fault == cudaSuccess) device.fault = errorFor(outcome.fault);
   return session().timeline().runKernel(device.index, after, outcome.estimatedSeconds, shape.grid.count());
 }

@@ -4,6 +4,8 @@
 
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/graph.hpp"
+#include "frontend/cuda/runtime/graph_memory.hpp"
+#include "frontend/cuda/runtime/ranges.hpp"
 #include "sim/streams/dependent_launch.hpp"
 #include "sim/streams/recorder.hpp"
 
@@ -37,6 +39,7 @@ struct Describer {
 
   void operator()(Launch& launch) const {
     const Kernel& kernel = *launch.function.kernel;
+    launch.ranges = openRanges();
     command.kernel = kernel.name;
     command.mayStall = streams::mayWaitForOthers(kernel);
     command.startsEarly = launch.shape.startsEarly;
@@ -77,7 +80,10 @@ struct Describer {
   }
 
   void operator()(const Allocate& allocate) const {
-    if (allocate.memory) allocate.memory->live = true;
+    if (allocate.memory) {
+      allocate.memory->live = true;
+      holdGraphMemory(device, allocate.memory);
+    }
     command.kind = Kind::Allocate;
     command.work = [allocate](Command& running) {
       if (allocate.memory) scheduler().setAllocated(allocate.memory->allocation, true);

@@ -26,6 +26,7 @@ struct Launch {
   std::vector<std::byte> parameters;
   const void* hostAddress = nullptr;
   HostSite site = nullptr;
+  std::vector<std::string> ranges;  ///< Those of NVTX that were open when it was issued.
 };
 
 /// Every copy is a special case of a 3D one.

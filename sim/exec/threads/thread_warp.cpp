@@ -34,6 +34,7 @@ void ThreadWarp::start(BlockId block) {
   Warp::start(block);
   runnable_ = id_.lanes;
   finished_ = unread_ = 0;
+  cardStacks_ = {};
 }
 
 void ThreadWarp::takeResults(const ptx::Segment& /*segment*/, LaneMask lanes) { runnable_ |= lanes; }
@@ -41,6 +42,25 @@ void ThreadWarp::takeResults(const ptx::Segment& /*segment*/, LaneMask lanes) { 
 void ThreadWarp::endLanes(LaneMask lanes) {
   for (const unsigned lane : LanesOf(lanes)) threads_[lane].drop(memory_);
   finished_ |= lanes;
+}
+
+void ThreadWarp::enterFunction(uint32_t function, LaneMask lanes) {
+  const GridRun& run = worker_->run();
+  if (run.cardFrames.empty() || run.cardFrames[function] == 0) return;
+  const LaneMask faulted = lanesWhere(lanes, [&](unsigned lane) {
+    const uint64_t bytes = run.cardFrames.front() + (cardStacks_[lane] += run.cardFrames[function]);
+    return bytes > run.stackBytes &&
+           reportFullStack(*block_, id_.thread(lane), run.launch.plan.functions[function], bytes);
+  });
+  endLanes(faulted);
+  runnable_ &= ~faulted;
+  unread_ &= ~faulted;
+}
+
+void ThreadWarp::leaveFunction(const Path& path) {
+  const std::vector<uint32_t>& frames = worker_->run().cardFrames;
+  if (frames.empty()) return;
+  for (const unsigned lane : LanesOf(path.lanes)) cardStacks_[lane] -= frames[segments_[path.segment].function];
 }
 
 Warp::Step ThreadWarp::follow(Path path, Activity& activity) {

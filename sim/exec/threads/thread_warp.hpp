@@ -23,6 +23,8 @@ class ThreadWarp final : public Warp {
   Step follow(Path path, Activity& activity) override;
   void takeResults(const ptx::Segment& segment, LaneMask lanes) override;
   void endLanes(LaneMask lanes) override;
+  void enterFunction(uint32_t function, LaneMask lanes) override;
+  void leaveFunction(const Path& path) override;
 
   Step followLogs(Path path, Activity& activity);
   void runLanes(LaneMask lanes);
@@ -40,6 +42,7 @@ class ThreadWarp final : public Warp {
   std::vector<uint64_t> slots_;  ///< Empty unless it runs in step.
   std::unique_ptr<WarpLogs> logs_;
   jit::Row<const uint64_t*> nextEntries_{};
+  jit::Row<uint64_t> cardStacks_{};  ///< What each lane's calls would take on a card.
 
   LaneMask runnable_ = 0;  ///< Their threads wait for nothing.
   LaneMask finished_ = 0;  ///< Their threads have ended, though the model may still have their logs to read.

@@ -9,12 +9,6 @@
 namespace warpscope::cuda {
 namespace {
 
-/// A pool takes memory from its card in these steps.
-uint64_t inPoolSteps(uint64_t bytes) {
-  constexpr uint64_t kStep = uint64_t{32} << 20;
-  return (bytes + kStep - 1) / kStep * kStep;
-}
-
 cudaMemPool_t defaultPoolOf(Device& device) {
   if (device.defaultPool == nullptr) device.defaultPool = makePool(device, 0);
   return device.defaultPool;
@@ -120,10 +114,6 @@ cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t handle
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytesToKeep*/) {
   return serve([&] { runtime().pools.share(pool); });
-}
-
-cudaError_t cudaDeviceGraphMemTrim(int device) {
-  return serve([&] { deviceAt(device); });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
