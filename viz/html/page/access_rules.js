@@ -38,7 +38,9 @@ export function groupSizeOf(request) {
     lanesOf(request.lanes).every(
       (lane) => !hasLane(request.lanes, lane ^ distance) || request.offsets[lane] === request.offsets[lane ^ distance],
     );
-  return request.operation === 'load' && !request.moves_matrix && size < WARP_SIZE && (pairUp(1) || pairUp(2)) ? 2 * size : size;
+  return request.operation === 'load' && !request.moves_matrix && size < WARP_SIZE && (pairUp(1) || pairUp(2))
+    ? 2 * size
+    : size;
 }
 
 /**

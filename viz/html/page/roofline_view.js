@@ -37,7 +37,8 @@ function logAxis(least, most, from, to) {
 /** @param {keyof typeof PIPES} pipe @param {number} cx @param {number} cy @param {number} r */
 function pointOf(pipe, cx, cy, r) {
   if (pipe === 'fp64') return svg('rect', {class: 'point', x: cx - r, y: cy - r, width: 2 * r, height: 2 * r});
-  if (pipe === 'tensor') return svg('path', {class: 'point', d: `M${cx} ${cy - 1.3 * r}l${1.2 * r} ${2.1 * r}h${-2.4 * r}z`});
+  if (pipe === 'tensor')
+    return svg('path', {class: 'point', d: `M${cx} ${cy - 1.3 * r}l${1.2 * r} ${2.1 * r}h${-2.4 * r}z`});
   return svg('circle', {class: 'point', cx, cy, r});
 }
 
@@ -74,7 +75,12 @@ function chart({device, kernels}, chosen, width) {
     svg('path', {class: 'roof', d: roof(fp32)}),
     tensor !== undefined && [
       svg('path', {class: 'roof', d: roof(tensor)}),
-      caption(right - 6, y.at(tensor) + 13, `tensor${isRoomy ? ' peak' : ''}: ${exactFlopRate(tensor)}`, `end strong ${size}`),
+      caption(
+        right - 6,
+        y.at(tensor) + 13,
+        `tensor${isRoomy ? ' peak' : ''}: ${exactFlopRate(tensor)}`,
+        `end strong ${size}`,
+      ),
     ],
     svg('path', {class: 'roof second', d: roof(fp64)}),
     caption(right - 6, y.at(fp32) - 12, `FP32${isRoomy ? ' peak' : ''}: ${exactFlopRate(fp32)}`, `end strong ${size}`),

@@ -50,7 +50,11 @@ function drawGroup(chunks, [x, y], title) {
       const here = chunks.filter(isHere);
       const place = [MARGIN + column * CELL + 1, TOP + row * ROW + 1, CELL - 2, ROW - 2];
       if (here.length === 0) return cell('off', place, false);
-      return cell(turns[chunks.findIndex(isHere)] > 0 ? 'extra' : 'on', place, here.length > 1 ? `×${here.length}` : here[0].lane);
+      return cell(
+        turns[chunks.findIndex(isHere)] > 0 ? 'extra' : 'on',
+        place,
+        here.length > 1 ? `×${here.length}` : here[0].lane,
+      );
     }),
   ]);
   return svg(
@@ -58,7 +62,9 @@ function drawGroup(chunks, [x, y], title) {
     {transform: `translate(${x} ${y})`},
     caption(MARGIN, 10, title, 'strong'),
     caption(MARGIN - 4, TOP - 10, 'bank', 'small end'),
-    Array.from({length: SIDE}, (_, column) => caption(MARGIN + (column + 0.5) * CELL, TOP - 10, 4 * column, 'small middle')),
+    Array.from({length: SIDE}, (_, column) =>
+      caption(MARGIN + (column + 0.5) * CELL, TOP - 10, 4 * column, 'small middle'),
+    ),
     rows,
   );
 }
@@ -75,15 +81,28 @@ function drawTile(access, move, room) {
   const height = TOP + ROW * largest(groups.map((chunks) => linesOf(chunks).length)) + 8;
   const across = Math.max(1, Math.floor(room / GRID_WIDTH));
   const grids = groups.map((chunks, index) => {
-    const name = access.moves_matrix ? `Matrix ${index}` : `Lanes ${chunks[0].lane} to ${chunks[chunks.length - 1].lane}`;
-    return drawGroup(chunks, [(index % across) * GRID_WIDTH, Math.floor(index / across) * height], `${name}: ${counted(largest(turnsOf(chunks)) + 1, 'wavefront')}`);
+    const name = access.moves_matrix
+      ? `Matrix ${index}`
+      : `Lanes ${chunks[0].lane} to ${chunks[chunks.length - 1].lane}`;
+    return drawGroup(
+      chunks,
+      [(index % across) * GRID_WIDTH, Math.floor(index / across) * height],
+      `${name}: ${counted(largest(turnsOf(chunks)) + 1, 'wavefront')}`,
+    );
   });
-  return picture(room, Math.ceil(groups.length / across) * height, 'The lanes’ chunks of 16 bytes, by line and bank', grids);
+  return picture(
+    room,
+    Math.ceil(groups.length / across) * height,
+    'The lanes’ chunks of 16 bytes, by line and bank',
+    grids,
+  );
 }
 
 /** @param {Access} access @param {ReturnType<typeof layoutOf>} layout */
 function describeTile(access, layout) {
-  const what = access.moves_matrix ? 'Each lane moves one row of a matrix of 8 by 8.' : 'Each lane moves a chunk of 16 bytes.';
+  const what = access.moves_matrix
+    ? 'Each lane moves one row of a matrix of 8 by 8.'
+    : 'Each lane moves a chunk of 16 bytes.';
   const where = !layout ? '' : ` They lie ${counted(Math.abs(layout.pitch), 'byte')} apart`;
   const how = !layout ? '' : layout.width > CHUNK_BYTES ? `, and are swizzled within ${layout.width} bytes.` : '.';
   return `${what}${where}${how} Chunks in one column need the same banks.`;
@@ -107,7 +126,10 @@ export function tilePicture(access, prefix) {
     const tried = Number(choice.value);
     if (drawing.hasChildNodes()) remember({[`${prefix}swizzle`]: tried === used ? undefined : tried});
     const move = (/** @type {number} */ offset) => swizzled(swizzled(offset, used, rowBytes), tried, rowBytes);
-    fill(drawing, fitted((room) => drawTile(access, move, room)));
+    fill(
+      drawing,
+      fitted((room) => drawTile(access, move, room)),
+    );
   }
   draw();
   return h(
