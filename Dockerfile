@@ -7,7 +7,7 @@ RUN /source/scripts/build -DWARPSCOPE_BUILD_TESTS=OFF && /source/scripts/package
 
 FROM debian:bookworm-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates cmake g++ gdb git make python3 \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates cmake g++ gdb git make python3 unzip \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --shell /bin/bash student
 COPY --from=build /source/build/packages/warpscope /opt/warpscope

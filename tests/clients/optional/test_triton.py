@@ -39,6 +39,12 @@ def test_costs_are_at_the_users_lines(warpscope):
     assert not kernel["occupancy"]["registers_estimated"]
 
 
+def test_a_range_groups_launches(warpscope):
+    with warpscope.observe() as report, torch.cuda.nvtx.range("summing"):
+        sum_tiles[8,](torch.ones(1000, device="cuda"), torch.zeros(1, device="cuda"), 1000, BLOCK=128, ATOMIC=True)
+    assert "summing" in report.text()
+
+
 def test_an_overrun_names_the_tensor_and_its_origin(warpscope):
     x = torch.ones(1000, device="cuda")  # allocates
     report = warpscope.launch(sum_tiles[8,], x, torch.zeros(1, device="cuda"), 1001, BLOCK=128, ATOMIC=True)

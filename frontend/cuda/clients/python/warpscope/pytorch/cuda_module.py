@@ -7,7 +7,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from warpscope.library import call_cuda
+from warpscope.library import call_cuda, library
 
 # Their numbers in cudaDeviceAttr.
 ATTRIBUTES = {"major": 75, "minor": 76, "multi_processor_count": 16, "max_threads_per_multi_processor": 39,
@@ -149,4 +149,6 @@ def fill(torch: Any, backend: ctypes.CDLL) -> None:
     # The CPU's generator draws the device's numbers too.
     cuda.default_generators = (torch.default_generator,) * 16
     cuda.random._lazy_call = lambda seed, **options: seed()
-    cuda.nvtx.range_push = cuda.nvtx.range_pop = cuda.nvtx.mark = ignore
+    cuda.nvtx.range_push = lambda name: library().nvtxRangePushA(name.encode())
+    cuda.nvtx.range_pop = lambda: library().nvtxRangePop()
+    cuda.nvtx.mark = ignore
