@@ -59,7 +59,11 @@ bool explains(const Finding& cause, const Finding& effect) {
     case ExitBeforeBarrier: return cause.kind == BarrierDivergence || cause.kind == WarpMask;
     case StackOverflow: return cause.kind == StackOverflow && cause.severity < effect.severity;
     // Threads that are a barrier apart race on everything.
-    case DataRace: return isMissingWaitFor(cause, effect) || cause.kind == BarrierDivergence;
+    // One thread's read-only load of what it wrote is better told as a broken promise.
+    case DataRace:
+      return isMissingWaitFor(cause, effect) || cause.kind == BarrierDivergence ||
+             (cause.kind == Aliasing && cause.severity == Severity::Error &&
+              isAt(effect, cause.locations.front().where));
     // Where stores race with different values, some equal ones are no news.
     case SameValueRace:
     case LockstepReliance:
@@ -68,8 +72,11 @@ bool explains(const Finding& cause, const Finding& effect) {
     // After a wrong index or a skipped barrier, data is not where it should be. A read that races with its write comes
     // too early in some runs only.
     case UninitializedRead:
-      return cause.kind == OutOfBounds || cause.kind == BarrierDivergence ||
+      return (cause.kind == OutOfBounds && cause.severity == Severity::Error) || cause.kind == BarrierDivergence ||
              (cause.kind == DataRace && isAt(cause, effect.locations.front().where));
+    case Aliasing:
+      return effect.severity == Severity::Warning && cause.kind == DataRace &&
+             isAt(cause, effect.locations.front().where);
     default: return false;
   }
 }
@@ -114,6 +121,13 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
   std::vector<Finding> all = std::move(found.ofExecutor);
   if (std::ranges::none_of(all, mayEndThreads)) all.insert(all.end(), found.afterFault.begin(), found.afterFault.end());
   if (found.cutShort && std::ranges::any_of(all, mayEndThreads)) std::erase_if(found.ofChecks, followsFromEarlyEnd);
+  // An index that leaves its row also leaves the array, in the last row.
+  std::erase_if(found.ofChecks, [&](const Finding& finding) {
+    const auto leavesWholeArray = [&](const Finding& other) {
+      return other.kind == finding.kind && other.locations.front().where == finding.locations.front().where;
+    };
+    return finding.kind == FindingKind::OutOfBounds && std::ranges::any_of(all, leavesWholeArray);
+  });
   all.insert(all.end(), found.ofChecks.begin(), found.ofChecks.end());
   std::vector<Finding> kept;
   for (const Finding& finding : all) {
