@@ -95,6 +95,10 @@ void BlockMarks::pass(const Access& access, const ElementMarks& found) {
 }
 
 BlockMarks::MarkedBytes* BlockMarks::bytesOf(const Access& access) {
+  // A value is not followed into another block.
+  if (access.space == Space::Shared && launch_.sharesMemoryInClusters() && access.lanes != 0 &&
+      remoteRankOf(access.address(firstLane(access.lanes))) <= kLargestCluster)
+    return nullptr;
   return access.space == Space::Shared  ? &shared_
          : access.space == Space::Local ? &warps_[access.warp.index].local
                                         : nullptr;

@@ -144,6 +144,28 @@ void ValueFollower::meetTexels(const ptx::Instruction& instruction, const WarpId
   instruction.forEachWritten([&](uint32_t index) { registers.write(flows_->slotOf(segment.function, index), marks); });
 }
 
+// `saw` gets the addresses that the kernel has, so this goes back to those too.
+void ValueFollower::accessedRemotely(const Access& access, BlockId owner) {
+  Access mapped = access;
+  mapped.origin += distanceToRank(owner.slot % launch_.blocksPerCluster());
+  if (!follows(access.warp.block)) {
+    checkInOwner(mapped);
+    if (!wantsToFollow()) return;
+    follow(access.warp.block);
+  }
+  passIfOrdered(mapped);
+}
+
+void ValueFollower::checkInOwner(const Access& access) {
+  const uint32_t blocks = launch_.blocksPerCluster(), rank = remoteRankOf(access.address(firstLane(access.lanes)));
+  if (rank >= blocks) return checkFollowed(access);
+  // The slot says whose memory it is, and the rest whose access.
+  WarpId visitor = access.warp;
+  visitor.block.slot += rank - visitor.block.slot % blocks;
+  checkFollowed({visitor, access.site, access.space, access.lanes, access.bases, access.origin - distanceToRank(rank),
+                 access.values, access.wrote, access.shape});
+}
+
 void ValueFollower::saw(const Access& access) {
   if (access.lanes == 0 || !follows(access.warp.block)) return;
   SeenAccess& seen = seen_.emplace_back(SeenAccess{&access.site, access.lanes, access.origin, {}});
@@ -205,10 +227,16 @@ void ValueFollower::pass(const Access& access) {
       part.space = spaceAt(firstLane(rest));
       part.lanes = lanesWhere(rest, [&](unsigned lane) { return spaceAt(lane) == part.space; });
     }
+    const bool mayBeRemote = part.space == ptx::Space::Shared && launch_.sharesMemoryInClusters();
+    if (mayBeRemote) {
+      const uint32_t rank = remoteRankOf(access.address(firstLane(rest)));
+      part.lanes =
+          lanesWhere(part.lanes & rest, [&](unsigned lane) { return remoteRankOf(access.address(lane)) == rank; });
+    }
     if (part.space != ptx::Space::Local) part.shape.continuing = lanesWhere(part.lanes, followsOn) & part.lanes << 1;
     ElementMarks found;
     found_ = &found;
-    checkFollowed(part);
+    mayBeRemote ? checkInOwner(part) : checkFollowed(part);
     found_ = nullptr;
     blocks_[access.warp.block.slot].marks->pass(part, found);
     rest &= ~part.lanes;

@@ -21,6 +21,7 @@ class ValueFollower : public Follower {
  public:
   ValueFollower(const Launch& launch, LaunchReads& shared);
 
+  void accessedRemotely(const Access& access, BlockId owner) override;
   void saw(const Access& access) final;
   void ended(const WarpId& warp, const ptx::Segment& segment, LaneMask lanes) final;
 
@@ -74,6 +75,8 @@ class ValueFollower : public Follower {
   LaneMarks meetUnset(const ptx::Instruction& instruction, const WarpId& warp, LaneMask lanes);
   void meetTexels(const ptx::Instruction& instruction, const WarpId& warp, const ptx::Segment& segment, LaneMask lanes);
   void pass(const Access& access);
+  /// Has the access checked against the shared memory of the block that its lanes all point into.
+  void checkInOwner(const Access& access);
   void leave(const WarpId& warp, const ptx::Segment& segment, LaneMask lanes);
   void stopFollowing(FollowedBlock& block);
 

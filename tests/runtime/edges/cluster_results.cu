@@ -156,6 +156,33 @@ __global__ void bulkCopies(unsigned* all, const unsigned* in) {
   cg::this_cluster().sync();
 }
 
+__global__ void bulkReductions(unsigned* all, const unsigned* in) {
+  __shared__ __align__(16) unsigned given[kThreads], sums[kThreads];
+  __shared__ uint64_t filled;
+  const unsigned t = threadIdx.x;
+  // As halves and as floats these are ordinary numbers.
+  given[t] = sums[kThreads - 1 - t] = (in[cg::this_grid().thread_rank()] & 0x87FF87FF) | 0x38003800;
+  unsigned* out = resultsIn(all);
+  for (int word = 0; word < 4; ++word) out[word] = out[4 + word] = out[8 + word] = given[t];
+  PTX("fence.proxy.async;" ::);
+  cg::this_cluster().sync();
+  prepare(&filled, 1);
+  expect(&filled, sizeof given);
+  if (t == 0) {
+    PTX("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.min.s32 [%0], [%1], 256, "
+        "[%2];" ::"r"(addressIn(nextRank(), sums)),
+        "r"(addressOf(given)), "r"(addressIn(nextRank(), &filled)));
+  }
+  PTX("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%0], [%1], 16;"
+      "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f16 [%0+16], [%1], 16;"
+      "cp.reduce.async.bulk.global.shared::cta.bulk_group.xor.b64 [%0+32], [%1], 16;"
+      "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::"l"(out),
+      "r"(addressOf(given + t / 4 * 4)));
+  out[12] = waitAt(&filled);
+  out[13] = sums[t];
+  cg::this_cluster().sync();
+}
+
 __global__ void remoteArrivals(unsigned* all, const unsigned* in) {
   __shared__ unsigned taken[kThreads];
   __shared__ uint64_t filled;
@@ -206,6 +233,7 @@ int main() {
   RUN(accesses);
   RUN(asynchronousStores);
   RUN(bulkCopies);
+  RUN(bulkReductions);
   RUN(remoteArrivals);
   RUN(earlyExits);
   show("places", places, dim3(2, 3), 1);
