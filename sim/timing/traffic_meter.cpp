@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/device/access_cost.hpp"
+#include "sim/ptx/mbarrier.hpp"
 #include "sim/timing/atomic_turns.hpp"
 
 namespace warpscope::timing {
@@ -108,7 +109,7 @@ void TrafficMeter::count(const Access& access, const Repeats& repeats) {
 
 Requests* TrafficMeter::requestsLike(const Access& access) {
   const Role role = access.site.role;
-  if (access.space == Space::Shared && role == Role::Atomic) {
+  if (access.space == Space::Shared && role == Role::Atomic && !ptx::usesMbarrier(*access.site.instruction)) {
     return isRetried(access.site) ? &use_.sharedRetries : &use_.sharedAtomics;
   }
   if (access.space != Space::Global) return nullptr;

@@ -12,7 +12,9 @@
 #include "sim/analysis/races/surface_accesses.hpp"
 #include "sim/base/text.hpp"
 #include "sim/exec/eager_listener.hpp"
+#include "sim/exec/tensors/engine_access.hpp"
 #include "sim/ptx/barrier_flags.hpp"
+#include "sim/ptx/engine_parts.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -100,6 +102,23 @@ class RaceChecker final : public Listener, public Forecaster {
     return cleanPhases_.expected(blocks_[access.warp.block.slot].trail, access);
   }
 
+  /// A tensor copy counts as an access of the thread that started it.
+  void engineAccessed(const EngineAccess& copy) override {
+    if (!common_.watches[copy.site.index].byEngine) return;
+    closeJournal();
+    const WarpId& warp = *copy.warps.front();
+    static constexpr jit::Row<uint64_t> kBases{};
+    jit::Row<> values{};
+    Access access{warp, copy.site, Space::Global, laneBit(copy.lane), kBases.data()};
+    access.values = copy.digests.empty() ? nullptr : values.data();
+    access.wrote = copy.site.role == Role::Atomic ? access.lanes : 0;
+    for (size_t i = 0; i < copy.addresses.size(); ++i) {
+      access.origin = copy.addresses[i];
+      if (!copy.digests.empty()) values[copy.lane] = copy.digests[i];
+      checkGlobal(common_, access, blocks_[warp.block.slot].order, findings_);
+    }
+  }
+
   Attention accessed(const Access& access) override {
     if (access.space != Space::Global && access.space != Space::Shared) return Attention::Never;
     if (access.site.ordered && common_.traits.canRelease) synchronize(access, access.warp.block);
@@ -168,6 +187,7 @@ class RaceChecker final : public Listener, public Forecaster {
   /// The lanes of an atomic go in any order, so each may see what all of them release.
   [[gnu::noinline]] void synchronize(const Access& access, BlockId owner) {
     const ptx::Site& site = access.site;
+    if (ptx::isEngineAccess(*site.instruction)) return;  // A tensor reduction is no flag.
     const SiteWatch& watch = common_.watches[site.index];
     BlockOrder& order = blocks_[access.warp.block.slot].order;
     const LaneMask writers = site.role == Role::Atomic ? access.wrote : site.role == Role::Store ? access.lanes : 0;
