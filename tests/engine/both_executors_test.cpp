@@ -13,8 +13,9 @@ namespace fs = std::filesystem;
 
 void checkBothExecutors(const std::string& path, const Arguments& arguments = {}) {
   INFO(path);
-  const Outcome threads = runFile(path, {"--executor", "threads", "--jobs", "1", "--no-reuse"}, arguments);
-  const Outcome warps = runFile(path, {"--jobs", "2"}, arguments);
+  const char* const target = contains(path, "hopper") ? "-arch=sm_90a" : "-arch=sm_90";
+  const Outcome threads = runFile(path, {target, "--executor", "threads", "--jobs", "1", "--no-reuse"}, arguments);
+  const Outcome warps = runFile(path, {target, "--jobs", "2"}, arguments);
   INFO(threads.err.substr(0, 1000));
   CHECK(!threads.report.kernels.empty());
   CHECK(warps.status == threads.status);
@@ -57,7 +58,7 @@ TEST_CASE("slow: both executors agree on the lessons' solutions" * doctest::skip
   for (const fs::path& lesson : filesIn("kernels/lessons")) {
     if (!fs::exists(lesson / "solution.cu")) continue;
     const std::string program = scratch.file(lesson.filename().string());
-    succeed(runWarpscope({"cc", lesson / "solution.cu", lesson / "harness.cu", "-o", program}));
+    succeed(runWarpscope({"cc", "-arch=sm_90a", lesson / "solution.cu", lesson / "harness.cu", "-o", program}));
     checkBothExecutors(program, {"1", scratch.file("log")});
   }
 }

@@ -101,6 +101,11 @@ std::vector<Program> gallery() {
       {"scan.cu",
        {{"scanByDoubling", "scanByTree", kFlops, 3}, {"scanByDoubling", "scanByShuffles", kBarriers, 10}},
        {{"scanByShuffles", ""}}},
+      {"tensor_matmul.cu",
+       {{"multiplyPlain", "multiplyPadded", kConflicts, 10}, {"multiplyPadded", "multiplySwizzled", kLoadSectors, 1.4}},
+       {{"multiplyPlain", "bank-conflict"}, {"multiplyPadded", "uncoalesced"}}},
+      {"hopper_matmul.cu", {{"multiplyByThreads", "multiplyByTma", kLoadRequests, 100}}, {}},
+      {"softmax.cu", {{"softmaxInThreePasses", "softmaxOnline", kLoadSectors, 1.4}}, {{"softmaxOnline", ""}}},
       {"particles.cu", {{"trackBunches", "trackSingly", kWarpSlotsUnused, 2}}, {{"trackSingly", ""}}},
       {"opencl/reduction.cpp", kReductionRungs, {{"sumStrided", "bank-conflict"}, {"sumWhileLoading", ""}}},
       {"opencl/pi.cpp", {{"piByItem", "piByGroup", kStoreSectors, 30}}, {{"piByGroup", ""}}}};
@@ -128,7 +133,9 @@ void checkAdvice(const Report& report, const std::string& kernel, const std::str
 
 TEST_CASE("each program is right and clean, each better form beats its naive form, and the advice says why") {
   for (const Program& program : gallery()) {
-    const Outcome outcome = runFile("kernels/" + program.file, {"--jobs", "1"});
+    Arguments options{"--jobs", "1"};
+    if (program.file.starts_with("hopper")) options.emplace_back("-arch=sm_90a");
+    const Outcome outcome = runFile("kernels/" + program.file, options);
     INFO(program.file, "\n", outcome.out, outcome.err);
     CHECK(outcome.status == 0);
     CHECK(contains(outcome.out, ": correct"));

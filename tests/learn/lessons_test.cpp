@@ -21,7 +21,10 @@ TEST_CASE("each starter fails for the stated reason, and each solution passes") 
                                                                {"amdahl", "microseconds, results"},
                                                                {"gustafson", "bytes, microseconds, results"},
                                                                {"index-order", "sectors"},
-                                                               {"precision", "FP64 operations, results"}};
+                                                               {"precision", "FP64 operations, results"},
+                                                               {"tensor-cores", "bank conflicts, findings"},
+                                                               {"hopper", "global loads"},
+                                                               {"online-softmax", "sectors"}};
   const std::string verified = succeed(runWarpscope({"learn", "verify", "--seed", "1"}));
   const std::string listed = succeed(runWarpscope({"learn"})), manual = readFile(projectFile("docs/learning.md"));
   for (const auto& [lesson, checks] : kStarterFails) {
