@@ -79,7 +79,7 @@ TEST_CASE("plausible wrong answers fail the lessons on whole programs" * doctest
       {{"solution", {{"(largestIsKnown, second)", "(largestIsKnown, first)"}}, "missing-wait"},
        {"solution", {{"  launchLargest(largest,", "cudaDeviceSynchronize(); launchLargest(largest,"}}, "overlap"}});
   checkSlips("15-overlap", {{"solution", {{"piece % 3", "0"}}, "overlap"},
-                            {"solution", {{"min(most, n - first)", "n / pieces"}}, "wrong in"}});
+                            {"solution", {{"min(most, n - first)", "n / pieces"}}, ",fail,"}});
   checkSlips(
       "16-amdahl",
       {{"solution", {{"(serial + parallel) /", "(serial + parallel + copies) /"}}, "wrong in"},

@@ -8,6 +8,7 @@
 #include "frontend/command/learn/archives.hpp"
 #include "frontend/command/learn/attempt.hpp"
 #include "frontend/command/learn/file_names.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::learn {
 namespace {
@@ -129,6 +130,8 @@ StagedAnswer stageAnswer(const Lesson& lesson, const Submission& submission,
   const StudentFile& answer = candidates[0];
   // The examiner says what is wrong with a file that cannot be copied.
   const bool isCopied = copySource(answer.path, folder / answer.name);
+  if (!isCopied && answer.wasPacked)
+    return {*answer.upload, "", "it cannot be read, or is larger than " + byteSize(kMaxAnswerBytes)};
   return {*answer.upload, isCopied ? folder / answer.name : answer.path};
 }
 

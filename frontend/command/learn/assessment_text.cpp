@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/base/text_file.hpp"
 #include "viz/diagnostic.hpp"
@@ -41,7 +42,13 @@ void addEvidence(Page& page, const Attempt& attempt, const Assessment& assessmen
   }
   const auto isMissedGoal = [](const Check& check) { return check.value && !check.passed; };
   if (report.hasErrors() || std::ranges::none_of(assessment.checks, isMissedGoal)) return;
-  const std::vector<Advice> advice = adviseOn(report);
+  std::vector<Advice> advice = adviseOn(report);
+  // The harness's copies are not the student's to mend, and a fix needs saying only once.
+  const bool copiesAreOwn = report.transfers.hostToDevice.bytes > attempt.log.bytesToDevice;
+  std::set<std::string> fixes;
+  std::erase_if(advice, [&](const Advice& each) {
+    return (each.kind == advice_kinds::kCopies && !copiesAreOwn) || !fixes.insert(each.fix).second;
+  });
   for (size_t i = 0; i < std::min(advice.size(), kMostShown); ++i) {
     addAdvice(page, advice[i], report);
     page.endLine();

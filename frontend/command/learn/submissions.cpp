@@ -104,7 +104,10 @@ std::vector<Submission> readGradescope(const fs::path& folder) {
 
 Submissions readByNames(const fs::path& folder) {
   const std::vector<fs::path> entries = entriesOf(folder);
-  const bool isExport = std::ranges::any_of(entries, [](const fs::path& path) { return fromExport(path).has_value(); });
+  // A plain name, such as one with a date in it, may look like an export's by chance.
+  const bool isExport =
+      2 * std::ranges::count_if(entries, [](const fs::path& path) { return fromExport(path).has_value(); }) >
+      std::ssize(entries);
   Submissions found;
   std::map<std::pair<std::string, std::string>, Submission> byStudent;
   std::error_code ignored;

@@ -4,7 +4,7 @@
 void scramble(unsigned* data, int n, int rounds);
 
 void harness::runCases() {
-  for (const int n : {1024, 1001, number(10000, 12000)}) {
+  for (const int n : {1024, 1025, number(10000, 12000)}) {
     const int rounds = number(150, 200);
     std::vector<unsigned> values = numbers<unsigned>(n, 1, 1 << 30);
     const Array<unsigned> data(values);
