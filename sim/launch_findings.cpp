@@ -11,8 +11,8 @@ namespace {
 /// Whether a finding is only about how a runtime's own code keeps its threads in step.
 bool isRuntimesOwnAffair(const Finding& finding, const LoadedProgram& loaded) {
   using enum FindingKind;
-  constexpr FindingKind kKinds[] = {DataRace,          SameValueRace,     LockstepReliance,
-                                    BarrierDivergence, ExitBeforeBarrier, UninitializedRead};
+  constexpr FindingKind kKinds[] = {DataRace,        SameValueRace,     LockstepReliance,  MissingFence,
+                                    IncompleteCheck, BarrierDivergence, ExitBeforeBarrier, UninitializedRead};
   const auto isInRuntime = [&](const FindingLocation& at) { return loaded.runtimeFiles.contains(at.where.file); };
   return std::ranges::count(kKinds, finding.kind) != 0 && !finding.locations.empty() &&
          std::ranges::all_of(finding.locations, isInRuntime);
@@ -64,6 +64,9 @@ bool explains(const Finding& cause, const Finding& effect) {
       return isMissingWaitFor(cause, effect) || cause.kind == BarrierDivergence ||
              (cause.kind == Aliasing && cause.severity == Severity::Error &&
               isAt(effect, cause.locations.front().where));
+    case MissingFence:
+      return cause.kind == BarrierDivergence || (cause.kind == Aliasing && cause.severity <= effect.severity &&
+                                                 isAt(cause, effect.locations.front().where));
     // Where stores race with different values, some equal ones are no news.
     case SameValueRace:
     case LockstepReliance:
@@ -73,7 +76,8 @@ bool explains(const Finding& cause, const Finding& effect) {
     // too early in some runs only.
     case UninitializedRead:
       return (cause.kind == OutOfBounds && cause.severity == Severity::Error) || cause.kind == BarrierDivergence ||
-             (cause.kind == DataRace && isAt(cause, effect.locations.front().where));
+             (cause.kind == DataRace && cause.severity <= effect.severity &&
+              isAt(cause, effect.locations.front().where));
     case Aliasing:
       return effect.severity == Severity::Warning && cause.kind == DataRace &&
              isAt(cause, effect.locations.front().where);
