@@ -24,7 +24,6 @@ constexpr void (*kHandlers[])(Emitter&) = {
 void Lowering::lower(Emitter& e) {
   if (e.instruction.opcode == ptx::Opcode::Unsupported) throw UnsupportedForm{};
   const Value undefined = registers.undefinedInResultOf(e);
-  leaveProbes(e.instruction);
   runHandler(e);
   if (undefined) e.instruction.forEachWritten([&](uint32_t index) { registers.setUndefined(index, undefined); });
 }

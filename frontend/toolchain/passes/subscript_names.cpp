@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -78,9 +79,12 @@ std::string nameOfArray(const GetElementPtrInst& subscript) {
   }
   // Clang names the address of a member, unless that is a constant.
   if (step == nullptr || !stepsIntoAggregate(*cast<GEPOperator>(step))) return firstIndexedName(source).str();
-  StringRef member = step->getName().take_while(isNameLetter);
-  // LLVM numbers the second address of one name.
-  while (!member.empty() && isDigit(member.back()) && !source.contains(member.str() + '[')) member = member.drop_back();
+  const StringRef member = step->getName().take_while(isNameLetter);
+  // LLVM numbers the second value of one name.
+  for (StringRef name = member; !name.empty() && isDigit(name.back()) && !source.contains(name.str() + '[');) {
+    name = name.drop_back();
+    if (subscript.getFunction()->getValueSymbolTable()->lookup(name) != nullptr) return name.str();
+  }
   return member.str();
 }
 

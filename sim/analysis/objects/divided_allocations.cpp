@@ -162,10 +162,9 @@ class PartsChecker final : public Listener {
 
   Finding describeStray(const ptx::Site& site, DeviceAddress base, const Piece& piece, const LaneAccess& at) const {
     const bool isInside = piece.holds(at.offset, site.bytes);
-    Finding finding =
-        launch_.findingAt(isInside ? FindingKind::UseAfterFree : FindingKind::OutOfBounds,
-                          piece.isGuessed ? Severity::Warning : Severity::Error, *site.instruction,
-                          fmt::format("{} of {} bytes", nameOfAccess(site), site.bytes), at.block, at.thread);
+    Finding finding = launch_.findingAt(isInside ? FindingKind::UseAfterFree : FindingKind::OutOfBounds,
+                                        piece.isGuessed ? Severity::Warning : Severity::Error, *site.instruction,
+                                        labelOfAccess(site), at.block, at.thread);
     const ArrayView array{
         .name = piece.name, .start = base + piece.offset, .size = piece.size, .elementBytes = site.bytes};
     const std::string element = array.elementAt(base + at.offset);

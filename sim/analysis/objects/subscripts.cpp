@@ -172,7 +172,7 @@ class SubscriptChecker final : public Listener {
     const std::optional<ArrayView> whole = findArray(launch_, access.site, access.space, access.address(lane));
     finding.notes.push_back(fmt::format("a card does not notice, and {} another part of {}",
                                         access.site.role == ptx::Role::Load ? "reads" : "overwrites",
-                                        whole ? whole->description() : "the same memory"));
+                                        whole ? whole->description() : "the same variable"));
     finding.fix = note.kind == Kind::Member || note.kind == Kind::Array
                       ? "Keep the index below the array's length, or make the array large enough."
                       : "Keep each index below the length of its own dimension, and check their order. To run over "

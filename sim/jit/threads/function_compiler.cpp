@@ -144,6 +144,7 @@ void FunctionCompiler::compileInstruction(const ptx::Instruction& instruction) {
   instruction_ = &instruction;
   showValues(true);
   if (compilation.debugInfo) compilation.debugInfo->moveTo(instruction);
+  leaveProbes(instruction);
   Emitter emitter(*this, ir, instruction);
   const auto lowerOrFail = [&] {
     try {
@@ -153,7 +154,6 @@ void FunctionCompiler::compileInstruction(const ptx::Instruction& instruction) {
     }
   };
   if (instruction.guard && instruction.opcode != ptx::Opcode::Bra) {
-    leaveProbes(instruction);
     ir.when(emitter.read(*instruction.guard, ptx::kPred), lowerOrFail);
   } else {
     lowerOrFail();

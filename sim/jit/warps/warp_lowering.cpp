@@ -21,6 +21,7 @@ void WarpLowering::startPiece(std::span<const ptx::Instruction> instructions) {
 }
 
 void WarpLowering::lowerWithGuard(const ptx::Instruction& instruction) {
+  leaveProbes(instruction);
   const bool writesRegister = instruction.hasDestination() && instruction.operands[0].is(ptx::Operand::Register);
   if (writesRegister && isStepped(instruction.operands[0].index)) return lowerForFirstLane(instruction);
   Emitter emitter(*this, ir, instruction);

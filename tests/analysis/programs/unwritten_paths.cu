@@ -81,6 +81,11 @@ __global__ void unsetAndUnused(const float* in, float* out, int n) {
   __syncthreads();
   if (THREAD < n && value >= 0) out[THREAD] = value + tile[n - 1 - THREAD];
 }
+__global__ void setInOneLane(int* out) {
+  int leader;
+  if (threadIdx.x % 32 == 3) leader = 7;
+  out[THREAD] = __shfl_sync(~0U, leader, 3);
+}
 __global__ void unsetRegisterTile(const float* in, float* out, int n) {
   float sums[2][2];
   for (int k = 0; k < n; ++k) {
@@ -150,6 +155,7 @@ void inOwnVariables(const int* zeros) {
   fetchResultOf([&](int* out) { localInOneBlock<<<4, 32>>>(zeros, out); });
   fetchResultOf([&](int* out) { localInSecondCall<<<1, 32>>>(zeros, out, 8, 0); });
   partlySet<<<1, 1>>>();
+  fetchResultOf([&](int* out) { setInOneLane<<<1, 32>>>(out); });
   fetchResultOf<float>([&](float* out) { unsetOnOnePath<<<1, 32>>>(floats, out, 20); });
   fetchResultOf<float>([&](float* out) { unsetAndUnused<<<1, 32>>>(floats, out, 20); });
   fetchResultOf<float>([&](float* out) { unsetRegisterTile<<<1, 32>>>(floats, out, 5); });
