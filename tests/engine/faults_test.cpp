@@ -62,6 +62,20 @@ TEST_CASE("wild pointers and calls are findings") {
   onlyError(runKernel("nullCall"), FindingKind::InvalidAddress, "null call");
 }
 
+TEST_CASE("a load may follow a fault of all lanes") {
+  const Outcome outcome = runSource(R"(
+    __global__ void scale(int* in, int* out) { out[0] *= in[0]; }
+    int main() {
+      int* out;
+      cudaMalloc(&out, 4);
+      cudaMemset(out, 0, 4);
+      scale<<<1, 1>>>(nullptr, out);
+      cudaDeviceSynchronize();
+    })");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.find(FindingKind::InvalidAddress) != nullptr);
+}
+
 TEST_CASE("runaway recursion is a finding") {
   const Outcome outcome = runKernel("runaway");
   REQUIRE(outcome.errors().size() == 1);

@@ -148,6 +148,8 @@ template <typename Index>
   slot->access.fill(accessUnpredicted<Index>);
   if (state->running.lanes == 0) {
     unit.records_[group].standing = Record::kEmpty;
+    // All lanes have faulted, but the code still reads wherever it is pointed.
+    if (unit.groups_[group].inPlace) unit.records_[group].standIn.offer(unit.groups_[group], data);
     return;
   }
   unit.findPattern<Index>(*state, {unit.groups_[group], state->running, origin, bias, static_cast<const Index*>(row)},
