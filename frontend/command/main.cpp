@@ -6,6 +6,7 @@
 #include "frontend/command/cc/nvcc_stand_in.hpp"
 #include "frontend/command/flags.hpp"
 #include "frontend/command/run/runner.hpp"
+#include "frontend/command/tools/tools.hpp"
 #include "frontend/command/validate/commands.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/host_limits.hpp"
@@ -36,6 +37,9 @@ std::string notACommand(const std::string& word) {
 int runCommandLine(int argc, char** argv) {
   const Words words(argv, argv + argc);
   if (!words.empty() && fileStem(words[0]) == "nvcc") return runAsNvcc({words.begin() + 1, words.end()});
+  for (const tools::Tool& tool : tools::kTools) {
+    if (!words.empty() && fileStem(words[0]) == tool.name) return tool.run({words.begin() + 1, words.end()});
+  }
   for (const BuildCommand& command : kBuildCommands) {
     if (words.size() > 1 && words[1] == command.name) return command.run({words.begin() + 2, words.end()});
   }

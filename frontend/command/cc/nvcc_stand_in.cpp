@@ -267,8 +267,8 @@ std::string standInEnvironment() {
   prepend("LD_LIBRARY_PATH", installation::libraryFolder());
   set("OCL_ICD_VENDORS", installation::libraryFolder() + "/vendors/");
   prepend("CMAKE_PREFIX_PATH", installation::root());
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"})
-    set(variable, toolkit);
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"}) set(variable, toolkit);
+  set("CUDA_BIN_PATH", toolkit + "/bin");
   set("CUDACXX", toolkit + "/bin/nvcc");
   return commands;
 }

@@ -160,7 +160,9 @@ Words filesOf(const RunRequest& request) {
   return files;
 }
 
-int runProgram(const RunRequest& request) {
+}  // namespace
+
+RunOutcome runProgram(const RunRequest& request) {
   // The outputs come first, so that no other failure leaves an earlier report looking new.
   exportOptions(request, true);
   Words inputs = request.build.inputs;
@@ -176,10 +178,8 @@ int runProgram(const RunRequest& request) {
   reportAbandonedErrors(ledger, options);
   const RunLedger::Verdict verdict = ledger.verdict();
   if (verdict == RunLedger::Verdict::NoReport) reportSilence(filesOf(request)[0], result, options);
-  return result.succeeded() && verdict == RunLedger::Verdict::Errors ? 1 : result.status;
+  return {result.status, verdict == RunLedger::Verdict::Errors};
 }
-
-}  // namespace
 
 void requireUsableInputs(const RunRequest& request) {
   for (const std::string& file : filesOf(request)) {
@@ -196,9 +196,12 @@ Command simulatorCommand(const RunRequest& request) {
 
 int runRunCommand(const Words& words) {
   const auto request = parseRunRequest(words);
-  if (request) return runProgram(*request);
-  fmt::print("{}", runHelp());
-  return 0;
+  if (!request) {
+    fmt::print("{}", runHelp());
+    return 0;
+  }
+  const RunOutcome outcome = runProgram(*request);
+  return outcome.status == 0 && outcome.foundErrors ? 1 : outcome.status;
 }
 
 }  // namespace warpscope

@@ -26,6 +26,14 @@ void requireUsableInputs(const RunRequest& request);
 /// Builds the program if need be, and gives the command that runs it on the simulator. Throws InputError.
 Command simulatorCommand(const RunRequest& request);
 
+struct RunOutcome {
+  int status = 0;  ///< The program's own.
+  bool foundErrors = false;
+};
+
+/// Builds the program if need be, and runs it on the simulator. Throws InputError before anything runs.
+RunOutcome runProgram(const RunRequest& request);
+
 /// Takes the words after `warpscope run`. Builds the program if need be, runs it on the simulator, and returns the exit
 /// status. Throws InputError, before anything runs, if the request is wrong or the build fails.
 int runRunCommand(const Words& words);
