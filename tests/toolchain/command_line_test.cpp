@@ -63,6 +63,8 @@ TEST_CASE("an options file is read in place") {
 TEST_CASE("a bad flag is named") {
   CHECK_THROWS_WITH(optionsOf({"--frobnicate"}), "unknown option '--frobnicate'");
   CHECK_THROWS_WITH(optionsOf({"-arch=pascal"}), "-arch: 'pascal' is not an architecture such as sm_70");
+  CHECK_THROWS_WITH(optionsOf({"--dryrun"}), "--dryrun: warpscope does not have this option of nvcc's");
+  CHECK(optionsOf({"--m64", "-noeh", "-opt-info", "inline", "-ldir", "x"}).hostFlags == Words{"-fno-exceptions"});
   CHECK_THROWS_WITH(optionsOf({"-o"}), "-o needs a value");
   CHECK_THROWS_WITH(optionsOf({"-m32"}), "-m32: only 64-bit programs are supported");
 }

@@ -157,6 +157,8 @@ void aimAtImage(Line line, const char* extension) {
 
 void ignore(Line /*line*/, Text /*value*/) {}
 
+void refuse(Line /*line*/, Text /*value*/) { throw InputError("warpscope does not have this option of nvcc's"); }
+
 enum class Value { None, Required };
 
 struct Flag {
@@ -219,6 +221,8 @@ constexpr Flag kFlags[] = {
     {"pg profile", Value::None, [](Line line, Text) { addHostFlag(line, "-pg"); }},
     {"w disable-warnings", Value::None,
      [](Line line, Text) { addHostFlag(line, "-w"), line.quietAboutArchitecture = true; }},
+    {"noeh no-exceptions", Value::None, [](Line line, Text) { addHostFlag(line, "-fno-exceptions"); }},
+    {"ftemplate-depth", Value::Required, [](Line line, Text depth) { addHostFlag(line, "-ftemplate-depth=" + depth); }},
     {"m machine", Value::Required, requireWidth},
     {"Xcompiler compiler-options", Value::Required, addHostFlags},
     {"ccbin compiler-bindir", Value::Required, setHostCompiler},
@@ -254,13 +258,23 @@ constexpr Flag kFlags[] = {
      "Wdefault-stream-launch Wmissing-launch-bounds Wext-lambda-captures-this no-device-link nodlink ewp "
      "extensible-whole-program no-compress display-error-number err-no no-display-error-number no-err-no "
      "use-local-env no-host-device-initializer-list no-host-device-move-forward keep-device-functions "
-     "objdir-as-tempdir objtemp no-align-double",
+     "objdir-as-tempdir objtemp no-align-double m64 nohdinitlist nohdmoveforward dlink-time-opt gen-opt-lto noprof "
+     "dont-use-profile force-cl-env-setup reloc-ptx relocatable-ptx jobserver",
      Value::None, ignore},
     {"code gpu-code cudart cudadevrt keep-dir t threads Xcudafe Xnvlink nvlink-options Xfatbin "
      "fatbin-options Xcicc Xarchive archive-options diag-suppress diag-warn diag-error Werror dopt split-compile "
      "target-dir target-directory compress-mode brief-diagnostics brief-diag static-global-template-stub "
-     "device-entity-has-hidden-visibility ftemplate-backtrace-limit Ofc Ofast-compile time",
+     "device-entity-has-hidden-visibility ftemplate-backtrace-limit Ofc Ofast-compile time arbin archiver-binary ldir "
+     "libdevice-directory opt-info optimization-info split-compile-extended fdevice-time-trace e entries jtd "
+     "jump-table-density device-stack-protector frandom-seed sanitize idp input-drive-prefix ddp "
+     "dependency-drive-prefix dp drive-prefix",
      Value::Required, ignore},
+
+    // These ask for another result, so to pass over them would mislead
+    {"optix-ir ltoir dryrun fdevice-syntax-only clean clean-targets qpp-config astoolspatch compile-as-tools-patch r "
+     "relocatable-link aug-hls augment-host-linker-script code-ls list-gpu-code",
+     Value::None, refuse},
+    {"hls host-linker-script", Value::Required, refuse},
 };
 
 const Flag* findFlag(std::string_view name) {
