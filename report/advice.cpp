@@ -14,6 +14,12 @@ void rank(std::vector<Advice>& all) {
   });
 }
 
+std::vector<SourceLocation> callersOf(const SourceLocation& where, const KernelReport& kernel) {
+  const auto line = std::ranges::find_if(
+      kernel.lines, [&](const LineReport& each) { return each.line == where.line && each.file == where.file; });
+  return line == kernel.lines.end() ? std::vector<SourceLocation>() : line->callers;
+}
+
 bool isIgnored(const Advice& advice, const Report& report) {
   const auto hasComment = [&](const SourceLocation& at) {
     return commentIgnores(report.sourceLine(at.file, at.line), advice.kind.name);
@@ -65,6 +71,7 @@ std::vector<Advice> adviseOn(const KernelReport& kernel, const Report& report) {
     advice.kernel = kernel.kernel;
     advice.kernelFile = kernel.kernelFile;
     advice.share = std::min(advice.share, 1.0);
+    if (advice.callers.empty()) advice.callers = callersOf(advice.where, kernel);
     if (advice.where.file.empty()) advice.where = report.locate(kernel);
   }
   std::erase_if(

@@ -95,6 +95,7 @@ void fields(auto& io, Is<LineReport> auto& line) {
   io.sparse("accesses", line.accesses);
   io.sparse("branch", line.branch);
   io.sparse("local_array", line.localArray);
+  io.sparse("callers", line.callers);
 }
 
 void fields(auto& io, Is<TimeEstimate> auto& time) {

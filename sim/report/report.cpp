@@ -32,6 +32,7 @@ void addLine(std::vector<LineReport>& lines, const LineReport& added) {
   auto line = std::ranges::lower_bound(lines, place(added), std::less<>(), place);
   if (line == lines.end() || place(*line) != place(added)) line = lines.insert(line, {added.file, added.line});
   line->counters += added.counters;
+  if (line->callers.empty()) line->callers = added.callers;
   for (const AccessSample& sample : added.accesses) addSample(line->accesses, sample);
   if (line->localArray.empty()) line->localArray = added.localArray;
   if (added.branch) addSample(line->branch, *added.branch);

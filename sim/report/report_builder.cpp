@@ -130,6 +130,7 @@ void ReportBuilder::addLaunch(const LaunchReport& launch) {
     state_->embed(line.file);
     for (const AccessSample& sample : line.accesses) state_->embed(sample.callers);
     if (line.branch) state_->embed(line.branch->callers);
+    state_->embed(line.callers);
   }
   const IsExempt isExempt = [&](const LineReport& line) {
     return isExemptFromBudgets(line, state_->report, state_->suppressions);

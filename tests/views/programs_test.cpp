@@ -1,6 +1,7 @@
 // Advice on real kernels, through the whole simulator.
 
 #include <algorithm>
+#include <set>
 
 #include "report/advice.hpp"
 #include "sim/base/text.hpp"
@@ -69,6 +70,36 @@ TEST_CASE("findings and advice show the inlined calls that led to them, and the 
 
 TEST_CASE("so they do under nvcc") {
   if (!test::skipWithoutToolkit()) checkCallersAndNames({"--compiler", "nvcc"});
+}
+
+TEST_CASE("advice on doubles and on local arrays shows the inlined calls too") {
+  constexpr std::string_view kSource = R"(
+    __device__ float blend(float a, float b) { return 0.5 * a + 0.25 * b * a + 0.125; }
+    __device__ float pick(float x, int at) {
+      float window[32];
+      for (int k = 0; k < 32; ++k) window[k] = x * k;
+      return window[at & 31];
+    }
+    __global__ void blends(float* data) {
+      float* own = data + blockIdx.x * blockDim.x + threadIdx.x;
+      for (int k = 0; k < 40; ++k) *own = blend(*own, k);  // blends
+    }
+    __global__ void picks(float* data) {
+      float* own = data + blockIdx.x * blockDim.x + threadIdx.x;
+      *own = pick(*own, threadIdx.x * 5);  // picks
+    }
+    int main() {
+      float* data;
+      cudaMalloc(&data, 4 << 16);
+      cudaMemset(data, 0, 4 << 16);
+      blends<<<256, 256>>>(data);
+      picks<<<256, 256>>>(data);
+    })";
+  std::set<uint32_t> calls;
+  for (const Advice& advice : adviseOn(test::runSource(kSource, {"--analysis", "counters"}).report)) {
+    if (!advice.callers.empty()) calls.insert(advice.callers[0].line);
+  }
+  CHECK(calls == std::set<uint32_t>{test::lineOf(kSource, "// blends"), test::lineOf(kSource, "// picks")});
 }
 
 TEST_CASE("a fault in a library's kernel is put down to the user's call") {

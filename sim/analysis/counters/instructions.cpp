@@ -108,10 +108,11 @@ class InstructionCounter final : public Listener {
 
   void report(LaunchResults& results) const {
     std::vector<const ptx::Segment*> divergent;
+    MostRuns mostRuns;
     for (const ptx::Segment& segment : launch_.plan.segments) {
       const SegmentTally& tally = tallies_[segment.index];
       if (tally.warps == 0 || segment.instructions.empty()) continue;
-      spreadOverLines(segment, tally, results);
+      spreadOverLines(segment, tally, results, mostRuns);
       if (!segment.chooses() || segment.last().synthetic) continue;
       Counters& counters = results.lineAt(launch_.locationOf(segment.last())).counters;
       counters.branches += tally.warps;
@@ -134,6 +135,9 @@ class InstructionCounter final : public Listener {
   }
 
  private:
+  /// For a line of an inlined function: how often its busiest copy ran.
+  using MostRuns = std::map<const LineReport*, uint64_t>;
+
   void countIdleLanes(const SegmentRun& run) {
     SegmentTally& tally = tallies_[run.segment];
     const unsigned active = laneCount(run.lanes);
@@ -162,14 +166,20 @@ class InstructionCounter final : public Listener {
     return count;
   }
 
-  void spreadOverLines(const ptx::Segment& segment, const SegmentTally& tally, LaunchResults& results) const {
+  void spreadOverLines(const ptx::Segment& segment, const SegmentTally& tally, LaunchResults& results,
+                       MostRuns& mostRuns) const {
     Counters* counters = nullptr;
     uint32_t location = ptx::kNone;
     for (const ptx::Instruction& instruction : segment.instructions) {
       if (instruction.synthetic) continue;
       if (counters == nullptr || instruction.location != location) {
         location = instruction.location;
-        counters = &results.lineAt(launch_.locationOf(instruction)).counters;
+        LineReport& line = results.lineAt(launch_.locationOf(instruction));
+        counters = &line.counters;
+        if (launch_.plan.program->inlinedAt[location] != 0 && tally.warps > mostRuns[&line]) {
+          mostRuns[&line] = tally.warps;
+          line.callers = launch_.plan.program->callersOf(instruction);
+        }
       }
       const Work work = workOf(instruction, *launch_.plan.program);
       counters->warpInstructions += work.instructions * tally.warps;
