@@ -15,6 +15,7 @@
 #include "viz/range_text.hpp"
 #include "viz/rank_text.hpp"
 #include "viz/time_text.hpp"
+#include "viz/watch_text.hpp"
 
 namespace warpscope {
 namespace {
@@ -282,6 +283,8 @@ std::string renderText(const Report& report, const TextOptions& options) {
     page.endLine();
     if (firstKind.empty()) firstKind = piece->kind.name;
   }
+
+  addWatches(page, report);
 
   const std::string hidden = listed({unlessZero(report.kernels.size() - kernels.size(), "kernel"),
                                      unlessZero(advice.size() - adviceShown.size(), "suggestion"),
