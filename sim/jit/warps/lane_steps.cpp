@@ -10,6 +10,7 @@
 
 #include "sim/jit/warps/abi.hpp"
 #include "sim/ptx/passes/flow_graph.hpp"
+#include "sim/ptx/passes/mark_missing_values.hpp"
 #include "sim/ptx/passes/passes.hpp"
 
 namespace warpscope::jit {
@@ -179,7 +180,8 @@ class StepFinder {
   unsigned bitsOf(const Operand& operand) const { return function_.source->registers[operand.index].bits(); }
 
   Term resultOf(const Instruction& instruction) const {
-    if (!isPlain(instruction)) return kVarying;
+    // A selection of an unset value has a probe, which only its own segment can leave.
+    if (!isPlain(instruction) || ptx::marksMissingValue(instruction)) return kVarying;
     if (instruction.opcode == Opcode::Ld) {
       const bool isArgument =
           !isSite(instruction) && plan_.parameterOffsets.contains(instruction.address().parts[0].index);
