@@ -78,7 +78,7 @@ def test_a_race_on_a_replicated_load_counts_only_if_the_replicas_use_it(warpscop
 def test_a_sum_into_an_empty_tensor(warpscope):
     with warpscope.observe() as report:
         total = torch.empty(1, device="cuda")
-        sum_tiles[8,](torch.ones(1000, device="cuda"), total, 1000, BLOCK=128, ATOMIC=True)
+        sum_tiles[1,](torch.ones(1000, device="cuda"), total, 1000, BLOCK=128, ATOMIC=False)
         total.sqrt()  # uses
     assert report.has_finding("uninitialized-read", line_of("# uses")) and not report.has_no_errors()
 

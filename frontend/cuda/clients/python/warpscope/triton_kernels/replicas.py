@@ -18,7 +18,7 @@ LOCATION = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)
 
 # These keep each thread's values to itself, or else wait for all the threads first.
 CONTAINED = re.compile(r"arith\.|math\.|tt\.(load|addptr|splat|broadcast|expand_dims|bitcast|fp_to_fp|clampf|mulhiui|"
-                       r"precise_\w+|extern_elementwise|reduce|scan)$")
+                       r"precise_\w+|extern_elementwise|reshape|trans|join|split|reduce|scan)$")
 WRITES = ("tt.store", "tt.atomic_rmw")
 
 
