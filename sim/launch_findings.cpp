@@ -18,6 +18,11 @@ bool isRuntimesOwnAffair(const Finding& finding, const LoadedProgram& loaded) {
          std::ranges::all_of(finding.locations, isInRuntime);
 }
 
+/// This rewords only a copy, since an `UnwrittenRead` must still recognise the finding that it gave.
+bool isLeftOutByFrontEnd(Finding finding, const LoadedProgram& loaded) {
+  return loaded.traits.fitFinding && !loaded.traits.fitFinding(finding);
+}
+
 /// Whether a finding is in no file of the user's, so that they need to see where the kernel was launched.
 bool needsLaunchLine(const Finding& finding, const LoadedProgram& loaded) {
   if (finding.locations.empty()) return false;
@@ -101,20 +106,14 @@ void reportFindings(LaunchFindings found, const Kernel& kernel, const std::funct
                     const std::function<void(std::span<Finding>)>& inspect, ReportBuilder& report) {
   const LoadedProgram& loaded = *kernel.code->loaded;
   const auto completed = [&](Finding finding) {
+    if (loaded.traits.fitFinding) loaded.traits.fitFinding(finding);
     finding.kernelFile = kernel.file;
     if (needsLaunchLine(finding, loaded)) addLaunchLine(finding, locateLaunch(), kernel);
     return finding;
   };
   for (std::vector<Finding>* list : {&found.ofExecutor, &found.afterFault, &found.ofChecks}) {
-    if (loaded.traits.fitFinding) {
-      std::vector<Finding> kept;
-      for (Finding& finding : *list) {
-        if (loaded.traits.fitFinding(finding)) kept.push_back(std::move(finding));
-      }
-      *list = std::move(kept);
-    }
     std::erase_if(*list, [&](const Finding& finding) {
-      if (isRuntimesOwnAffair(finding, loaded)) return true;
+      if (isRuntimesOwnAffair(finding, loaded) || isLeftOutByFrontEnd(finding, loaded)) return true;
       Finding whole = completed(finding);
       if (!report.isSuppressed(whole)) return false;
       report.addFinding(std::move(whole));  // This only counts it.
