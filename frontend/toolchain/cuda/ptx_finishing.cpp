@@ -9,6 +9,17 @@
 #include "frontend/toolchain/cuda/inlined_calls.hpp"
 
 namespace warpscope {
+namespace {
+
+/// CUB 1 writes and polls the words that its blocks exchange with generic `.cg` accesses. They go to L2 as volatile
+/// ones do, and are meant as such.
+bool isStatusAccess(std::string_view line) {
+  constexpr std::string_view kStarts[] = {"\tld.cg.u", "\tld.cg.v2.u", "\tld.cg.v4.u",
+                                          "\tst.cg.u", "\tst.cg.v2.u", "\tst.cg.v4.u"};
+  return std::ranges::any_of(kStarts, [&](std::string_view start) { return line.starts_with(start); });
+}
+
+}  // namespace
 
 std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
   std::string result;
@@ -26,6 +37,7 @@ std::string finishPtx(std::string_view ptx, const CompileOptions& options) {
     for (size_t dot = 0; line.starts_with("\t.file") && (dot = line.find("/./")) != std::string::npos;) {
       line.erase(dot, 2);
     }
+    if (isStatusAccess(line)) line.replace(line.find("cg"), 2, "volatile");
     result += line;
   }
   result = withInlinedCalls(withAccessNotes(std::move(result)));

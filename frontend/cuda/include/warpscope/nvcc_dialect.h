@@ -107,3 +107,8 @@ struct __warpscope_signature {
 template <class... Arguments>
 __device__ __warpscope_signature<Arguments...> __warpscope_signature_of(Arguments...);
 #endif
+
+// nvcc puts a placeholder in an extended lambda's place on the host, and CCCL asks about it. Clang needs none.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
