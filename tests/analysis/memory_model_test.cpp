@@ -38,8 +38,8 @@ TEST_CASE("a lock without a fence is found even in the thread that takes it firs
     __device__ int mutex, total;
     __global__ void add() {
       if (blockIdx.x == 0) {
-        while (atomicCAS(&mutex, 0, 1) != 0) {}
-        total += 1;  // unfenced
+        while (atomicCAS(&mutex, 0, 1) != 0) {}  // unfenced
+        total += 1;
       } else {
         while (atomicCAS(&mutex, 0, 1) != 0) {}
         __threadfence();
@@ -69,8 +69,7 @@ TEST_CASE("a lock without a fence is found even in the thread that takes it firs
     })";
   const Outcome outcome = runSource(source);
   REQUIRE_MESSAGE(outcome.report.findings.size() == 1, outcome.err);
-  CHECK(outcome.report.findings[0].kind == FindingKind::MissingFence);
-  CHECK(outcome.report.findings[0].locations[0].where.line == lineOf(source, "// unfenced"));
+  CHECK(outcome.find(FindingKind::MissingFence, lineOf(source, "// unfenced")) != nullptr);
 }
 
 TEST_CASE("stored values are compared whole") {

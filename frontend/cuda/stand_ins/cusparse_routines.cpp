@@ -1,5 +1,7 @@
 // Checks the arguments of each of cuSPARSE's routines, and launches its kernels from kernels/cusparse.cu.
 
+#include <cstring>
+
 #include "frontend/cuda/stand_ins/cublas_checks.hpp"
 #include "frontend/cuda/stand_ins/cusparse_objects.hpp"
 
@@ -34,10 +36,13 @@ void withElement(cudaDataType type, Work work) {
 
 template <typename T>
 Scalar<T> factorAt(const SparseContext& context, const void* pointer, const char* name) {
-  const T* const factor = static_cast<const T*>(pointer);
-  if (context.pointerMode == CUSPARSE_POINTER_MODE_DEVICE && pointer != nullptr) return {{}, factor};
+  if (context.pointerMode == CUSPARSE_POINTER_MODE_DEVICE && pointer != nullptr)
+    return {{}, static_cast<const T*>(pointer)};
   blas::requireOnHost(pointer, name, "cuSPARSE", "CUSPARSE_POINTER_MODE_DEVICE with cusparseSetPointerMode");
-  return {*factor, nullptr};
+  // A program's `std::complex` is less aligned than `T`.
+  Scalar<T> factor{};
+  std::memcpy(&factor.value, pointer, sizeof(T));
+  return factor;
 }
 
 void transpose(cusparse_stand_in::Sparse& data) { data.transposed = !data.transposed; }
