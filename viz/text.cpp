@@ -79,9 +79,10 @@ void addCounters(Page& page, const Counters& c, Terms say) {
     addCostRow(page, "active lanes", decimal(lanes) + " per instruction", "32", lanes < 0.75 * kWarpSize,
                counted(c.warpInstructions, "instruction"));
   }
-  const std::string work = listed({unlessZero(c.flops16, "FP16 FLOP"), unlessZero(c.flops32, "FP32 FLOP"),
-                                   unlessZero(c.flops64, "FP64 FLOP"), unlessZero(c.barriers, "barrier arrival"),
-                                   unlessZero(c.localRequests, say("{{local}} memory request"))});
+  const std::string work =
+      listed({unlessZero(c.tensorFlops(), "tensor FLOP"), unlessZero(c.flops16, "FP16 FLOP"),
+              unlessZero(c.flops32, "FP32 FLOP"), unlessZero(c.flops64, "FP64 FLOP"),
+              unlessZero(c.barriers, "barrier arrival"), unlessZero(c.localRequests, say("{{local}} memory request"))});
   if (!work.empty()) startRow(page, "work").addWrapped(work).endLine();
 }
 

@@ -35,17 +35,17 @@ __global__ void __cluster_dims__(2) multiply(const __grid_constant__ CUtensorMap
   }
   meetInCluster();
 
+  const int rounds = bug == kNoWaitForLoad || bug == kTooFewBytes ? 1 : kRounds;
   if (threadIdx.x == kConsumers) {
     CUtensorMap copy;
     if (bug == kMapInLocal) copy = a;
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < rounds; ++round) {
       if (round > 0) wait(bug == kNoWaitForFree ? &full : &free, round - 1);
       const int bytes = sizeof ofA + (bug == kTooFewBytes ? 0 : sizeof ofB);
       asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(at(&full)), "r"(bytes) : "memory");
       asm volatile(LOAD " [%0], [%1, {%2, %3}], [%4];" ::"r"(at(ofA)), "l"(bug == kMapInLocal ? &copy : &a), "r"(round * kDepth), "r"(blockIdx.x * 64), "r"(at(&full)) : "memory");  // load
       if (blockIdx.x == 0)
-        asm volatile(LOAD ".multicast::cluster [%0], [%1, {%2, 0}], [%3], %4;" ::"r"(at(ofB)), "l"(&b), "r"(round * kDepth), "r"(at(&full)), "h"(uint16_t{3}) : "memory");
-      if (bug == kTooFewBytes) break;
+        asm volatile(LOAD ".multicast::cluster [%0], [%1, {%2, 0}], [%3], %4;" ::"r"(at(ofB)), "l"(&b), "r"(round * kDepth), "r"(at(&full)), "h"(uint16_t{3}) : "memory");  // multicast
     }
   } else if (threadIdx.x < (bug == kThreeWarps ? 96 : kConsumers)) {
     // One thread speaks for the warpgroup, to each block.
@@ -54,7 +54,7 @@ __global__ void __cluster_dims__(2) multiply(const __grid_constant__ CUtensorMap
         asm volatile("{ .reg .b32 to; mapa.shared::cluster.u32 to, %0, %1; mbarrier.arrive.release.cluster.shared::cluster.b64 _, [to]; }" ::"r"(at(&free)), "r"(threadIdx.x) : "memory");
     };
     float d[4] = {}, early = 0;
-    for (int round = 0; round < (bug == kTooFewBytes ? 1 : kRounds); ++round) {
+    for (int round = 0; round < rounds; ++round) {
       if (bug != kNoWaitForLoad) wait(&full, round);
       if (bug != kNoWgmmaFence) asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
       asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %5, 1, 1, 1, 0, 0;" : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(describe(ofA + (bug == kPastTheTile ? 128 : 0))), "l"(describe(ofB)));  // product
@@ -113,4 +113,6 @@ int main(int count, char** arguments) {
       sums[i] -= static_cast<float>(values[i / kColumns * kWidth + k]) * static_cast<float>(values[i % kColumns * kWidth + k]);
   }
   puts(sums == std::vector<float>(sums.size()) ? "correct" : "WRONG");
+  cudaFree(a);
+  cudaFree(c);
 }
