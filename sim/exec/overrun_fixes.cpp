@@ -70,7 +70,14 @@ class OverrunFixes {
       if (pitch < kPitchUnit || pitch % kPitchUnit != 0 || size_ % pitch != 0 || size_ == pitch) continue;
       const Dim3 thread = positionInGrid();
       const int64_t row = index_ / pitch;
-      const bool isRowOfThread = row == thread.y || row == thread.x || row == launch_.grid.positionOf(at_.block).x;
+      // A grid that is only one row too large would not come near that many rows.
+      const auto goesByRows = [&](int64_t position, int64_t extent) {
+        return row == position && 4 * extent > 3 * (size_ / pitch);
+      };
+      const Dim3 grid = launch_.grid, block = launch_.block;
+      const bool isRowOfThread = goesByRows(thread.y, int64_t{grid.y} * block.y) ||
+                                 goesByRows(thread.x, int64_t{grid.x} * block.x) ||
+                                 goesByRows(grid.positionOf(at_.block).x, grid.x);
       if (row == 0 || !isRowOfThread || index_ == thread.x) continue;
       return say_(
           "The array has {0} rows of {1} bytes, but the index steps by `{2}`, which is {1} elements. If that is a "

@@ -17,8 +17,7 @@ TEST_CASE("an overrun inside an object is found, and flattening is not one") {
 
 TEST_CASE("OpenCL kernels get the same checks of rows, members and unset variables") {
   const std::string path = projectFile("tests/analysis/programs/inside_objects.cpp");
-  const std::string host = readFile(path);
-  checkWordedMarks(host.substr(host.find("R\"(")), runFile(path));
+  checkWordedMarks(readFile(path), runFile(path));
 }
 
 TEST_CASE("a malformed formula is refused") {

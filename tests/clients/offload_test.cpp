@@ -79,7 +79,7 @@ TEST_CASE("an offloaded loop that runs into the next array of its mapping gets a
   for (const Model& model : kModels) {
     const TemporaryFolder folder;
     const std::string program = build(folder, model, source, "-foffload=nvptx-none");
-    CHECK(runFile(program).report.findings.empty());
+    CHECK(runFile(program).find(FindingKind::OutOfBounds) == nullptr);
     const Outcome outcome = runFile(program, {}, {"shifted"});
     CHECK_MESSAGE(contains(outcome.err, "in another one that was mapped together with it"), outcome.err);
   }

@@ -66,9 +66,8 @@ TEST_CASE("a kernel that is still running at the end is in the report") {
 
 TEST_CASE("an error outlives os._exit in Python, which loads the library late") {
   const Project project;
-  project.write(
-      "end.py",
-      "import ctypes, os\nctypes.CDLL('libwarpscope.so').cudaDeviceGetGraphMemAttribute(0, 0, 0)\nos._exit(0)\n");
+  project.write("end.py",
+                "import ctypes, os\nctypes.CDLL('libwarpscope.so').cudaGLGetDevices(0, 0, 0, 0)\nos._exit(0)\n");
   const Outcome outcome = runFile(project.path("end.py"));
   CHECK(outcome.status == 1);
   CHECK(outcome.find(FindingKind::Unsupported) != nullptr);

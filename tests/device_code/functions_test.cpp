@@ -61,7 +61,7 @@ std::string numericHeaders() {
   // Other programs of this suite test these, or the runtime's suite does.
   const std::regex elsewhere(
       "built_in_variables|c_library|memory_access|nvcc_dialect|older_names|standard_headers|surfaces|synchronization|"
-      "textures");
+      "textures|clusters|ordered_atomics");
   const std::regex marker(R"re(^# \d+ "(.*)")re"), numeric("/cuda/(warpscope/|cuComplex|cuda_fp16|cuda_bf16)");
   const Project project;
   project.write("all.cu", "#include <cuComplex.h>\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n");

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "sim/device/async_copy_cost.hpp"
 #include "tests/support/end_to_end.hpp"
 

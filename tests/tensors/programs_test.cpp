@@ -3,6 +3,7 @@
 #include "report/advice.hpp"
 #include "report/performance.hpp"
 #include "sim/base/text.hpp"
+#include "sim/base/text_file.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

@@ -9,6 +9,14 @@
 namespace warpscope::nvrtc {
 namespace {
 
+/// Machine code from any NVRTC 13 loads with the driver of CUDA 13.0, so the PTX that stands for it has to.
+std::string withDriversVersion(std::string ptx) {
+  constexpr std::string_view kMajorVersion = "\n.version 9.";
+  if (const size_t at = ptx.find(kMajorVersion); at != std::string::npos && at + kMajorVersion.size() < ptx.size())
+    ptx[at + kMajorVersion.size()] = '0';
+  return ptx;
+}
+
 const Compiler& compiler() {
   static const std::unique_ptr<Compiler> nvidias = findNvidiasCompiler(), clang = makeClangCompiler();
   return nvidias ? *nvidias : *clang;
@@ -114,7 +122,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int optionCount, const char
     const Architecture architecture = takeOutputOptions(options);
     const nvrtcResult result = compiler().compile(program, std::move(options), architecture);
     program.compiled = result == NVRTC_SUCCESS;
-    program.ptx = withSource(std::move(program.ptx), program.name, program.source);
+    program.ptx = withSource(withDriversVersion(std::move(program.ptx)), program.name, program.source);
     return result;
   } catch (const std::exception& error) {
     program.log = error.what();

@@ -10,6 +10,7 @@
 #include "frontend/cuda/runtime/device_runtime.hpp"
 #include "frontend/cuda/runtime/module_traits.hpp"
 #include "frontend/session/host_buffers.hpp"
+#include "sim/memory/shadow.hpp"
 
 namespace warpscope::cuda {
 
@@ -97,6 +98,8 @@ SavedValues placeManagedVariables(const std::vector<Binary*>& group, ModuleSourc
       storage = placed != source.placedVariables.end() ? memory.find(placed->second)
                                                        : memory.allocate(size, MemoryKind::Managed, nullptr, name);
       if (!storage) throw std::bad_alloc();
+      // Unlike other managed memory, a variable starts as zero.
+      if (placed == source.placedVariables.end() && storage->shadow) storage->shadow->markWritten(0, size);
       source.placedVariables.emplace(name, storage->base);
       *slot = reinterpret_cast<void*>(storage->base);
     }

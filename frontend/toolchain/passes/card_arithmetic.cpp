@@ -13,6 +13,9 @@ namespace {
 
 using namespace llvm;
 
+/// The headers put this before an instruction that they offer on older cards too.
+constexpr StringRef kOnAnyCard = "/* any card */ ";
+
 /// Under -fno-strict-float-cast-overflow, each cast of a float to an integer is one of these.
 IntrinsicInst* asSaturatingConversion(Instruction& instruction) {
   auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -25,7 +28,7 @@ StringRef plainNarrowType(const Value& value, StringRef opcode) {
   const auto* call = dyn_cast<CallInst>(&value);
   if (call == nullptr || !call->isInlineAsm()) return {};
   StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-  if (!text.consume_front(opcode) || !text.consume_back(" $0, $1, $2;")) return {};
+  if (!text.consume_front(kOnAnyCard) || !text.consume_front(opcode) || !text.consume_back(" $0, $1, $2;")) return {};
   return text == ".f16" || text == ".f16x2" || text == ".bf16" || text == ".bf16x2" ? text : "";
 }
 
@@ -50,9 +53,9 @@ void fuseIntoSum(CallInst& sum, StringRef type, bool subtracts) {
     Value *factor = product->getArgOperand(0), *addend = sum.getArgOperand(1 - side);
     if (subtracts) (side == 0 ? addend : factor) = negatedNarrow(builder, side == 0 ? addend : factor);
     Type* bits = sum.getType();
-    InlineAsm* fma =
-        InlineAsm::get(FunctionType::get(bits, {bits, bits, bits}, false), ("fma.rn" + type + " $0, $1, $2, $3;").str(),
-                       type.ends_with("x2") ? "=r,r,r,r" : "=h,h,h,h", false);
+    InlineAsm* fma = InlineAsm::get(FunctionType::get(bits, {bits, bits, bits}, false),
+                                    (kOnAnyCard + "fma.rn" + type + " $0, $1, $2, $3;").str(),
+                                    type.ends_with("x2") ? "=r,r,r,r" : "=h,h,h,h", false);
     sum.replaceAllUsesWith(builder.CreateCall(fma, {factor, product->getArgOperand(1), addend}));
     sum.eraseFromParent();
     RecursivelyDeleteTriviallyDeadInstructions(term);
