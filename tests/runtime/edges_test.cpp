@@ -25,7 +25,8 @@ Outcome runSeeing(const char* visible, const std::string& file, const Arguments&
 }
 
 TEST_CASE("calls answer as a card's do at their edges") {
-  for (const std::string name : {"devices", "memory", "copies", "textures", "kernels", "driver", "driver_objects"}) {
+  for (const std::string name :
+       {"devices", "memory", "copies", "textures", "kernels", "driver", "driver_objects", "clusters", "conditionals"}) {
     INFO(name);
     checkAsRecorded(runFile(edgeFile(name + ".cu"), {"--device", "h100"}), name + ".txt");
   }

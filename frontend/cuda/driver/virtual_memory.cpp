@@ -18,6 +18,7 @@ struct PhysicalMemory {
 
   Device& device;
   size_t size;
+  CUmemAllocationProp properties{};
   bool mapped = false;
   std::vector<std::byte> saved;
 };
@@ -191,8 +192,14 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     requireGranular(size);
     require(flags == 0, "the flags must be 0");
     require(in(properties).type != CU_MEM_ALLOCATION_TYPE_INVALID, "the allocation's type is not set");
-    *handle = addressOf(driver().physicalMemory.add(std::make_shared<PhysicalMemory>(deviceOf(in(properties)), size)));
+    auto memory = std::make_shared<PhysicalMemory>(deviceOf(*properties), size);
+    memory->properties = *properties;
+    *handle = addressOf(driver().physicalMemory.add(std::move(memory)));
   });
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties, CUmemGenericAllocationHandle handle) {
+  return afterInit([&] { out(properties) = driver().physicalMemory[pointerTo(handle)].properties; });
 }
 
 CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {

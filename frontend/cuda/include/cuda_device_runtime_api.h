@@ -37,6 +37,7 @@ __device__ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t even
 __device__ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 __device__ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0);
 __device__ cudaError_t cudaEventDestroy(cudaEvent_t event);
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
 }
 
 /* CUB 1 calls this. */

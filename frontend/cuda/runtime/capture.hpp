@@ -11,6 +11,7 @@ struct Capture {
   std::shared_ptr<Graph> graph = std::make_shared<Graph>();
   const Stream* origin = nullptr;
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  bool isIntoGivenGraph = false;
   std::thread::id thread = std::this_thread::get_id();
   uint64_t id = newHandleNumber();
   bool spoiled = false, ended = false;

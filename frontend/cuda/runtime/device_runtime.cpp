@@ -290,6 +290,12 @@ void getAttribute(SystemCall& call) {
   store(call, *value);
 }
 
+void setConditional(SystemCall& call) {
+  const auto condition = runtime().conditions.find(call.argument<cudaGraphConditionalHandle>(0));
+  require(condition != runtime().conditions.end(), "the handle is not from cudaGraphConditionalHandleCreate");
+  condition->second = call.argument<unsigned>(1);
+}
+
 void destroyHandle(SystemCall& /*call*/) {}
 void createHandle(SystemCall& call) { store(call, newHandleNumber()); }
 
@@ -338,6 +344,7 @@ constexpr DeviceCall kDeviceCalls[] = {
     {"StreamWaitEvent", waitForEvent},
     {"EventRecord", recordEvent},
     {"EventDestroy", destroyHandle},
+    {"GraphSetConditional", setConditional, false},
 };
 
 void serveThread(const DeviceCall& entry, SystemCall& call) {

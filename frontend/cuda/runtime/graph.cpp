@@ -22,6 +22,11 @@ void forgetDestroyedNodes() {
   sweepAt = 2 * owners.size() + 1;
 }
 
+template <typename... Kinds>
+bool holdsAnyOf(const Operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
+
 }  // namespace
 
 cudaGraph_t handleOf(const std::shared_ptr<Graph>& graph) {
@@ -33,6 +38,8 @@ cudaGraphNode_t addNode(const std::shared_ptr<Graph>& graph, Operation operation
   for (cudaGraphNode_t earlier : after)
     require(graph->nodes.contains(earlier), "a dependency is not a node of this graph");
   require(std::set(after.begin(), after.end()).size() == after.size(), "a dependency is given twice");
+  if (graph->isBody && holdsAnyOf<HostCall, WaitForEvent, RecordEvent, Allocate, Release>(operation))
+    fail(cudaErrorNotSupported, "a conditional node's body holds only kernels, copies, fills and other graphs");
   const auto handle = reinterpret_cast<cudaGraphNode_t>(newHandleNumber());
   graph->nodes.emplace(handle, Node{std::move(operation), std::move(after)});
   forgetDestroyedNodes();
@@ -55,6 +62,8 @@ std::shared_ptr<Graph> cloneGraph(const Graph& graph) {
   auto clone = std::make_shared<Graph>();
   std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
   for (const auto& [handle, node] : graph.nodes) {
+    if (std::holds_alternative<Conditional>(node.operation))
+      fail(cudaErrorNotSupported, "a graph with a conditional node cannot be cloned, or be a node of another graph");
     const auto* child = std::get_if<RunGraph>(&node.operation);
     twins[handle] = addNode(clone, child ? RunGraph{cloneGraph(*child->graph)} : node.operation, {});
   }
@@ -70,7 +79,11 @@ std::shared_ptr<Graph> cloneGraph(const Graph& graph) {
 std::shared_ptr<Graph> snapshotGraph(const Graph& graph) {
   executionOrder(graph);
   auto snapshot = std::make_shared<Graph>(Graph{graph.nodes});
+  snapshot->firstConditions = graph.firstConditions;
   for (auto& [handle, node] : snapshot->nodes) {
+    if (auto* conditional = std::get_if<Conditional>(&node.operation))
+      std::ranges::transform(conditional->bodies, conditional->bodies.begin(),
+                             [](const auto& body) { return snapshotGraph(*body); });
     if (auto* child = std::get_if<RunGraph>(&node.operation)) child->graph = snapshotGraph(*child->graph);
   }
   return snapshot;
@@ -105,6 +118,13 @@ std::vector<CommandPtr> issueGraph(Graph& graph, Device& device, const Command& 
   }
   std::vector<CommandPtr> start = launch.after;
   start.push_back(graph.lastLaunch);
+  if (!graph.firstConditions.empty()) {
+    const auto reset = [values = graph.firstConditions](const Command& running) {
+      for (const auto& [handle, value] : values) runtime().conditions[handle] = value;
+      return running.followsUntil;
+    };
+    start = {scheduler().add({.stream = graph.label, .site = launch.site, .after = start, .work = reset})};
+  }
   std::map<cudaGraphNode_t, CommandPtr> issued;
   std::set<cudaGraphNode_t> followed;
   for (cudaGraphNode_t handle : executionOrder(graph)) {
@@ -131,6 +151,7 @@ void requireNoMemoryNodes(const Graph& graph, const char* what) {
 cudaGraphNodeType typeOf(const Node& node) {
   if (std::holds_alternative<Allocate>(node.operation)) return cudaGraphNodeTypeMemAlloc;
   if (std::holds_alternative<Release>(node.operation)) return cudaGraphNodeTypeMemFree;
+  if (std::holds_alternative<Conditional>(node.operation)) return cudaGraphNodeTypeConditional;
   return static_cast<cudaGraphNodeType>(node.operation.index());
 }
 

@@ -22,6 +22,9 @@ struct Graph {
   CommandPtr lastLaunch;                  ///< Likewise. Its launches never overlap.
   std::weak_ptr<Graph> instance;          ///< The executable graph that was last made of it.
 
+  bool isBody = false;                                             ///< Of a conditional node.
+  std::map<cudaGraphConditionalHandle, unsigned> firstConditions;  ///< Each launch starts with these values.
+
   /// How findings name its nodes' place, and the stream that this name is for.
   std::shared_ptr<const streams::Stream> label, labelledFor;
 };
@@ -48,6 +51,9 @@ std::vector<CommandPtr> issueGraph(Graph& graph, Device& device, const Command& 
 
 /// Fails if the graph allocates or frees memory, which a card then does not let the program do `what`.
 void requireNoMemoryNodes(const Graph& graph, const char* what);
+
+/// Tells the program the handles of the node's empty bodies.
+Conditional makeConditional(cudaConditionalNodeParams& wanted);
 
 cudaGraphNodeType typeOf(const Node& node);
 

@@ -49,6 +49,14 @@ struct Describer {
            [launch = std::move(launch)](Command& running, Device&) { return executeLaunch(launch, running); });
   }
 
+  void operator()(Conditional& conditional) const {
+    command.kernel = "a conditional node";
+    command.mayBeHeld = false;
+    onCard(Kind::Kernel, [conditional = std::move(conditional)](Command& running, Device& card) {
+      return executeConditional(conditional, card, running);
+    });
+  }
+
   void operator()(Copy& copy) const {
     command.mayBeHeld = copy.isWithinDevice;
     onCard(Kind::Copy,

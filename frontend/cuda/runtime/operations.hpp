@@ -61,6 +61,14 @@ struct RunGraph {
   std::shared_ptr<Graph> graph;
 };
 
+/// A conditional node, which runs its bodies as a kernel's call of cudaGraphSetConditional says.
+struct Conditional {
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalNodeType type;
+  std::vector<std::shared_ptr<Graph>> bodies;
+  std::shared_ptr<std::vector<cudaGraph_t>> bodyHandles;  ///< What the program was pointed to.
+};
+
 // These two are of a graph's memory, or else of a pool's.
 struct Allocate {
   std::shared_ptr<GraphMemory> memory;
@@ -73,8 +81,8 @@ struct Release {
 };
 
 /// In the order of cudaGraphNodeType.
-using Operation =
-    std::variant<Launch, Copy, Fill, HostCall, RunGraph, std::monostate, WaitForEvent, RecordEvent, Allocate, Release>;
+using Operation = std::variant<Launch, Copy, Fill, HostCall, RunGraph, std::monostate, WaitForEvent, RecordEvent,
+                               Allocate, Release, Conditional>;
 
 // These fail as the card's runtime would.
 Launch makeLaunch(const void* hostAddress, const LaunchShape& shape, void** arguments);
@@ -106,6 +114,7 @@ void stageSource(Copy& copy);
 Seconds executeLaunch(const Launch& launch, Command& command);
 Seconds executeCopy(const Copy& copy, Device& device, Command& command);
 Seconds executeFill(const Fill& fill, Device& device, Command& command);
+Seconds executeConditional(const Conditional& conditional, Device& device, Command& command);
 
 /// Adds work to the scheduler, which has yet to be told to run it. `command` says where it goes and what it follows.
 CommandPtr issue(Operation operation, Device& device, Command command);

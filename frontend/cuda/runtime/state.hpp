@@ -129,6 +129,7 @@ struct Runtime {
   size_t streamsMade = 0, perThreadStreamsMade = 0;
   bool hasNonBlockingStream = false;
   NodeOwners nodeOwners;
+  std::map<cudaGraphConditionalHandle, unsigned> conditions;
   size_t activeCaptures = 0;  ///< Spares ordinary programs a search through their streams at every call.
 
   std::map<DeviceAddress, std::shared_ptr<Block>> blocks;

@@ -117,6 +117,25 @@ typedef struct cudaGraphExecUpdateResultInfo_st {
   cudaGraphNode_t errorNode, errorFromNode;
 } cudaGraphExecUpdateResultInfo;
 
+typedef unsigned long long cudaGraphConditionalHandle;
+
+enum cudaGraphConditionalHandleFlags {
+  cudaGraphCondAssignDefault = 1,
+};
+
+enum cudaGraphConditionalNodeType {
+  cudaGraphCondTypeIf = 0,
+  cudaGraphCondTypeWhile = 1,
+  cudaGraphCondTypeSwitch = 2,
+};
+
+struct cudaConditionalNodeParams {
+  cudaGraphConditionalHandle handle;
+  enum cudaGraphConditionalNodeType type;
+  unsigned size;
+  cudaGraph_t* phGraph_out;
+};
+
 /* Any node, for cudaGraphAddNode. Members that a program leaves out must be zero. */
 struct cudaGraphNodeParams {
   enum cudaGraphNodeType type;
@@ -143,6 +162,7 @@ struct cudaGraphNodeParams {
     struct {
       void* dptr;
     } free;
+    struct cudaConditionalNodeParams conditional;
   };
   long long reserved2;
 };

@@ -60,6 +60,19 @@ bool isJoined(const CapturePoint& end) {
   return true;
 }
 
+void beginCapture(cudaStream_t handle, cudaStreamCaptureMode mode, std::shared_ptr<Graph> graph,
+                  std::vector<cudaGraphNode_t> after) {
+  const auto stream = streamFor(handle);
+  require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed, "the mode is not a cudaStreamCaptureMode");
+  if (stream->isLegacyDefault()) fail(cudaErrorStreamCaptureUnsupported, "the default stream cannot be captured");
+  if (stream->point.capture) fail(cudaErrorIllegalState, "the stream is already being captured");
+  const bool isGiven = graph->handle != nullptr;
+  stream->point = {std::make_shared<Capture>(Capture{
+                       .graph = std::move(graph), .origin = stream.get(), .mode = mode, .isIntoGivenGraph = isGiven}),
+                   std::move(after)};
+  ++runtime().activeCaptures;
+}
+
 void endCapture(const std::shared_ptr<Capture>& capture) {
   capture->ended = true;
   --runtime().activeCaptures;
@@ -141,13 +154,15 @@ void requireNoStrictCapture() {
 extern "C" {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
+  return serve([&] { beginCapture(handle, mode, std::make_shared<Graph>(), {}); });
+}
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                          const cudaGraphEdgeData* /*edges*/, size_t count,
+                                          cudaStreamCaptureMode mode) {
   return serve([&] {
-    const auto stream = streamFor(handle);
-    require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed, "the mode is not a cudaStreamCaptureMode");
-    if (stream->isLegacyDefault()) fail(cudaErrorStreamCaptureUnsupported, "the default stream cannot be captured");
-    if (stream->point.capture) fail(cudaErrorIllegalState, "the stream is already being captured");
-    stream->point = {std::make_shared<Capture>(Capture{.origin = stream.get(), .mode = mode})};
-    ++runtime().activeCaptures;
+    require(after != nullptr || count == 0, "the list of dependencies is null");
+    beginCapture(handle, mode, runtime().graphs.share(graph), {after, after + count});
   });
 }
 
@@ -159,14 +174,14 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
       spoilCapture(capture, cudaErrorStreamCaptureUnmatched, "the capture began in another stream");
     if (capture.mode != cudaStreamCaptureModeRelaxed && capture.thread != std::this_thread::get_id())
       fail(cudaErrorStreamCaptureWrongThread, "the capture began in another thread");
-    out(graph) = nullptr;
+    if (graph != nullptr || !capture.isIntoGivenGraph) out(graph) = nullptr;
     const CapturePoint end = stream->point;
     const bool joined = isJoined(end);
     endCapture(end.capture);
     requireUnspoiled(capture);
     if (!joined)
       fail(cudaErrorStreamCaptureUnjoined, "another stream joined the capture, and this one never waits for its work");
-    *graph = handleOf(capture.graph);
+    if (graph != nullptr) *graph = handleOf(capture.graph);
   });
 }
 

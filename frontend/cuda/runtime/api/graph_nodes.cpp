@@ -63,7 +63,8 @@ Operation operationOf(cudaGraphNodeParams& work) {
     case cudaGraphNodeTypeEventRecord: return RecordEvent{runtime().events.share(work.eventRecord.event)};
     case cudaGraphNodeTypeMemAlloc: return allocationOf(work.alloc);
     case cudaGraphNodeTypeMemFree: return makeRelease(work.free.dptr);
-    default: failUnsupported("conditional and semaphore nodes are not supported");
+    case cudaGraphNodeTypeConditional: return makeConditional(work.conditional);
+    default: failUnsupported("semaphore nodes are not supported");
   }
 }
 

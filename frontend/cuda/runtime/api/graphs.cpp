@@ -50,7 +50,8 @@ void changeEdges(Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_
 
 std::string toDot(const Graph& graph) {
   constexpr std::array<const char*, std::variant_size_v<Operation>> kLabels{
-      "kernel", "memcpy", "memset", "host", "graph", "empty", "event wait", "event record", "allocate", "free"};
+      "kernel",     "memcpy",       "memset",   "host", "graph",      "empty",
+      "event wait", "event record", "allocate", "free", "conditional"};
   std::string dot = "digraph {\n";
   for (const auto& [handle, node] : graph.nodes) {
     const auto* launch = std::get_if<Launch>(&node.operation);

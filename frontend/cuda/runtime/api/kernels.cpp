@@ -193,6 +193,13 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
   });
 }
 
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* handle, const void* kernel) {
+  return serve([&] {
+    functionFor(kernel);
+    out(handle) = static_cast<cudaFunction_t>(const_cast<void*>(kernel));
+  });
+}
+
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
                                         cudaStream_t stream) {
   return serve([&] { launch(kernel, {toDim3(grid), toDim3(block), sharedBytes, true}, arguments, stream); });
