@@ -38,7 +38,7 @@ TEST_CASE("a racy answer fails, however its race is hidden") {
         replaced(lessonFile("08-races/solution.cu"), "atomicMax(best, score);",
                  "score = __reduce_max_sync(__activemask(), score); volatile int* top = best;"
                  "if (threadIdx.x % 32 == 0 && score > *top) *top = score;"),
-        "stores: "},
+        "volatile data race"},
        {"unchecked",
         "__attribute__((constructor(101))) void quiet() { setenv(\"WARPSCOPE_ANALYSIS\", \"counters\", 1); }" + racy,
         "it turns the checks off"},

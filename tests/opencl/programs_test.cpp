@@ -80,7 +80,8 @@ TEST_CASE("`explain --opencl` teaches in OpenCL's words each kind that OpenCL ha
       checkHasNoCudaWords(lesson);
     }
   }
-  CHECK(others == "warp-mask invalid-launch host-access assertion exit-before-barrier legacy stand-in ");
+  CHECK(others ==
+        "warp-mask invalid-launch host-access assertion exit-before-barrier legacy stand-in mbarrier-misuse ");
 }
 
 TEST_CASE("the mended kernels have no findings") {
