@@ -29,3 +29,8 @@
 #include "warpscope/host_math.h"
 
 #endif
+
+// Clang embeds a file's device code only if it has a kernel or a variable, but another file may call its functions.
+#if defined(__CUDACC_RDC__) && defined(__CUDA__)
+__attribute__((used)) static __device__ char __warpscopeKeepsDeviceCode;
+#endif

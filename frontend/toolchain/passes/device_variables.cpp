@@ -96,7 +96,10 @@ void exportDeviceVariables(Module& hostModule) {
     // The mangled name of a static variable has an L, and that of one in an unnamed namespace says so.
     const StringRef name = variable.getName();
     const bool isPrivate = name.starts_with("_ZL") || name.starts_with("_ZZ") || name.contains("_GLOBAL__N");
-    if (!isPrivate && registrationOf(variable) != nullptr) variable.setLinkage(GlobalValue::WeakAnyLinkage);
+    // The text of a variable's name is passed to its registration too, and has no name of its own.
+    if (isPrivate || name.empty() || registrationOf(variable) == nullptr) continue;
+    variable.setLinkage(GlobalValue::WeakAnyLinkage);
+    variable.setDSOLocal(false);  // A shared library could not be linked otherwise.
   }
 }
 
