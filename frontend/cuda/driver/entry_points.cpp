@@ -98,6 +98,25 @@ CUresult(cuGetProcAddress)(const char* name, void** function, int version, cuuin
   return result == CUDA_SUCCESS && *function == nullptr ? CUDA_ERROR_NOT_FOUND : result;
 }
 
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* status) {
+  return serve([&] {
+    require(name != nullptr, "the name is null");
+    require(version <= CUDA_VERSION + kMinorVersions, "the version is newer than the driver");
+    require(flags <= cudaEnablePerThreadDefaultStream, "the flags are not cudaGetDriverEntryPointFlags");
+    const bool perThread =
+        flags == cudaEnableDefault ? currentCall().isPerThread : flags == cudaEnablePerThreadDefaultStream;
+    out(function) = findEntryPoint(name, static_cast<int>(version), perThread);
+    if (status != nullptr)
+      *status = *function != nullptr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
+  });
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* status) {
+  return serve([&] { cudaGetDriverEntryPointByVersion(name, function, CUDA_VERSION, flags, status); });
+}
+
 // These exist so that a program which mentions one still links and starts.
 #define UNSUPPORTED(name, topic) \
   CUresult(name)() { return refuse(#name, topic, __builtin_return_address(0)); }
