@@ -61,11 +61,11 @@ TEST_CASE("each bug of that pipeline is found at its line") {
   using enum FindingKind;
   // In the order of the program's `Bug`, from 1.
   const std::pair<FindingKind, const char*> kFindings[] = {
-      {MissingWait, "// product"},  {MissingWait, "// product"}, {MissingWait, "// load"},
-      {MissingWait, "// load"},     {MissingWait, "// early"},   {MissingWait, "// sums"},
-      {MissingFence, "// product"}, {MissingFence, "// store"},  {MissingWait, "// store"},
-      {MissingWait, "// store"},    {MissingWait, "// reuse"},   {WarpMask, "// product"},
-      {OutOfBounds, "// product"},  {InvalidAddress, "// load"}, {OutOfBounds, "// store"}};
+      {MissingWait, "// load"},     {MissingWait, "// multicast"}, {MissingWait, "// load"},
+      {MissingWait, "// load"},     {MissingWait, "// early"},     {MissingWait, "// sums"},
+      {MissingFence, "// product"}, {MissingFence, "// store"},    {MissingWait, "// sums"},
+      {MissingWait, "// store"},    {MissingWait, "// reuse"},     {WarpMask, "// product"},
+      {OutOfBounds, "// product"},  {InvalidAddress, "// load"},   {OutOfBounds, "// store"}};
   const std::string source = readFile(projectFile(kFolder + "hazards.cu"));
   for (size_t i = 0; i < std::size(kFindings); ++i) {
     const Outcome outcome = runOnHopper("hazards.cu", i % 2 == 0 ? "warps" : "threads", {std::to_string(i + 1)});
