@@ -124,7 +124,10 @@ class NotePrinter final : public DebugHandlerBase {
     catalog_.measureScopes(function->getFunction());
     printHomes(*function);
     const std::vector<std::string> registers = namesOfRegisters(*function);
-    for (MachineBasicBlock& block : *const_cast<MachineFunction*>(function)) takeRecords(block, registers);
+    // LLVM's own printer crashes on a variable or a label in a unit that has only lines.
+    auto& changed = const_cast<MachineFunction&>(*function);
+    changed.getVariableDbgInfo().clear();
+    for (MachineBasicBlock& block : changed) takeRecords(block, registers);
   }
 
   void endFunctionImpl(const MachineFunction* /*function*/) override {
@@ -157,6 +160,8 @@ class NotePrinter final : public DebugHandlerBase {
       if (instruction.isDebugValue()) {
         std::string note = noteOf(instruction, registers);
         (previous == nullptr || isInCall ? waiting : after_[previous]).push_back(std::move(note));
+        instruction.eraseFromParent();
+      } else if (instruction.isDebugLabel()) {
         instruction.eraseFromParent();
       } else if (!instruction.isMetaInstruction()) {
         if (previous == nullptr) before_[&instruction] = std::exchange(waiting, {});
