@@ -52,7 +52,8 @@ TEST_CASE("reuse works with the analysis off, and on threads") {
 }
 
 TEST_CASE("a launch that is to be traced runs, and the others add to the listing as if they had") {
-  CHECK(checkAgainstRunningAll({"--trace", "racing#4@3"})["racing"] == "..r.rr");
+  // The one after it runs too: a trace is added after its launch has been recorded.
+  CHECK(checkAgainstRunningAll({"--trace", "racing#4@3"})["racing"] == "..r..r");
 }
 
 }  // namespace

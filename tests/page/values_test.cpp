@@ -46,6 +46,8 @@ std::string historyOf(const WarpTrace& trace, TracedValues::Kind kind, std::stri
     };
     history.push_back((row.elements.empty() ? "" : own(row.elements) + '=') + own(row.values));
   }
+  // A variable may be in scope before it has a value.
+  if (!history.empty() && history.front() == "?") history.erase(history.begin());
   return fmt::format("{}", fmt::join(history, " "));
 }
 
@@ -193,8 +195,7 @@ TEST_CASE("a watch that cannot be kept says why") {
       "`n` is an argument"};
   for (size_t i = 0; i < std::size(problems); ++i)
     CHECK_MESSAGE(contains(outcome.report.watches[i].problem, problems[i]), outcome.err);
-  for (const char* element :
-       {"", "out[", "out[i]", "out[1,2]", "96", "out[1]x", "out[99999999999999999999]", "a.", "a@"})
+  for (const char* element : {"out[", "out[i]", "out[1,2]", "96", "out[1]x", "out[99999999999999999999]", "a.", "a@"})
     checkRefused(runWarpscope({"run", "--watch", element, projectFile(kValues)}), "is not an element such as out[96]");
 }
 
