@@ -211,7 +211,7 @@ TEST_CASE("an error turns status 0 into 1, and leaves any other alone") {
   CHECK(ending("plain", {"--min-occupancy", "90"}).status == 1);
   const Program unsupported = ending("unsupported");
   REQUIRE(unsupported.errors().size() == 1);
-  CHECK(says(unsupported.errors()[0].message, "cudaDeviceGetGraphMemAttribute"));
+  CHECK(says(unsupported.errors()[0].message, "cudaGLSetGLDevice"));
 }
 
 TEST_CASE("the host touching device memory is found at its line, even inside printf") {

@@ -1,4 +1,5 @@
 // Ends in the way that its argument names.
+#include <cuda_gl_interop.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,7 +42,7 @@ int main(int, char** arguments) {
   void* nowhere[] = {&memory};
   if (how == "discarded") cudaLaunchKernel(put, 1, 2000, nowhere);                                     // discarded
   if (how == "tested") GIVES(cudaErrorInvalidConfiguration, cudaLaunchKernel(put, 1, 2000, nowhere));  // tested
-  if (how == "unsupported") GIVES(cudaErrorNotSupported, cudaDeviceGetGraphMemAttribute(0, {}, memory));
+  if (how == "unsupported") GIVES(cudaErrorNotSupported, cudaGLSetGLDevice(0));
   if (how == "fork") {
     fflush(stdout);
     if (fork() == 0) exit(0);
