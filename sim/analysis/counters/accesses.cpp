@@ -43,8 +43,8 @@ uint64_t Counters::* ownWavefrontsOf(std::optional<ptx::Opcode> whole) {
 bool isCounted(const ptx::Site& site, Space space) {
   const ptx::Instruction& instruction = *site.instruction;
   if (ptx::isPartOfEngine(instruction)) return space == Space::Global && ptx::isEngineAccess(instruction);
-  return space != Space::Parameter && !ptx::usesMbarrier(instruction) &&
-         !(site.usedElements == 0 && isGuardedCopy(site));
+  if (ptx::usesMbarrier(instruction) || instruction.partOf == ptx::Opcode::MbarrierInit) return false;
+  return space != Space::Parameter && !(site.usedElements == 0 && isGuardedCopy(site));
 }
 
 Account accountOf(Space space, const ptx::Site& site) {

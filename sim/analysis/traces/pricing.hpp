@@ -24,7 +24,8 @@ inline std::optional<Price> priceOf(const Access& access) {
   const ptx::Site& site = access.site;
   const LaneAddresses request = access.addressesOnCard();
   const bool isPriced = access.space != ptx::Space::Parameter && access.space != ptx::Space::Local &&
-                        !ptx::isPartOfEngine(*site.instruction) && !ptx::usesMbarrier(*site.instruction);
+                        !ptx::isPartOfEngine(*site.instruction) && !ptx::usesMbarrier(*site.instruction) &&
+                        site.instruction->partOf != ptx::Opcode::MbarrierInit;
   if (!isPriced || request.bytes == 0 || (site.usedElements == 0 && isGuardedCopy(site))) return std::nullopt;
   if (site.role == ptx::Role::Atomic) return Price{request, atomicTurnsOf(request), Way::Atomics};
   if (access.space == ptx::Space::Constant) return Price{request, constantTurnsOf(request), Way::Constants};
