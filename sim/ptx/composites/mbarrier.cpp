@@ -18,8 +18,10 @@ std::string defineMbarrier(const Composite& c) {
     case Opcode::MbarrierInit:
       return fmt::format("cvt.u64.u32 %d0, $1; or.b64 %d0, %d0, {}; st{}.b64 $0, %d0;",
                          mbarrierWord(MbarrierTag::Initialized), c.space());
+    // `cuda::pipeline` leaves this to whichever thread quits last, by a relaxed count, so it must not race with
+    // arrivals.
     case Opcode::MbarrierInval:
-      return fmt::format("st{}.b64 $0, {};", c.space(), mbarrierWord(MbarrierTag::Invalidated));
+      return fmt::format("st.relaxed.cluster{}.b64 $0, {};", c.space(), mbarrierWord(MbarrierTag::Invalidated));
     case Opcode::MbarrierPendingCount: return "cvt.u32.u64 $0, $1;";
     default: return {};
   }

@@ -140,6 +140,14 @@ __global__ void usedAfterInvalidation(int*, int*) {
   if (OWN == 0) PTX("mbarrier.inval.shared.b64 [%0];" ::AT(&barrier));
   if (OWN == 0) ARRIVE(&barrier);  // expect: mbarrier-misuse
 }
+__global__ void lastToLeaveInvalidates(int*, int*) {
+  __shared__ Mbarrier barrier;
+  __shared__ int gone;
+  if (OWN == 0) gone = 0;
+  prepare(&barrier, kThreads);
+  ARRIVE(&barrier);
+  if (atomicAdd(&gone, 1) == kThreads - 1) PTX("mbarrier.inval.shared.b64 [%0];" ::AT(&barrier));
+}
 __global__ void eachWarpArrivesForOne(int*, int*) {
   __shared__ Mbarrier barrier;
   prepare(&barrier, 1);
@@ -152,7 +160,8 @@ int main() {
   for (const auto kernel :
        {sourceOverwritten, inPlace, twoCopiesToOnePlace, sameCopyTwiceAndOneLeftOver, destinationReadTooSoon,
         destinationReadAfterWait, endsUnderStore, reductionsInAnyOrder, tooFewBytesExpected, oneWarpDoesNotWait,
-        noBarrierAfterInit, wordIsRead, wordIsOverwritten, usedAfterInvalidation, eachWarpArrivesForOne})
+        noBarrierAfterInit, wordIsRead, wordIsOverwritten, usedAfterInvalidation, lastToLeaveInvalidates,
+        eachWarpArrivesForOne})
     kernel<<<1, kThreads>>>(Ints(), Ints());
   producerAndConsumers<<<3, kThreads + 32>>>(Ints(), Ints());
 }
