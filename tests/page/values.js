@@ -17,7 +17,7 @@ export async function testValues(browser) {
       await navigate(tab, () => tab.click('a:text("Step through thread 58")'));
       assert.match(await textOf(tab, '.line.current'), /\/\/ strays/);
       assert.equal(await textOf(tab, '.lane-title'), 'Lane 26, thread 58');
-      assert.match(await textOf(tab, '.lane-values'), /storesout\[128\]invalid.*round3000/);
+      assert.match(await textOf(tab, '.lane-values'), /storesout\[128\]invalid.*rounds3000/);
       await tab.click('.lane:nth-child(26)');
       assert.match(await textOf(tab, '.lane-values'), /storesout\[127\]3000/);
       assert.equal(await countOf(tab, '.values .odd'), 6);
@@ -38,7 +38,7 @@ export async function testValues(browser) {
       assert.match(await textOf(tab, '.notice'), /absent could not be watched/);
       await navigate(tab, () => tab.click('.watch-lead .action'));
       assert.match(await textOf(tab, '.line.current'), /makes a NaN/);
-      assert.match(await textOf(tab, '.lane-values'), /above0.*below0.*quotientnan.*i96|i96.*above0below0quotientnan/);
+      assert.match(await textOf(tab, '.lane-values'), /^below0above0quotientnani96/);
     });
   });
 }
