@@ -6,6 +6,7 @@
 
 #include "frontend/session/delivery.hpp"
 #include "frontend/session/ending.hpp"
+#include "frontend/session/options/own_status.hpp"
 #include "sim/base/error.hpp"
 #include "sim/exec/crew.hpp"
 
@@ -91,6 +92,7 @@ void writeReport(Session& session, bool programEnded, bool evenIfIdle) {
     ending->hasReported = true;
   }
   if (ending->status == 0 && forksFoundErrors()) ending->status = kErrorsFound;
+  if (ending->status == kErrorsFound && std::getenv(kOwnStatusVariable) != nullptr) ending->status = 0;
 }
 
 void stopRunningLaunch(Session& session) {

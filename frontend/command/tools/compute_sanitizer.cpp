@@ -50,8 +50,8 @@ std::string describe(const Finding& finding, bool isError) {
                                  finding.message);
   for (const FindingLocation& at : finding.locations) {
     if (at.where.line != 0)
-      text += fmt::format("{}    at {}:{}{}{}\n", kSanitizerMark, at.where.file, at.where.line,
-                          at.label.empty() ? "" : ": ", at.label);
+      text +=
+          fmt::format("{}    at {}{}{}\n", kSanitizerMark, lineText(at.where), at.label.empty() ? "" : ": ", at.label);
   }
   if (finding.block && finding.thread) {
     text += fmt::format("{}    by thread ({},{},{}) in block ({},{},{}) of {}\n", kSanitizerMark, finding.thread->x,

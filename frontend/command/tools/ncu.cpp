@@ -106,8 +106,8 @@ struct Profile {
     std::string text;
     const KernelReport* kernel = report.findKernel(kernelKeyOf(launch));
     for (const Advice& advice : kernel != nullptr ? adviseOn(*kernel, report) : std::vector<Advice>())
-      text += fmt::format("    OPT   {}:{}: {}: {}\n          {}\n\n", advice.where.file, advice.where.line,
-                          advice.message, advice.cost, advice.fix);
+      text += fmt::format("    OPT   {}: {}: {}\n          {}\n\n", lineText(advice.where), advice.message, advice.cost,
+                          advice.fix);
     return text;
   }
 

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <filesystem>
 #include <sstream>
 
+#include "frontend/session/options/own_status.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/toolchain/cuda/compile_options.hpp"
 #include "report/json.hpp"
@@ -94,10 +97,16 @@ ToolRun runForTool(const ToolLine& line, std::map<std::string, std::string> opti
   const TemporaryFolder scratch;
   const std::string json = options.try_emplace("json", scratch.file("report.json")).first->second;
   options["quiet"] = "1";
+  setenv(kOwnStatusVariable, "1", 1);
   RunRequest request{.arguments = {line.program.begin() + 1, line.program.end()}, .options = std::move(options)};
   request.build.inputs = {line.program.front()};
   const int status = runProgram(request).status;
   return {loadReport(json), status};
+}
+
+std::string lineText(const SourceLocation& where) {
+  const std::string folder = std::filesystem::current_path().string() + '/';
+  return fmt::format("{}:{}", where.file.substr(where.file.starts_with(folder) ? folder.size() : 0), where.line);
 }
 
 OutputFile logOf(const ToolLine& line, const std::string& stream, std::string_view opening) {

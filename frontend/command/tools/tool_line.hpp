@@ -46,6 +46,9 @@ struct ToolRun {
 /// Runs the line's program with these options of `warpscope run`. Only errors are printed.
 ToolRun runForTool(const ToolLine& line, std::map<std::string, std::string> options);
 
+/// As "main.cu:6", from the current folder if the file is in it.
+std::string lineText(const SourceLocation& where);
+
 /// The file of `--log-file`, or else `stream`. A log begins with `opening`.
 OutputFile logOf(const ToolLine& line, const std::string& stream, std::string_view opening);
 
