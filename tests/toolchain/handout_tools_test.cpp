@@ -6,7 +6,7 @@ using namespace warpscope::test;
 
 namespace {
 
-constexpr std::string_view kProgram = R"(#include <cstdio>
+constexpr std::string_view kHandoutProgram = R"(#include <cstdio>
 __global__ void gather(float* out, const float* in, int stride) {
   const int index = threadIdx.x * stride;
   out[threadIdx.x] = in[index];
@@ -29,7 +29,7 @@ int main(int argc, char**) {
 class Handout {
  public:
   Handout() {
-    project_.write("main.cu", kProgram);
+    project_.write("main.cu", kHandoutProgram);
     succeed(type("nvcc -g -G main.cu -o app"));
   }
 
