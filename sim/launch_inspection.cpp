@@ -175,7 +175,7 @@ LaunchInspection::LaunchInspection(const Kernel& kernel, const GridRun& run, con
                                    std::optional<TraceHistory> history, Inspections& inspections) {
   std::shared_ptr<KernelInspection>& ofKernel = inspections.ofKernels[kernel.code];
   if (!ofKernel) ofKernel = std::make_shared<KernelInspection>();
-  state_.reset(new State{kernel, run, options, std::move(history), inspections.credit, *ofKernel});
+  state_ = std::make_unique<State>(kernel, run, options, std::move(history), inspections.credit, *ofKernel);
   State& state = *state_;
   if (state.history) {
     // The report has been handed over, and starts afresh.
