@@ -159,7 +159,7 @@ struct Memory::State {
   }
 };
 
-Memory::Memory(bool shadowed) : Memory(std::unique_ptr<State>(new State{.shadowed = shadowed})) {}
+Memory::Memory(bool shadowed) : Memory(std::make_unique<State>(shadowed)) {}
 
 Memory::Memory(std::unique_ptr<State> state)
     : state_(std::move(state)), regions_(reinterpret_cast<const Region*>(state_->regions.data())) {
@@ -335,7 +335,7 @@ void Memory::onWrite(WriteObserver observer) { state_->onWrite = std::move(obser
 
 std::unique_ptr<Memory> Memory::view(const std::function<std::byte*(const Allocation&)>& bytesOf) const {
   const std::lock_guard lock(state_->mutex);
-  std::unique_ptr<Memory> view(new Memory(std::unique_ptr<State>(new State{.sharedArena = state_->sharedArena})));
+  std::unique_ptr<Memory> view(new Memory(std::make_unique<State>(false, state_->sharedArena)));
   view->state_->viewer = state_->viewer;
   for (const auto& [base, original] : state_->live) {
     const auto entry = std::make_shared<Entry>(static_cast<const Allocation&>(*original));

@@ -56,8 +56,8 @@ void CopyList::wait(uint32_t rank, uint32_t thread, CopyKind kind, uint64_t spar
 void CopyList::signal(uint32_t rank, uint32_t thread, CopyKind kind, uint32_t ownerRank, Stamp end) {
   std::vector<Ticket>& open = queueOf(rank, thread, kind).open;
   if (kind == CopyKind::Small) {
-    for (size_t left = open.size(); left-- > 0 && find(open[left]) != nullptr && find(open[left])->signalled.time == 0;)
-      change(open[left])->signalled = end;
+    for (auto at = open.rbegin(); at != open.rend() && find(*at) != nullptr && find(*at)->signalled.time == 0; ++at)
+      change(*at)->signalled = end;
     return;
   }
   std::erase_if(open, [&](Ticket ticket) {

@@ -256,7 +256,7 @@ std::string Watcher::problemOf(const Subject& subject) const {
   std::vector<std::string_view> names(namesSeen_.begin(), namesSeen_.end());
   const size_t omitted = names.size() - std::min(names.size(), kMostNamesListed);
   names.resize(names.size() - omitted);
-  const std::string problem = fmt::format(
+  std::string problem = fmt::format(
       "{} has an argument or an array named `{}`",
       expression.kernel.empty() ? "no kernel that ran" : fmt::format("no launch of `{}`", expression.kernel),
       expression.name);
