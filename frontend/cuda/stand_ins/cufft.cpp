@@ -252,6 +252,7 @@ cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int directi
   return serveFft([&] { execute(plan, std::nullopt, input, output, direction); });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define EXECUTIONS(C, R, Complex, Real)                                                              \
   cufftResult cufftExec##C##2##C(cufftHandle plan, Complex* input, Complex* output, int direction) { \
     return serveFft([&] { execute(plan, CUFFT_##C##2##C, input, output, direction); });              \
@@ -265,6 +266,7 @@ cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int directi
 EXECUTIONS(C, R, cufftComplex, cufftReal)
 EXECUTIONS(Z, D, cufftDoubleComplex, cufftDoubleReal)
 #undef EXECUTIONS
+// NOLINTEND(bugprone-macro-parentheses)
 
 // CuPy imports these with its FFT. None looks at its arguments.
 #define REFUSED(name)                                   \

@@ -183,6 +183,7 @@ POINTERS(Coo, COO)
         cudaDataType type),                                                                                         \
        describeSparse(matrix, CUSPARSE_FORMAT_##FORMAT, rows, columns, nonzeros, indicesOf(majors, majorType, base), \
                       indicesOf(minors, indexType, base), values, type))
+// NOLINTBEGIN(bugprone-macro-parentheses): `constant` is a qualifier.
 #define CREATORS(Const, constant)                                                                                   \
   SPARSE(Const, constant, Csr, CSR, offsetType, cusparseIndexType_t offsetType, cusparseIndexType_t indexType)      \
   SPARSE(Const, constant, Csc, CSC, offsetType, cusparseIndexType_t offsetType, cusparseIndexType_t indexType)      \
@@ -196,6 +197,7 @@ POINTERS(Coo, COO)
        describeDense(matrix, rows, columns, leading, values, type, order))
 CREATORS(, )
 CREATORS(Const, const)
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 #undef CREATORS
 #undef SPARSE
