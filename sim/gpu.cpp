@@ -88,7 +88,9 @@ struct Gpu::State {
             .gridid = ++launches,
             .globalRegions = memory.regions(),
             .parameters = launch.parameters.data(),
-            .variables = launch.variables.data()};
+            .variables = launch.variables.data(),
+            .cluster = launch.cluster,
+            .isExplicitCluster = launch.isExplicitCluster ? 1U : 0U};
   }
 
   std::vector<std::unique_ptr<Analysis>> analysesFor(const Launch& launch, const Kernel::Code& code,

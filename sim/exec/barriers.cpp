@@ -6,14 +6,6 @@
 #include "sim/exec/worker.hpp"
 
 namespace warpscope {
-namespace {
-
-/// Warps that have exited count as arrived, but those that the block never had do not.
-bool lacksWarps(const auto& barrier, size_t warps) {
-  return barrier.expectedWarps > warps && barrier.arrivedWarps < barrier.expectedWarps;
-}
-
-}  // namespace
 
 Barriers::Barriers(std::span<const std::unique_ptr<Warp>> warps, Worker& worker)
     : warps_(warps),
@@ -62,7 +54,7 @@ bool Barriers::arriveAtAny(Warp& warp) {
   } else {
     warp.leaveBarrier();
   }
-  if (!isComplete(barrier) || lacksWarps(barrier, warps_.size())) return !waits;
+  if (!isComplete(barrier)) return !waits;
   release(barrier);
   return true;
 }
@@ -88,7 +80,7 @@ void Barriers::requireOneKind(const Warp& warp, const ptx::Instruction& first) c
 bool Barriers::releaseAfterExit(const Warp& warp) {
   bool released = cluster_ != nullptr && cluster_->exit(warp);
   for (Barrier& barrier : barriers_) {
-    if (barrier.waiting == 0 || !isComplete(barrier) || lacksWarps(barrier, warps_.size())) continue;
+    if (barrier.waiting == 0 || !isComplete(barrier)) continue;
     release(barrier);
     released = true;
   }

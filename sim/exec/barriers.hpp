@@ -82,6 +82,8 @@ class Barriers {
   void requireOneKind(const Warp& warp, const ptx::Instruction& first) const;
   bool releaseAfterExit(const Warp& warp);
   bool isComplete(const Barrier& barrier) const {
+    // Warps that have exited count as arrived, but those that the block never had do not.
+    if (barrier.expectedWarps > warps_.size() && barrier.arrivedWarps < barrier.expectedWarps) return false;
     return static_cast<uint32_t>(std::popcount(barrier.waiting)) == liveWarps_ ||
            barrier.arrivedWarps == barrier.expectedWarps;
   }

@@ -17,10 +17,7 @@ Block::Block(Worker& worker, uint32_t slot)
       warps_(makeWarps()),
       barriers_(warps_, worker),
       formation_(worker.run().seed ? nullptr : Formation::of(warps_, barriers_)),
-      warpOrder_(warps_.size()) {
-  cluster = worker.launch().cluster;
-  isExplicitCluster = worker.launch().isExplicitCluster ? 1 : 0;
-}
+      warpOrder_(warps_.size()) {}
 
 void Block::join(Cluster& own) {
   cluster_ = &own;

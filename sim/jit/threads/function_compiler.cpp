@@ -49,6 +49,7 @@ void FunctionCompiler::compile() {
   ir.jump(start);
   ir.moveTo(start);
   for (uint32_t i = 0; i < function.segmentCount; ++i) blocks_.push_back(ir.newBlock());
+  frame_ = function.source->isKernel ? ir.i32(0) : ir.load(ir.integerType(32), stackTop());
   if (compilation.debugInfo) describeToDebugger(*compilation.debugInfo);
   log_ = ir.allocate(ir.pointerType());
   idleRounds_ = ir.allocate(ir.integerType(32));
@@ -61,7 +62,6 @@ void FunctionCompiler::compile() {
 }
 
 void FunctionCompiler::pushFrame() {
-  frame_ = function.source->isKernel ? ir.i32(0) : ir.load(ir.integerType(32), stackTop());
   const Value top = frame_ + function.frameBytes;
   if (plan.recursive && !function.source->isKernel) {
     const auto asNumber = [&](Value pointer) { return pointer.convert(LLVMPtrToInt, ir.integerType(64)); };

@@ -33,8 +33,6 @@ void FunctionCompiler::describeToDebugger(DebugInfo& debugInfo) {
   debugInfo.showDim3("blockIdx", ir.offset(block(), offsetof(BlockContext, ctaid)));
   debugInfo.showDim3("blockDim", ir.offset(block(), offsetof(BlockContext, ntid)));
   debugInfo.showDim3("gridDim", ir.offset(block(), offsetof(BlockContext, nctaid)));
-  // The frame's own variables are placed by this, which `pushFrame` will find again.
-  frame_ = function.source->isKernel ? ir.i32(0) : ir.load(ir.integerType(32), stackTop());
   showArrays(debugInfo);
   showVariables(debugInfo);
   debugInfo.moveTo(where);
