@@ -101,6 +101,7 @@ struct Variable {
   std::string name;
   uint32_t elementBytes = 0;
   std::vector<uint32_t> extents;
+  bool isRestricted = false;  ///< A kernel's parameter that is `__restrict__`.
 };
 
 struct Function {

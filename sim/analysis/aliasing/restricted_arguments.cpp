@@ -4,15 +4,12 @@
 // that the kernel only reads, as `__ldg` does. Accesses of different blocks are left to the race check.
 
 #include <algorithm>
-#include <charconv>
-#include <set>
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/exec/array_view.hpp"
 #include "sim/exec/finding_tally.hpp"
 #include "sim/exec/site_targets.hpp"
-#include "sim/ptx/notes.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope {
@@ -26,32 +23,17 @@ struct ArgumentPromises {
   };
 
   explicit ArgumentPromises(const ptx::KernelPlan& plan) : pointerOf(plan.sites.size(), ptx::kNone) {
-    const std::set<uint32_t> restricted = restrictedParameters(plan);
     for (const ptx::Site& site : plan.sites) {
       if (!site.origin.pointerOffset || site.instruction->hoisted) continue;
       pointerOf[site.index] = std::ranges::find(pointers, site.origin, &Pointer::origin) - pointers.begin();
       if (pointerOf[site.index] == pointers.size())
-        pointers.push_back({site.origin, restricted.contains(site.origin.variable)});
+        pointers.push_back({site.origin, plan.program->variables[site.origin.variable].isRestricted});
       Pointer& pointer = pointers[pointerOf[site.index]];
       pointer.isWritten |= site.role != ptx::Role::Load;
       pointer.hasReadOnlyLoad |= site.instruction->has("nc");
     }
-    if (restricted.empty() && std::ranges::none_of(pointers, &Pointer::hasReadOnlyLoad)) pointers.clear();
-  }
-
-  /// Reads the notes "restrict KERNEL POSITION".
-  static std::set<uint32_t> restrictedParameters(const ptx::KernelPlan& plan) {
-    const ptx::Function& kernel = *plan.functions.front().source;
-    const std::string_view text = unitTextOf(plan, plan.functions.front());
-    const std::string note = fmt::format("//@warpscope restrict {} ", kernel.symbol);
-    std::set<uint32_t> variables;
-    for (size_t at = 0; (at = text.find(note, at)) != std::string_view::npos;) {
-      size_t position = SIZE_MAX;
-      at += note.size();
-      std::from_chars(text.data() + at, text.data() + text.size(), position);
-      if (position < kernel.parameters.size()) variables.insert(kernel.parameters[position].index);
-    }
-    return variables;
+    const auto promises = [](const Pointer& pointer) { return pointer.isRestricted || pointer.hasReadOnlyLoad; };
+    if (std::ranges::none_of(pointers, promises)) pointers.clear();
   }
 
   std::vector<Pointer> pointers;    ///< None if nothing is promised.

@@ -191,6 +191,8 @@ class UnitParser {
         if (Dim3 extent{number}; words >> extent.y >> extent.z) kernel->requiredCluster = extent;
       } else if (Variable* parameter = kind == "parameter" ? findParameter(symbol, number) : nullptr) {
         words >> parameter->name >> parameter->elementBytes;
+      } else if (Variable* pointer = kind == "restrict" ? findParameter(symbol, number) : nullptr) {
+        pointer->isRestricted = true;
       } else if (const auto found = variables.find(symbol); kind == "shape" && found != variables.end()) {
         found->second->elementBytes = number;
         found->second->extents.assign(std::istream_iterator<uint32_t>(words), {});
