@@ -20,6 +20,14 @@ std::string howMuchIsWritten(const ArrayView& array) {
                            grouped(shadow.writtenPrefix()), counted(array.size, "byte"));
 }
 
+Finding unwrittenReadAt(const Launch& launch, const ptx::Instruction& instruction, std::string_view verb,
+                        const WarpId& warp, unsigned lane) {
+  const uint64_t block = warp.block.index;
+  return launch.findingAt(FindingKind::UninitializedRead, Severity::Error, instruction,
+                          fmt::format("{} here by {}", verb, threadText(launch, block, warp.thread(lane))), block,
+                          warp.thread(lane));
+}
+
 std::string describeLocal(const Launch& launch, const ptx::Site& site) {
   const uint32_t variable = site.origin.variable;
   const std::string name = variable == ptx::kNone ? "" : ptx::sourceName(launch.plan.program->variables[variable]);
@@ -31,11 +39,7 @@ std::string describeLocal(const Launch& launch, const ptx::Site& site) {
 
 Finding describeUnwrittenRead(const Launch& launch, const Access& access, unsigned lane, DeviceAddress address) {
   const bool updates = access.site.role == ptx::Role::Atomic;
-  const uint64_t block = access.warp.block.index;
-  const uint32_t thread = access.warp.thread(lane);
-  Finding finding = launch.findingAt(
-      FindingKind::UninitializedRead, Severity::Error, *access.site.instruction,
-      fmt::format("{} here by {}", updates ? "updated" : "read", threadText(launch, block, thread)), block, thread);
+  Finding finding = unwrittenReadAt(launch, *access.site.instruction, updates ? "updated" : "read", access.warp, lane);
   const std::optional<ArrayView> array = findArray(launch, access.site, access.space, address);
   const bool isLocal = access.space == ptx::Space::Local;
   finding.message = fmt::format("{} of {}, which nothing has written", updates ? "atomic update" : "read",
@@ -64,10 +68,7 @@ Finding describeUnwrittenRead(const Launch& launch, const Access& access, unsign
 }
 
 Finding describeUnwrittenTexel(const Launch& launch, const ptx::Instruction& fetch, const WarpId& warp, unsigned lane) {
-  const uint64_t block = warp.block.index;
-  Finding finding =
-      launch.findingAt(FindingKind::UninitializedRead, Severity::Error, fetch,
-                       "read here by " + threadText(launch, block, warp.thread(lane)), block, warp.thread(lane));
+  Finding finding = unwrittenReadAt(launch, fetch, "read", warp, lane);
   finding.message = "read of a texel that nothing has written";
   finding.notes = {"new device memory and new CUDA arrays are not cleared"};
   finding.fix = "fill all of the texture's memory before the launch, and check that a 2D copy's width is in bytes";
