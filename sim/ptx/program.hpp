@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,11 @@ struct Operand {
   bool is(Kind other) const { return kind == other; }
   void forEachRegister(const std::function<void(uint32_t)>& visit) const;
 };
+
+/// The registers or sinks of an operand, in their order.
+inline std::span<const Operand> piecesOf(const Operand& operand) {
+  return operand.parts.empty() ? std::span(&operand, 1) : std::span(operand.parts);
+}
 
 struct Instruction {
   Opcode opcode = Opcode::Unsupported;

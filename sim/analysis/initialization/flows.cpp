@@ -13,11 +13,6 @@ namespace {
 
 constexpr uint32_t kBytesOfSlot = 8;
 
-/// The registers or sinks of an operand, in their order.
-std::span<const ptx::Operand> piecesOf(const ptx::Operand& operand) {
-  return operand.parts.empty() ? std::span(&operand, 1) : std::span(operand.parts);
-}
-
 class FlowBuilder {
  public:
   FlowBuilder(const ptx::KernelPlan& plan, Flows& flows) : plan_(plan), flows_(flows), carry_(flows.slotCount++) {}

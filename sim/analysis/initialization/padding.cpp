@@ -51,8 +51,7 @@ uint8_t elementsThatMayBePadding(const ptx::KernelPlan& plan, const ptx::Site& l
   });
   if (segment == plan.segments.end() || isGuardedCopy(load) || !fetchesAPiece(plan, *segment, load)) return 0;
 
-  const ptx::Operand& result = load.instruction->operands[0];
-  const std::span<const ptx::Operand> elements = result.parts.empty() ? std::span(&result, 1) : result.parts;
+  const std::span<const ptx::Operand> elements = piecesOf(load.instruction->operands[0]);
   unsigned copied = 0;
   for (size_t i = 0; i < elements.size(); ++i) {
     std::set<uint32_t> seen;

@@ -23,7 +23,7 @@ void RegisterMarks::clear() {
 LaneMarks RegisterMarks::read(const ptx::Operand& operand) const {
   LaneMarks result;
   if (empty()) return result;
-  for (const ptx::Operand& part : operand.parts.empty() ? std::span(&operand, 1) : std::span(operand.parts)) {
+  for (const ptx::Operand& part : piecesOf(operand)) {
     if (!part.is(ptx::Operand::Register)) continue;
     if (const LaneMarks* const marks = marksIn(flows_.slotOf(segment_->function, part.index)))
       result.add(*marks, lanes_, marks->bits);
