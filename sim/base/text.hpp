@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,6 +31,13 @@ std::string shapeText(Dim3 shape);
 
 /// "lane 3", "lanes 0-15", "lanes 0, 2, 4, ... 30", "lanes 0, 3, 4-6 and 9 more"
 std::string laneList(LaneMask lanes);
+
+/// Removes and gives the text up to the next separator.
+inline std::string_view takeWord(std::string_view& text, char separator) {
+  const std::string_view word = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), word.size() + 1));
+  return word;
+}
 
 /// `path` without `folder` at its front, if it lies in that folder.
 std::string_view relativeTo(std::string_view folder, std::string_view path);

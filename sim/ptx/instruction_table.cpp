@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
 #include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope::ptx {
@@ -13,13 +14,6 @@ constexpr InstructionForm kForms[] = {
 #include "sim/ptx/instructions.inc"
 #undef INSTRUCTION
 };
-
-/// Removes and gives the text up to the next separator.
-std::string_view takeWord(std::string_view& text, char separator) {
-  const std::string_view word = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), word.size() + 1));
-  return word;
-}
 
 /// Whether `word` is the shape `listed`, with a number in place of its N.
 bool isShape(std::string_view listed, std::string_view word) {

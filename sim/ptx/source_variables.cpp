@@ -4,6 +4,8 @@
 #include <charconv>
 #include <set>
 
+#include "sim/base/text.hpp"
+
 namespace warpscope::ptx {
 namespace {
 
@@ -15,11 +17,7 @@ class NoteWords {
  public:
   explicit NoteWords(std::string_view text) : rest_(text) {}
 
-  std::string_view next(char separator = ' ') {
-    const std::string_view word = rest_.substr(0, rest_.find(separator));
-    rest_.remove_prefix(std::min(word.size() + 1, rest_.size()));
-    return word;
-  }
+  std::string_view next(char separator = ' ') { return takeWord(rest_, separator); }
   uint64_t number() { return numberIn(next()).value_or(0); }
   std::string_view rest() const { return rest_; }
 

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "sim/base/text.hpp"
+
 namespace warpscope {
 namespace {
 
@@ -130,8 +132,7 @@ Interval combine(FormulaOp operation, Interval a, Interval b) {
 std::optional<Formula> Formula::parse(std::string_view text) {
   Formula formula;
   while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    const std::string_view word = takeWord(text, ' ');
     if (word.empty() || !formula.append(word)) return std::nullopt;
   }
   return formula.depth_ == 1 ? std::optional(std::move(formula)) : std::nullopt;

@@ -4,28 +4,23 @@
 #include <charconv>
 #include <set>
 
+#include "sim/base/text.hpp"
 #include "sim/ptx/definitions.hpp"
 #include "sim/ptx/notes.hpp"
 
 namespace warpscope {
 namespace {
 
-std::string_view takeField(std::string_view& text, char end) {
-  const std::string_view field = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(field.size() + 1, text.size()));
-  return field;
-}
-
 std::optional<SubscriptNote> parseSubscriptNote(std::string_view text) {
   using Kind = SubscriptNote::Kind;
   using Base = SubscriptNote::Base;
   constexpr int64_t kLargestCount = INT32_MAX;
   const auto takeNumber = [&](int64_t& number) {
-    const std::string_view field = takeField(text, ',');
+    const std::string_view field = takeWord(text, ',');
     std::from_chars(field.data(), field.data() + field.size(), number);
   };
-  SubscriptNote note{.name = std::string(takeField(text, ','))};
-  const std::string_view kind = takeField(text, ',');
+  SubscriptNote note{.name = std::string(takeWord(text, ','))};
+  const std::string_view kind = takeWord(text, ',');
   note.kind = kind == "member"      ? Kind::Member
               : kind == "row"       ? Kind::Row
               : kind == "first-row" ? Kind::FirstRow
@@ -33,11 +28,11 @@ std::optional<SubscriptNote> parseSubscriptNote(std::string_view text) {
   for (int64_t* number : {&note.extent, &note.elementBytes, &note.known.low, &note.known.high}) takeNumber(*number);
   if (std::min(note.extent, note.elementBytes) <= 0 || std::max(note.extent, note.elementBytes) > kLargestCount)
     return std::nullopt;
-  std::optional<Formula> index = Formula::parse(takeField(text, ','));
+  std::optional<Formula> index = Formula::parse(takeWord(text, ','));
   if (!index) return std::nullopt;
   note.index = *std::move(index);
 
-  const std::string_view base = takeField(text, ',');
+  const std::string_view base = takeWord(text, ',');
   takeNumber(note.stride);
   if (std::optional<Formula> start = Formula::parse(text); start && start->isExact() && note.stride >= 0) {
     note.start = *std::move(start);
@@ -75,7 +70,7 @@ SubscriptNotes::SubscriptNotes(const ptx::KernelPlan& plan) {
       if (rest.empty()) continue;
       sites.resize(plan.sites.size());
       while (!rest.empty()) {
-        const std::string_view text = takeField(rest, ';');
+        const std::string_view text = takeWord(rest, ';');
         std::optional<SubscriptNote> note = parseSubscriptNote(text);
         if (!note) continue;
         const auto [number, isNew] = numbers.try_emplace(text, notes.size());

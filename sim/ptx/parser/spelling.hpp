@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/text.hpp"
+
 // What the tables of the parser have in common: they match the words of a name such as "ld.global.f32".
 
 namespace warpscope::ptx {
@@ -14,9 +16,8 @@ using Words = std::vector<std::string_view>;
 inline Words splitAt(char separator, std::string_view text) {
   Words parts;
   while (!text.empty()) {
-    const std::string_view part = text.substr(0, text.find(separator));
+    const std::string_view part = takeWord(text, separator);
     if (!part.empty()) parts.push_back(part);
-    text.remove_prefix(std::min(text.size(), part.size() + 1));
   }
   return parts;
 }
