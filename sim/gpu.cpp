@@ -43,7 +43,8 @@ struct Gpu::State {
   /// The kernel's code for blocks of that shape.
   const Executable& compile(const Kernel& kernel, Dim3 block) {
     Kernel::Code& code = *kernel.code;
-    const bool stripsLieInRows = block.x % jit::kStripLanes == 0 || block.x == block.count();
+    const bool mayUseWarps = options.executor != Executor::Threads && !debugged;  // Threads have no strips.
+    const bool stripsLieInRows = mayUseWarps && (block.x % jit::kStripLanes == 0 || block.x == block.count());
     const std::lock_guard lock(codeMutex);
     std::unique_ptr<const Executable>& executable = code.executables[stripsLieInRows ? 1 : 0];
     if (executable) return *executable;
