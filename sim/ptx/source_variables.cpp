@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/base/text.hpp"
+#include "sim/ptx/notes.hpp"
 
 namespace warpscope::ptx {
 namespace {
@@ -66,8 +67,8 @@ struct Statement {
 std::vector<Statement> statementsOf(const FunctionPlan& function, std::string_view unit) {
   std::vector<Statement> statements;
   for (const Instruction& instruction : function.body) {
+    if (!offsetInUnit(instruction, unit)) continue;
     const char* position = instruction.spelling.data();
-    if (std::less()(position, unit.data()) || !std::less()(position, unit.data() + unit.size())) continue;
     if (instruction.partOf && !statements.empty() && statements.back().position == position) {
       statements.back().last = &instruction;
     } else if (!instruction.synthetic || instruction.partOf) {

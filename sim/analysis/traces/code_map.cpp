@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/ptx/notes.hpp"
+
 namespace warpscope {
 namespace {
 
 /// The instruction as it stands in `unit`, guard included, on one line. Its spelling points there.
 std::string statementOf(const ptx::Instruction& instruction, std::string_view unit) {
   constexpr std::string_view kSpace = " \t\r\n";
-  const char* spelling = instruction.spelling.data();
-  if (std::less()(spelling, unit.data()) || !std::less()(spelling, unit.data() + unit.size())) {
-    return std::string(instruction.spelling);
-  }
-  size_t start = spelling - unit.data();
+  const std::optional<size_t> offset = ptx::offsetInUnit(instruction, unit);
+  if (!offset) return std::string(instruction.spelling);
+  size_t start = *offset;
   const size_t wordBefore = unit.find_last_of("@;:{} \t\r\n", unit.find_last_not_of(kSpace, start - 1));
   if (wordBefore != std::string_view::npos && unit[wordBefore] == '@') start = wordBefore;
 
