@@ -5,6 +5,7 @@
 #include "sim/device/access_cost.hpp"
 #include "sim/math/math_library.hpp"
 #include "sim/ptx/matrix_layout.hpp"
+#include "sim/ptx/passes/list_probes.hpp"
 
 namespace warpscope::timing {
 namespace {
@@ -180,10 +181,6 @@ InstructionCost collectiveCost(const Instruction& instruction, const TimingConst
   return {{.issued = 1, .wavefronts = instruction.opcode == Opcode::Vote ? 0.0 : 1.0}, {card.sharedLatency}};
 }
 
-bool readsTexture(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Tex || instruction.opcode == Opcode::Tld4 || instruction.opcode == Opcode::Suld;
-}
-
 }  // namespace
 
 void Mix::add(const Mix& other, double times) {
@@ -201,7 +198,7 @@ InstructionCost reciprocalCostOf(const Instruction& instruction, const TimingCon
 
 InstructionCost costOf(const Instruction& instruction, const ptx::Program& program, const TimingConstants& card) {
   // An SM filters four texels in a cycle.
-  if (readsTexture(instruction)) return {{.issued = 1, .wavefronts = 8}, {card.l2Latency}};
+  if (ptx::readsTexels(instruction)) return {{.issued = 1, .wavefronts = 8}, {card.l2Latency}};
   const auto timed = [&](Code code) {
     return InstructionCost{code.mix, {code.depth * card.arithmeticLatency}, code.branches};
   };
