@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/device/access_cost.hpp"
+
 namespace warpscope {
 namespace {
 
@@ -45,7 +47,6 @@ std::string_view tritonCureFor(TimeLimit limit) {
 uint64_t demandOn(TimeLimit limit, const Counters& c) {
   using enum TimeLimit;
   const uint64_t sectors = c.globalLoadSectors + c.globalStoreSectors;
-  constexpr uint64_t kBytesInSector = 32;
   switch (limit) {
     case Launch:
     case BlockStarts: return 0;
@@ -57,7 +58,7 @@ uint64_t demandOn(TimeLimit limit, const Counters& c) {
       return c.sharedLoadWavefronts + c.sharedStoreWavefronts + c.localRequests + c.constantAddresses -
              c.constantRequests + c.sharedAtomics / 8 + sectors / 4;
     case L2:
-    case Dram: return sectors + (c.tensorCopyLoadBytes + c.tensorCopyStoreBytes) / kBytesInSector;
+    case Dram: return sectors + (c.tensorCopyLoadBytes + c.tensorCopyStoreBytes) / kSectorBytes;
     case Atomics: return c.atomics - c.sharedAtomics;
     default: return c.warpInstructions;
   }
