@@ -7,14 +7,13 @@
 #include "sim/analysis/block_barrier.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
-#include "sim/exec/finding_tally.hpp"
 
 namespace warpscope {
 namespace {
 
 uint32_t firstThreadOf(const Arrival& arrival) { return arrival.warp * kWarpSize + firstLane(arrival.lanes); }
 
-class BarrierChecker final : public Listener {
+class BarrierChecker final : public Listener, public TallyingCheck {
  public:
   explicit BarrierChecker(const Launch& launch) : launch_(launch) {}
 
@@ -33,12 +32,6 @@ class BarrierChecker final : public Listener {
       findings_.add({FindingKind::ExitBeforeBarrier, first.instruction}, release.block.index, 1,
                     [&] { return describeExit(release, arrived); });
     }
-  }
-
-  void absorb(const BarrierChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -107,7 +100,6 @@ class BarrierChecker final : public Listener {
 
   const Launch& launch_;
   Terms say_ = launch_.say;
-  FindingTally findings_;
 };
 
 }  // namespace

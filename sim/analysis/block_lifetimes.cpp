@@ -8,14 +8,13 @@
 #include "sim/analysis/cluster_order.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/ptx/copy_groups.hpp"
 #include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope {
 namespace {
 
-class LifetimeChecker final : public ClusterOrder {
+class LifetimeChecker final : public ClusterOrder, public TallyingCheck {
  public:
   using ClusterOrder::ClusterOrder;
 
@@ -42,12 +41,6 @@ class LifetimeChecker final : public ClusterOrder {
   void usedMbarrier(const MbarrierUse& use) override {
     if (use.owner.slot != use.warp.block.slot) visit(use.warp, use.lanes, use.site, use.owner);
     ClusterOrder::usedMbarrier(use);
-  }
-
-  void absorb(const LifetimeChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -93,7 +86,6 @@ class LifetimeChecker final : public ClusterOrder {
   }
 
   std::vector<Visits> clusters_;
-  FindingTally findings_;
 };
 
 }  // namespace

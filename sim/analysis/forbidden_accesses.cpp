@@ -5,7 +5,6 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/exec/array_view.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/site_targets.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
@@ -42,7 +41,7 @@ bool mayBeLocalAtomic(const Launch& launch, const ptx::Site& site) {
          spaceOfNamedVariable(launch, site).value_or(ptx::Space::Local) == ptx::Space::Local;
 }
 
-class PermissionChecker final : public Listener {
+class PermissionChecker final : public Listener, public TallyingCheck {
  public:
   explicit PermissionChecker(const Launch& launch)
       : launch_(launch), hasConstantPointers_(ptx::factsOf<ConstantPointers>(launch.plan).exist) {}
@@ -59,12 +58,6 @@ class PermissionChecker final : public Listener {
       return Attention::Never;
     }
     return Attention::Always;
-  }
-
-  void absorb(const PermissionChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -104,7 +97,6 @@ class PermissionChecker final : public Listener {
 
   const Launch& launch_;
   const bool hasConstantPointers_;
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
 #include "sim/exec/array_view.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/ptx/note_calls.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
@@ -46,7 +45,7 @@ uint64_t placeIn(ptx::Space space, DeviceAddress address) {
   return space == ptx::Space::Shared ? sharedOffsetOf(address) : address;
 }
 
-class GroupCopyChecker final : public Listener {
+class GroupCopyChecker final : public Listener, public TallyingCheck {
  public:
   explicit GroupCopyChecker(const Launch& launch) : launch_(launch) {}
 
@@ -95,12 +94,6 @@ class GroupCopyChecker final : public Listener {
         checkUse(group, copy, copy.from, access);
     }
     return Attention::Always;
-  }
-
-  void absorb(const GroupCopyChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -247,7 +240,6 @@ class GroupCopyChecker final : public Listener {
   const GroupCopyFacts& facts_ = ptx::factsOf<GroupCopyFacts>(launch_.plan);
   Terms say_ = launch_.say;
   std::vector<Group> groups_;  ///< By slot.
-  FindingTally findings_;
 };
 
 }  // namespace

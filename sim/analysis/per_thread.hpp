@@ -4,8 +4,22 @@
 #include <vector>
 
 #include "sim/analysis/analysis.hpp"
+#include "sim/exec/finding_tally.hpp"
 
 namespace warpscope {
+
+/// A base for the watchers of `PerThread` whose only result is a tally of findings.
+class TallyingCheck {
+ public:
+  void absorb(const TallyingCheck& other) { findings_.merge(other.findings_); }
+
+  void report(LaunchResults& results) const {
+    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
+  }
+
+ protected:
+  FindingTally findings_;
+};
 
 /// An analysis whose listeners share nothing but the launch. At the end the first absorbs the others, and reports.
 template <typename Watcher>

@@ -7,7 +7,6 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
-#include "sim/exec/finding_tally.hpp"
 
 namespace warpscope {
 namespace {
@@ -29,7 +28,7 @@ std::optional<uint32_t> registersAtLaunch(const ptx::Function& kernel) {
   return std::min<uint32_t>(share / kUnit * kUnit, kMostPerThread);
 }
 
-class RegisterPoolChecker final : public Listener {
+class RegisterPoolChecker final : public Listener, public TallyingCheck {
  public:
   explicit RegisterPoolChecker(const Launch& launch) : launch_(launch), resizes_(launch.plan.segments.size()) {
     std::ranges::transform(launch.plan.segments, resizes_.begin(), lastResizeIn);
@@ -70,17 +69,10 @@ class RegisterPoolChecker final : public Listener {
     });
   }
 
-  void absorb(const RegisterPoolChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
-  }
-
  private:
   const Launch& launch_;
   std::vector<const ptx::Instruction*> resizes_;                  ///< By segment.
   std::vector<std::vector<const ptx::Instruction*>> lastOfWarp_;  ///< By slot.
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -7,7 +7,6 @@
 
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
-#include "sim/exec/finding_tally.hpp"
 
 namespace warpscope {
 namespace {
@@ -19,7 +18,7 @@ uint32_t dynamicNameOf(const ptx::KernelPlan& plan, const ptx::Site& site) {
   return isDynamic ? site.origin.variable : ptx::kNone;
 }
 
-class DynamicArrayChecker final : public Listener {
+class DynamicArrayChecker final : public Listener, public TallyingCheck {
  public:
   explicit DynamicArrayChecker(const Launch& launch) : launch_(launch) {}
 
@@ -46,12 +45,6 @@ class DynamicArrayChecker final : public Listener {
       }
     }
     return Attention::Always;
-  }
-
-  void absorb(const DynamicArrayChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -99,7 +92,6 @@ class DynamicArrayChecker final : public Listener {
 
   const Launch& launch_;
   std::vector<std::vector<Word>> blocks_;
-  FindingTally findings_;
 };
 
 }  // namespace

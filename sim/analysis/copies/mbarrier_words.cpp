@@ -7,13 +7,12 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/cluster_order.hpp"
 #include "sim/analysis/per_thread.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/ptx/mbarrier.hpp"
 
 namespace warpscope {
 namespace {
 
-class MbarrierWordChecker final : public ClusterOrder {
+class MbarrierWordChecker final : public ClusterOrder, public TallyingCheck {
  public:
   using ClusterOrder::ClusterOrder;
 
@@ -53,12 +52,6 @@ class MbarrierWordChecker final : public ClusterOrder {
     if (setup != live_[use.owner.slot].end() && !knows(use.warp, setup->second.stamp))
       reportEarlyUse(use, setup->second);
     ClusterOrder::usedMbarrier(use);
-  }
-
-  void absorb(const MbarrierWordChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -103,7 +96,6 @@ class MbarrierWordChecker final : public ClusterOrder {
   }
 
   std::vector<std::map<uint32_t, Setup>> live_;  ///< By slot, and then by offset.
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "sim/analysis/copies/global_sides.hpp"
 #include "sim/analysis/hint_follower.hpp"
 #include "sim/analysis/per_thread.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/ptx/copy_groups.hpp"
 #include "sim/ptx/mbarrier.hpp"
 
@@ -58,7 +57,7 @@ bool usesWord(const ptx::Site& site, uint32_t word) {
          (site.usedElements >> (word * kWordBytes / elementBytes) & 1) != 0;
 }
 
-class CopyChecker final : public HintFollower {
+class CopyChecker final : public HintFollower, public TallyingCheck {
  public:
   explicit CopyChecker(const Launch& launch)
       : HintFollower(launch, ptx::groupsCopies), kinds_(launch.plan.sites.size()) {
@@ -115,12 +114,6 @@ class CopyChecker final : public HintFollower {
     const Stamp end = endOfPhase(use);
     for (const unsigned lane : LanesOf(use.lanes))
       clusterOf(use.owner).list.signal(rankOf(use.warp.block), use.warp.thread(lane), kind, rankOf(use.owner), end);
-  }
-
-  void absorb(const CopyChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -313,7 +306,6 @@ class CopyChecker final : public HintFollower {
   std::vector<BlockState> blocks_;  ///< By slot.
   std::vector<ClusterState> clusters_;
   Ticket lastOver_ = 0;  ///< A copy that is over for the access at hand. Neighbouring words mostly have the same.
-  FindingTally findings_;
 };
 
 }  // namespace

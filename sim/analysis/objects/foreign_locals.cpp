@@ -7,7 +7,6 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/objects/stray_wording.hpp"
 #include "sim/analysis/per_thread.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/ptx/definitions.hpp"
 #include "sim/ptx/passes/passes.hpp"
@@ -70,7 +69,7 @@ struct PointerTraffic {
   }
 };
 
-class ForeignLocalChecker final : public Listener {
+class ForeignLocalChecker final : public Listener, public TallyingCheck {
  public:
   explicit ForeignLocalChecker(const Launch& launch)
       : launch_(launch), traffic_(ptx::factsOf<PointerTraffic>(launch.plan)) {}
@@ -95,12 +94,6 @@ class ForeignLocalChecker final : public Listener {
         blocks_[access.warp.block.slot].storers[placeOf(access, lane) + offset] = access.warp.thread(lane);
     }
     return usesPointer || storesPointer || loadsPointer ? Attention::Always : Attention::Never;
-  }
-
-  void absorb(const ForeignLocalChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -150,7 +143,6 @@ class ForeignLocalChecker final : public Listener {
   const Launch& launch_;
   const PointerTraffic& traffic_;
   std::vector<BlockPointers> blocks_;  ///< By slot.
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "sim/analysis/objects/subscript_notes.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/exec/array_view.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/ptx/plan_facts.hpp"
 
@@ -37,7 +36,7 @@ SubscriptTest testFor(const SubscriptNote& note, const Launch& launch) {
   return hasStart && note.stride > note.bytes() ? SubscriptTest::Stride : SubscriptTest::None;
 }
 
-class SubscriptChecker final : public Listener {
+class SubscriptChecker final : public Listener, public TallyingCheck {
  public:
   explicit SubscriptChecker(const Launch& launch) : launch_(launch), notes_(ptx::factsOf<SubscriptNotes>(launch.plan)) {
     checks_.reserve(notes_.notes.size());
@@ -55,12 +54,6 @@ class SubscriptChecker final : public Listener {
       if (findStrays(check, access)) break;
     }
     return attention;
-  }
-
-  void absorb(const SubscriptChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -183,7 +176,6 @@ class SubscriptChecker final : public Listener {
   const Launch& launch_;
   const SubscriptNotes& notes_;
   std::vector<Check> checks_;  ///< By note.
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/base/text.hpp"
 #include "sim/exec/array_view.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/lanes_where.hpp"
 #include "sim/exec/site_targets.hpp"
 #include "sim/ptx/definitions.hpp"
@@ -106,7 +105,7 @@ const Allocation* hugeArrayOf(const ptx::Origin& origin, const Launch& launch) {
   return array != nullptr && array->size > UINT32_MAX ? array : nullptr;
 }
 
-class WrapChecker final : public Listener {
+class WrapChecker final : public Listener, public TallyingCheck {
  public:
   explicit WrapChecker(const Launch& launch)
       : launch_(launch), formulas_(ptx::factsOf<AddressFormulas>(launch.plan)), arrays_(launch.plan.sites.size()) {
@@ -135,12 +134,6 @@ class WrapChecker final : public Listener {
     return Attention::Always;
   }
 
-  void absorb(const WrapChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
-  }
-
  private:
   Finding describe(const Access& access, unsigned lane, DeviceAddress meant) const {
     Finding finding = findingAtAccess(launch_, FindingKind::OutOfBounds, Severity::Error, access, lane);
@@ -155,7 +148,6 @@ class WrapChecker final : public Listener {
   const Launch& launch_;
   const AddressFormulas& formulas_;
   std::vector<const Allocation*> arrays_;  ///< By site; null where the index cannot wrap within it.
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/tensors/groups.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/ptx/engine_parts.hpp"
 
 namespace warpscope {
@@ -41,7 +40,7 @@ bool onlyCopies(const Instruction& instruction) {
          instruction.opcode == ptx::Opcode::Selp || (instruction.opcode == ptx::Opcode::St && isPrivate);
 }
 
-class AccumulatorChecker final : public Listener {
+class AccumulatorChecker final : public Listener, public TallyingCheck {
  public:
   explicit AccumulatorChecker(const Launch& launch) : launch_(launch), hasProducts_(launch.plan.segments.size()) {
     for (const ptx::Segment& segment : launch.plan.segments) {
@@ -69,12 +68,6 @@ class AccumulatorChecker final : public Listener {
       thread_ = run.warp * kWarpSize + firstLane(run.lanes);
       for (const Instruction& instruction : segment.instructions) take(instruction, warp, claims);
     }
-  }
-
-  void absorb(const AccumulatorChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -155,7 +148,6 @@ class AccumulatorChecker final : public Listener {
   std::vector<std::vector<WarpProducts>> blocks_;  ///< By slot and warp.
   uint64_t block_ = 0;
   uint32_t thread_ = 0;
-  FindingTally findings_;
 };
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/tensors/groups.hpp"
 #include "sim/analysis/tensors/tile_findings.hpp"
-#include "sim/exec/finding_tally.hpp"
 #include "sim/exec/tensors/engine_access.hpp"
 #include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/matrix_layout.hpp"
@@ -70,7 +69,7 @@ bool concernsTiles(const ptx::Instruction& instruction) {
          instruction.opcode == Opcode::WaitForBulkCopies;
 }
 
-class TileChecker final : public HintFollower {
+class TileChecker final : public HintFollower, public TallyingCheck {
  public:
   explicit TileChecker(const Launch& launch) : HintFollower(launch, concernsTiles) {}
 
@@ -147,12 +146,6 @@ class TileChecker final : public HintFollower {
       if (isTold) tilesOf(use.owner).operations[load.operation].add(endOfPhase(use));
       return isTold;
     });
-  }
-
-  void absorb(const TileChecker& other) { findings_.merge(other.findings_); }
-
-  void report(LaunchResults& results) const {
-    for (Finding& finding : findings_.findings()) results.findings.push_back(std::move(finding));
   }
 
  private:
@@ -270,7 +263,6 @@ class TileChecker final : public HintFollower {
   std::vector<ClusterTiles> tiles_;
   std::vector<Unsignalled> unsignalled_;
   std::array<Touch, std::tuple_size_v<decltype(Chunk::reads)> + 1> lastJudged_;
-  FindingTally findings_;
 };
 
 }  // namespace
