@@ -7,6 +7,7 @@
 #include "sim/analysis/analyses.hpp"
 #include "sim/analysis/per_thread.hpp"
 #include "sim/analysis/wording.hpp"
+#include "sim/ptx/plan_facts.hpp"
 
 namespace warpscope {
 namespace {
@@ -17,6 +18,16 @@ const ptx::Instruction* lastResizeIn(const ptx::Segment& segment) {
                    [](const ptx::Instruction& instruction) { return instruction.opcode == ptx::Opcode::Setmaxnreg; });
   return last == segment.instructions.rend() ? nullptr : &*last;
 }
+
+struct RegisterResizes {
+  explicit RegisterResizes(const ptx::KernelPlan& plan) : bySegment(plan.segments.size()) {
+    std::ranges::transform(plan.segments, bySegment.begin(), lastResizeIn);
+    hasAny = std::ranges::any_of(bySegment, [](const ptx::Instruction* resize) { return resize != nullptr; });
+  }
+
+  std::vector<const ptx::Instruction*> bySegment;
+  bool hasAny = false;
+};
 
 /// What ptxas gives each thread of such a kernel: all that its bounds allow. Without bounds it ignores `setmaxnreg`.
 std::optional<uint32_t> registersAtLaunch(const ptx::Function& kernel) {
@@ -30,9 +41,8 @@ std::optional<uint32_t> registersAtLaunch(const ptx::Function& kernel) {
 
 class RegisterPoolChecker final : public Listener, public TallyingCheck {
  public:
-  explicit RegisterPoolChecker(const Launch& launch) : launch_(launch), resizes_(launch.plan.segments.size()) {
-    std::ranges::transform(launch.plan.segments, resizes_.begin(), lastResizeIn);
-  }
+  explicit RegisterPoolChecker(const Launch& launch)
+      : launch_(launch), resizes_(ptx::factsOf<RegisterResizes>(launch.plan).bySegment) {}
 
   unsigned interests() const override { return kControlFlowTotals | kSynchronization; }
 
@@ -71,7 +81,7 @@ class RegisterPoolChecker final : public Listener, public TallyingCheck {
 
  private:
   const Launch& launch_;
-  std::vector<const ptx::Instruction*> resizes_;                  ///< By segment.
+  const std::vector<const ptx::Instruction*>& resizes_;           ///< By segment.
   std::vector<std::vector<const ptx::Instruction*>> lastOfWarp_;  ///< By slot.
 };
 
@@ -80,7 +90,7 @@ class RegisterPoolChecker final : public Listener, public TallyingCheck {
 std::unique_ptr<Analysis> checkRegisterPool(const Launch& launch) {
   constexpr uint32_t kThreadsOfTwoWarpgroups = 256;
   if (launch.threadsPerBlock() < kThreadsOfTwoWarpgroups || !registersAtLaunch(*launch.plan.functions.front().source) ||
-      std::ranges::none_of(launch.plan.segments, lastResizeIn))
+      !ptx::factsOf<RegisterResizes>(launch.plan).hasAny)
     return nullptr;
   return std::make_unique<PerThread<RegisterPoolChecker>>(launch);
 }
