@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "sim/exec/tensors/elements.hpp"
+
 namespace warpscope {
 namespace {
 
@@ -19,20 +21,10 @@ uint64_t maskOfBytes(size_t offset, size_t count) {
   return (count >= KnownBytes::kMost ? ~uint64_t{0} : (uint64_t{1} << count) - 1) << offset;
 }
 
-float widenHalf(uint32_t bits) {
-  constexpr int kFractionBits = 10, kBias = 15, kAllOnes = 31;
-  const int exponent = static_cast<int>(bits >> kFractionBits) & kAllOnes;
-  const auto fraction = static_cast<float>(bits % (1U << kFractionBits));
-  const float size = exponent == kAllOnes ? (fraction == 0 ? INFINITY : NAN)
-                                          : std::ldexp(fraction + (exponent == 0 ? 0 : 1 << kFractionBits),
-                                                       std::max(exponent, 1) - kBias - kFractionBits);
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
 double floatOf(const ptx::SourceType& number, uint64_t bits) {
   if (number.bytes == sizeof(double)) return std::bit_cast<double>(bits);
   if (number.kind == TypeKind::BrainFloat) return std::bit_cast<float>(static_cast<uint32_t>(bits) << 16);
-  return number.bytes == sizeof(float) ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : widenHalf(bits);
+  return number.bytes == sizeof(float) ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : floatOfHalf(bits);
 }
 
 }  // namespace
