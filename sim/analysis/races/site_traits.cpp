@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/analysis/races/first_guesses.hpp"
+#include "sim/ptx/definitions.hpp"
 #include "sim/ptx/note_calls.hpp"
 
 namespace warpscope::races {
@@ -11,12 +12,8 @@ namespace {
 /// The value of an immediate, or of a register that only ever holds one.
 std::optional<int64_t> constantIn(const ptx::Operand& operand, const ptx::FunctionPlan& function) {
   if (operand.is(ptx::Operand::Integer)) return operand.value;
-  std::vector<const ptx::Instruction*> definitions;
-  for (const ptx::Instruction& instruction : function.body) {
-    instruction.forEachWritten([&](uint32_t index) {
-      if (operand.is(ptx::Operand::Register) && index == operand.index) definitions.push_back(&instruction);
-    });
-  }
+  const ptx::Definitions all(function);
+  const std::span<const ptx::Instruction* const> definitions = all.of(operand);
   if (definitions.size() != 1 || definitions[0]->opcode != ptx::Opcode::Mov) return std::nullopt;
   const ptx::Operand& source = definitions[0]->operands[1];
   return source.is(ptx::Operand::Integer) ? std::optional(source.value) : std::nullopt;
