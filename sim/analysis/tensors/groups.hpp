@@ -20,7 +20,6 @@ class Groups {
   }
 
   bool empty() const { return pending_.empty(); }
-  uint32_t oldest() const { return pending_.front().operation; }
   /// For one that is pending.
   bool isCommitted(uint32_t operation) const {
     for (auto entry = pending_.rbegin(); entry != pending_.rend() && entry->group == committed_; ++entry) {
