@@ -54,4 +54,18 @@ class Allowance {
   std::vector<std::string> leftOut_;
 };
 
+template <typename T>
+std::vector<const T*> pointersTo(const std::vector<T>& items) {
+  std::vector<const T*> pointers;
+  pointers.reserve(items.size());
+  for (const T& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
+template <typename Item>
+void writeThoseThatFit(json::Writer& out, std::string_view name, std::vector<Item> items, std::string_view noun,
+                       Allowance& allowance, const auto& write) {
+  out.objects(name, allowance.choose(std::move(items), noun, {}, write), [&](const Item& item) { write(out, item); });
+}
+
 }  // namespace warpscope

@@ -18,20 +18,6 @@ constexpr std::string_view kPageTerms[] = {
     "{{shared}} memory", "{{shared}} loads", "{{shared}} stores", "{{local}} memory", "{{a grid}}", "{{grid}}",
     "{{threads}}",       "{{thread}}",       "{{Threads}}",       "{{blocks}}",       "{{block}}",  "{{Blocks}}"};
 
-template <typename T>
-std::vector<const T*> pointersTo(const std::vector<T>& items) {
-  std::vector<const T*> pointers;
-  pointers.reserve(items.size());
-  for (const T& item : items) pointers.push_back(&item);
-  return pointers;
-}
-
-template <typename Item>
-void writeThoseThatFit(json::Writer& out, std::string_view name, std::vector<Item> items, std::string_view noun,
-                       Allowance& allowance, const auto& write) {
-  out.objects(name, allowance.choose(std::move(items), noun, {}, write), [&](const Item& item) { write(out, item); });
-}
-
 void writeFindings(json::Writer& out, std::string_view name, const std::vector<Finding>& findings,
                    const KernelNames& names, Allowance& allowance) {
   auto worstFirst = pointersTo(findings);
@@ -161,7 +147,7 @@ void writeRun(json::Writer& out, const Report& report, size_t bytes) {
   writeThoseThatFit(out, "advice", pointersTo(advice), "suggestion", allowance,
                     [&](json::Writer& to, const Advice* item) { writeAdvice(to, item, names); });
   allowance.raiseTo(0.2);
-  writeWatches(out, report, allowance);
+  writeWatches(out, report, names, allowance);
   allowance.raiseTo(0.3);
   const PageKernels kernels = writeKernels(out, report, names, allowance);
   allowance.raiseTo(0.45);

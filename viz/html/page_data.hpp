@@ -3,6 +3,7 @@
 // The data in a page. page/types.d.ts declares its shape for the page's code.
 
 #include "report/diff.hpp"
+#include "report/kernel_names.hpp"
 #include "viz/html/allowance.hpp"
 
 namespace warpscope {
@@ -17,7 +18,7 @@ void writeDiff(json::Writer& out, const ReportDiff& diff, const Report& before, 
 // The larger parts of a run. `kernels` are those that are in the page.
 using PageKernels = std::vector<const KernelReport*>;
 void writeTimeline(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
-void writeWatches(json::Writer& out, const Report& report, Allowance& allowance);
+void writeWatches(json::Writer& out, const Report& report, const KernelNames& names, Allowance& allowance);
 void writeSources(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
 void writeListings(json::Writer& out, const Report& report, const PageKernels& kernels, Allowance& allowance);
 

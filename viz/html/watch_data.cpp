@@ -4,8 +4,7 @@
 
 namespace warpscope {
 
-void writeWatches(json::Writer& out, const Report& report, Allowance& allowance) {
-  const KernelNames names(report);
+void writeWatches(json::Writer& out, const Report& report, const KernelNames& names, Allowance& allowance) {
   const auto writeOne = [&](json::Writer& to, const WatchedWrite* write) {
     WatchedWrite named = *write;
     if (!named.kernel.empty()) named.kernel = names.fullName(kernelKeyOf(named));
@@ -25,11 +24,7 @@ void writeWatches(json::Writer& out, const Report& report, Allowance& allowance)
         out.field("maker", makerOf(*watch.nan, report));
       });
     }
-    std::vector<const WatchedWrite*> writes;
-    writes.reserve(watch.writes.size());
-    for (const WatchedWrite& write : watch.writes) writes.push_back(&write);
-    out.objects("writes", allowance.choose(std::move(writes), "watched write", {}, writeOne),
-                [&](const WatchedWrite* write) { writeOne(out, write); });
+    writeThoseThatFit(out, "writes", pointersTo(watch.writes), "watched write", allowance, writeOne);
   });
 }
 
