@@ -19,7 +19,7 @@ void addWatches(Page& page, const Report& report);
 // The sentences that the page shares.
 /// "`out[96]` (float) was written 2 times, and ends as nan"
 std::string headlineOf(const Watch& watch);
-/// "stored", "atomic add 3"
+/// "stored", "updated atomically (add 3)"
 std::string deedOf(const WatchedWrite& write);
 /// "block 0, thread 96 of launch 1 (`mean`)". Empty for the host's.
 std::string writerOf(const WatchedWrite& write, const Report& report);
