@@ -1,6 +1,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
 #include "frontend/toolchain/passes/passes.hpp"
 
 namespace warpscope::passes {
@@ -13,9 +14,7 @@ void describeClusters(Module& module) {
   for (const Value* value : annotations->getInitializer()->operand_values()) {
     // An entry has what is annotated, the mark, a file, a line, and the further arguments.
     const auto* entry = cast<User>(value);
-    const auto* text = cast<GlobalVariable>(entry->getOperand(1)->stripPointerCasts());
-    const auto* mark = dyn_cast<ConstantDataArray>(text->getInitializer());
-    if (mark == nullptr || mark->getAsCString() != "warpscope.cluster") continue;
+    if (!isMark(*entry->getOperand(1), "warpscope.cluster")) continue;
     std::string comment = ("//@warpscope cluster " + entry->getOperand(0)->stripPointerCasts()->getName()).str();
     const auto* sizes = dyn_cast<GlobalVariable>(entry->getOperand(4)->stripPointerCasts());
     for (unsigned axis = 0; sizes != nullptr && axis < 3; ++axis) {

@@ -13,6 +13,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
 #include "frontend/toolchain/passes/passes.hpp"
 
 namespace warpscope::passes {
@@ -145,10 +146,7 @@ void keepVariablesForNotes(Module& module, bool isOptimised) {
   };
   if (none_of(found.compile_units(), hasVariables)) return;
   for (Function& function : module) forEachRecord(function, distrustComparison);
-  for (const MDNode* annotation : module.getOrInsertNamedMetadata("nvvm.annotations")->operands()) {
-    auto* kernel = mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0));
-    if (kernel != nullptr && annotation->getOperand(1).equalsStr("kernel")) bindArguments(*kernel);
-  }
+  for (Function* kernel : kernelsOf(module)) bindArguments(*kernel);
 
   // With units that ask for no more than lines, the PTX has no DWARF of its own.
   module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();

@@ -2,6 +2,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
 #include "frontend/toolchain/passes/passes.hpp"
 
 namespace warpscope::passes {
@@ -18,9 +19,7 @@ SmallVector<GlobalVariable*> managedVariables(Module& module) {
   if (annotations == nullptr) return found;
   for (const Value* entry : annotations->getInitializer()->operand_values()) {
     auto* variable = dyn_cast<GlobalVariable>(cast<User>(entry)->getOperand(0)->stripPointerCasts());
-    const auto* text = cast<GlobalVariable>(cast<User>(entry)->getOperand(1)->stripPointerCasts());
-    const auto* mark = dyn_cast<ConstantDataArray>(text->getInitializer());
-    if (variable != nullptr && mark != nullptr && mark->getAsCString() == kManagedMark) found.push_back(variable);
+    if (variable != nullptr && isMark(*cast<User>(entry)->getOperand(1), kManagedMark)) found.push_back(variable);
   }
   return found;
 }

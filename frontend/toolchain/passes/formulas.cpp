@@ -6,6 +6,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
+
 namespace warpscope::passes {
 namespace {
 
@@ -47,13 +49,7 @@ const char* wordForOpcode(unsigned opcode) {
 }  // namespace
 
 FormulaWriter::FormulaWriter(ScalarEvolution& evolution, DominatorTree& dominators, const BasicBlock& block)
-    : evolution_(evolution), dominators_(dominators), block_(block) {
-  const NamedMDNode* annotations = block.getModule()->getNamedMetadata("nvvm.annotations");
-  isInKernel_ = annotations != nullptr && any_of(annotations->operands(), [&](const MDNode* annotation) {
-                  return mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0)) == block.getParent() &&
-                         annotation->getOperand(1).equalsStr("kernel");
-                });
-}
+    : evolution_(evolution), dominators_(dominators), block_(block) {}
 
 std::string FormulaWriter::formulaOf(const SCEV* value) {
   termsLeft_ = kMostTerms;
@@ -137,7 +133,7 @@ std::string FormulaWriter::argumentThatIs(const Value& value) const {
     argument = dyn_cast<Argument>(member->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true));
     if (argument == nullptr || !argument->hasByValAttr() || !argument->onlyReadsMemory()) return {};
   }
-  if (!isInKernel_ || argument == nullptr) return {};
+  if (argument == nullptr || !is_contained(kernelsOf(*block_.getModule()), block_.getParent())) return {};
   const uint64_t bits = layout.getTypeSizeInBits(value.getType());
   if (bits % 8 != 0) return {};
   return formatv("{0} {1} {2} argument", argument->getArgNo(), offset.getSExtValue(), bits / 8);

@@ -34,7 +34,6 @@ class FormulaWriter {
   llvm::ScalarEvolution& evolution_;
   llvm::DominatorTree& dominators_;
   const llvm::BasicBlock& block_;
-  bool isInKernel_ = false;
   unsigned termsLeft_ = 0;
 };
 

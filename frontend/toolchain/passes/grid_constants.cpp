@@ -1,6 +1,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
 #include "frontend/toolchain/passes/passes.hpp"
 
 namespace warpscope::passes {
@@ -12,10 +13,7 @@ using namespace llvm;
 constexpr StringRef kGridConstantMark = "warpscope.grid_constant";
 
 bool marksGridConstant(const IntrinsicInst& call) {
-  if (call.getIntrinsicID() != Intrinsic::var_annotation) return false;
-  const auto* text = dyn_cast<GlobalVariable>(call.getArgOperand(1)->stripPointerCasts());
-  const auto* mark = text == nullptr ? nullptr : dyn_cast<ConstantDataArray>(text->getInitializer());
-  return mark != nullptr && mark->getAsCString() == kGridConstantMark;
+  return call.getIntrinsicID() == Intrinsic::var_annotation && isMark(*call.getArgOperand(1), kGridConstantMark);
 }
 
 /// Removes the marks, and gives the positions of their parameters, counted from 1.

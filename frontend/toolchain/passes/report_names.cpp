@@ -2,6 +2,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/toolchain/passes/annotations.hpp"
 #include "frontend/toolchain/passes/passes.hpp"
 
 namespace warpscope::passes {
@@ -53,10 +54,7 @@ void describeShape(Module& module, std::string_view symbol, Type& type) {
 void describeNames(Module& module) {
   std::string comments;
   raw_string_ostream out(comments);
-  for (const MDNode* annotation : module.getOrInsertNamedMetadata("nvvm.annotations")->operands()) {
-    const auto* kernel = mdconst::dyn_extract_or_null<Function>(annotation->getOperand(0));
-    if (kernel != nullptr && annotation->getOperand(1).equalsStr("kernel")) describeParameters(*kernel, out);
-  }
+  for (const Function* kernel : kernelsOf(module)) describeParameters(*kernel, out);
   for (const GlobalVariable& variable : module.globals()) {
     if (variable.getAddressSpace() == 0 || variable.getName().contains('.')) continue;
     describeShape(module, variable.getName(), *variable.getValueType());
