@@ -1,11 +1,10 @@
 #include "sim/grid_runner.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "sim/analysis/initialization/unwritten_read.hpp"
+#include "sim/base/cores.hpp"
 #include "sim/exec/crew.hpp"
 #include "sim/exec/watchdog.hpp"
 #include "sim/exec/worker.hpp"
@@ -17,11 +16,6 @@ namespace {
 constexpr uint64_t kThreadsWorthSharing = 4096;
 
 thread_local bool insideLaunch = false;
-
-unsigned availableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 }  // namespace
 

@@ -13,6 +13,7 @@
 #include "frontend/command/learn/options.hpp"
 #include "frontend/command/learn/reference.hpp"
 #include "frontend/system/installation.hpp"
+#include "sim/base/cores.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
@@ -116,12 +117,6 @@ std::vector<Mark> markSideBySide(const Grader& grader, const Submissions& submis
   return marks;
 }
 
-/// The cores that this process may use, which in a container are fewer than the machine's.
-unsigned usableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 /// One for each student, in the order of the rows. They write nothing if there is no folder.
 std::vector<OutputFile> feedbackFiles(const std::string& folder, const Submissions& submissions) {
   constexpr size_t kLongestName = 200;
@@ -178,7 +173,7 @@ void grade(const Options& options) {
   const Grader grader(lesson, options, sandbox, seed);
   table.discardEarlier();
   results.discardEarlier();
-  const std::vector<Mark> marks = markSideBySide(grader, submissions, options.jobs.value_or(usableCores()));
+  const std::vector<Mark> marks = markSideBySide(grader, submissions, options.jobs.value_or(availableCores()));
 
   Gradebook gradebook(lesson, seed, options.points);
   for (size_t i = 0; i < marks.size(); ++i) {
