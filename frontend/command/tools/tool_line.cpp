@@ -13,6 +13,7 @@
 #include "frontend/toolchain/cuda/compile_options.hpp"
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope::tools {
 namespace {
@@ -105,8 +106,7 @@ ToolRun runForTool(const ToolLine& line, std::map<std::string, std::string> opti
 }
 
 std::string lineText(const SourceLocation& where) {
-  const std::string folder = std::filesystem::current_path().string() + '/';
-  return fmt::format("{}:{}", where.file.substr(where.file.starts_with(folder) ? folder.size() : 0), where.line);
+  return fmt::format("{}:{}", relativeTo(std::filesystem::current_path().string(), where.file), where.line);
 }
 
 OutputFile logOf(const ToolLine& line, const std::string& stream, std::string_view opening) {
