@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace llvm {
 class AllocaInst;
+class DILocation;
 class DIScope;
 class Type;
 class Function;
@@ -25,6 +27,8 @@ void describeClusters(llvm::Module& module);
 /// Inlines the functions of system headers and of warpscope's own, so that they can be counted on the caller's line.
 void inlineLibraryCode(llvm::Module& module);
 bool isLibraryCode(const llvm::DIScope& scope);
+/// As LLVM writes it in a `.file` directive.
+std::string pathOf(const llvm::DILocation& location);
 /// Drops the debug records of the variables that the user never wrote, and readies the rest for the optimiser.
 void prepareVariables(llvm::Function& function);
 /// Lets a kernel hand on the address of a `__grid_constant__` parameter, in place of that of a local copy.

@@ -9,7 +9,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 
 #include <map>
 
@@ -37,9 +36,8 @@ bool stepsIntoAggregate(const GEPOperator& address) {
 StringRef sourceFrom(const DILocation* place) {
   static std::map<std::string, std::vector<std::string>> files;
   if (place == nullptr || place->getLine() == 0 || place->getColumn() == 0) return {};
-  SmallString<256> path(sys::path::is_absolute(place->getFilename()) ? "" : place->getDirectory());
-  sys::path::append(path, place->getFilename());
-  const auto [file, isNew] = files.try_emplace(path.str().str());
+  const std::string path = pathOf(*place);
+  const auto [file, isNew] = files.try_emplace(path);
   if (isNew && sys::fs::is_regular_file(path)) {
     if (const auto text = MemoryBuffer::getFile(path)) {
       for (const StringRef line : split((*text)->getBuffer(), '\n')) file->second.push_back(line.str());

@@ -62,13 +62,6 @@ DILocation* borrowLine(const Instruction& instruction) {
   return nullptr;
 }
 
-/// As LLVM writes it in a `.file` directive.
-std::string pathOf(const DILocation& location) {
-  SmallString<256> path(sys::path::is_absolute(location.getFilename()) ? "" : location.getDirectory());
-  sys::path::append(path, location.getFilename());
-  return path.str().str();
-}
-
 /// LLVM leaves out of PTX where a function was inlined. So the user's calls travel in the name of a made-up file,
 /// "FILE|inlined at|LINE COLUMN|FILE...", of which frontend/toolchain/cuda/inlined_calls.cpp makes PTX's own
 /// directives.
@@ -95,6 +88,12 @@ bool isLibraryCode(const DIScope& scope) {
   const StringRef name = path;
   return name.contains("/include/warpscope/") || name.contains("/include/c++/") || name.contains("/lib/clang/") ||
          name.starts_with("/usr/include/");
+}
+
+std::string pathOf(const DILocation& location) {
+  SmallString<256> path(sys::path::is_absolute(location.getFilename()) ? "" : location.getDirectory());
+  sys::path::append(path, location.getFilename());
+  return path.str().str();
 }
 
 void inlineLibraryCode(Module& module) {
