@@ -20,6 +20,19 @@ constexpr const char* kNameOf = std::is_same_v<T, float>     ? "float"
 
 inline uint32_t blocksFor(uint64_t items, uint64_t perBlock) { return (items + perBlock - 1) / perBlock; }
 
+template <typename T>
+std::string named(const char* kernel) {
+  return fmt::format("{}<{}>", kernel, kNameOf<T>);
+}
+
+/// Launches a thread for each item, if there are any.
+template <typename... Arguments>
+void launchEach(StandInLibrary& library, int64_t items, cudaStream_t stream, const std::string& kernel,
+                Arguments... arguments) {
+  using cublas_stand_in::kThreads;
+  if (items > 0) library.launch(kernel, {blocksFor(items, kThreads)}, {kThreads}, stream, arguments...);
+}
+
 void requireSizes(std::initializer_list<int> sizes);
 
 /// The real library would crash if it were not.

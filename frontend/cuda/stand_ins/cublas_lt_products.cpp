@@ -142,10 +142,9 @@ class LtProduct {
   }
 
   void sumRows(const void* matrix, const char* type, const LtMatrix& shape, cudaStream_t stream) const {
-    ltKernels().launch(fmt::format("sumRows<{}, {}>", type, types_->outName),
-                       {blocksFor(sizeProduct(shape.rows, batches_), cublas_stand_in::kThreads)},
-                       {cublas_stand_in::kThreads}, stream, shape.rows, shape.columns, batches_, matrix, shape.layout,
-                       how_.bias, how_.biasStride);
+    launchEach(ltKernels(), int64_t{shape.rows} * batches_, stream,
+               fmt::format("sumRows<{}, {}>", type, types_->outName), shape.rows, shape.columns, batches_, matrix,
+               shape.layout, how_.bias, how_.biasStride);
   }
 
   const LtDescription& how_;

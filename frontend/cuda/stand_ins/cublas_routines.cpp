@@ -17,14 +17,9 @@ constexpr ResultType kResultType = std::is_same_v<T, float>     ? ResultType::Fl
                                    : std::is_same_v<T, double2> ? ResultType::DoubleComplex
                                                                 : ResultType::Index;
 
-template <typename T>
-std::string named(const char* kernel) {
-  return fmt::format("{}<{}>", kernel, kNameOf<T>);
-}
-
 template <typename... Arguments>
 void launchOver(int64_t items, const BlasContext& context, const std::string& kernel, Arguments... arguments) {
-  if (items > 0) blasKernels().launch(kernel, {blocksFor(items, kThreads)}, {kThreads}, context.stream, arguments...);
+  launchEach(blasKernels(), items, context.stream, kernel, arguments...);
 }
 
 template <typename T>

@@ -105,9 +105,8 @@ void Transform::addAxis(Lines lines) {
 template <typename... Arguments>
 void Transform::launch(std::string_view kernel, std::string_view variant, unsigned threads,
                        Arguments... arguments) const {
-  using cublas_stand_in::kThreads;
-  fourierKernels().launch(fmt::format("{}<{}{}>", kernel, isDouble_ ? "double2" : "float2", variant),
-                          {blas::blocksFor(threads, kThreads)}, {kThreads}, stream_, threads, arguments...);
+  blas::launchEach(fourierKernels(), threads, stream_,
+                   fmt::format("{}<{}{}>", kernel, isDouble_ ? "double2" : "float2", variant), threads, arguments...);
 }
 
 void Transform::transformLines(unsigned count, Lines lines, DeviceAddress roots) {

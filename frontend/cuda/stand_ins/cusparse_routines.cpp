@@ -8,18 +8,12 @@
 namespace warpscope::cuda::sparse {
 namespace {
 
+using blas::named;
 using cublas_stand_in::Scalar;
 
 template <typename... Arguments>
 void launchOver(int64_t count, const SparseContext& context, const std::string& kernel, Arguments... arguments) {
-  using cublas_stand_in::kThreads;
-  if (count <= 0) return;
-  sparseKernels().launch(kernel, {blas::blocksFor(count, kThreads)}, {kThreads}, context.stream, count, arguments...);
-}
-
-template <typename T>
-std::string kernelFor(const char* kernel, T /*element*/) {
-  return fmt::format("{}<{}>", kernel, blas::kNameOf<T>);
+  blas::launchEach(sparseKernels(), count, context.stream, kernel, count, arguments...);
 }
 
 /// Calls `work` with a zero of that type.
@@ -74,16 +68,14 @@ class SparseProduct {
   }
 
   void run(const void* alphaAt, const void* betaAt) const {
-    withElement(C_.type, [&]<typename T>(T zero) {
+    withElement(C_.type, [&]<typename T>(T /*zero*/) {
       const Scalar<T> alpha = factorAt<T>(context_, alphaAt, "alpha"), beta = factorAt<T>(context_, betaAt, "beta");
       const int64_t width = C_.columns, count = C_.rows * width;
       if (A_.data.isCompressed && !A_.data.transposed && A_.data.entries > 0) {
-        return launchOver(count, context_, kernelFor("multiplyRows", zero), width, alpha, A_.data, B_.data, beta,
-                          C_.data);
+        return launchOver(count, context_, named<T>("multiplyRows"), width, alpha, A_.data, B_.data, beta, C_.data);
       }
-      launchOver(count, context_, kernelFor("scale", zero), width, beta, C_.data);
-      launchOver(A_.data.entries * width, context_, kernelFor("addTerms", zero), width, alpha, A_.data, B_.data,
-                 C_.data);
+      launchOver(count, context_, named<T>("scale"), width, beta, C_.data);
+      launchOver(A_.data.entries * width, context_, named<T>("addTerms"), width, alpha, A_.data, B_.data, C_.data);
     });
   }
 
@@ -147,9 +139,9 @@ cusparseStatus_t cusparseSparseToDense(cusparseHandle_t handle, cusparseConstSpM
     const SparseMatrix& A = objectFor(from);
     const DenseMatrix& C = objectFor(to);
     requireAlike(A, C);
-    withElement(C.type, [&]<typename T>(T zero) {
-      launchOver(C.rows * C.columns, objectFor(handle), kernelFor("scale", zero), C.columns, Scalar<T>{}, C.data);
-      launchOver(A.data.entries, objectFor(handle), kernelFor("spread", zero), A.data, C.data);
+    withElement(C.type, [&]<typename T>(T /*zero*/) {
+      launchOver(C.rows * C.columns, objectFor(handle), named<T>("scale"), C.columns, Scalar<T>{}, C.data);
+      launchOver(A.data.entries, objectFor(handle), named<T>("spread"), A.data, C.data);
     });
   });
 }
