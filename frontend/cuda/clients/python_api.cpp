@@ -1,6 +1,6 @@
 // What the package in python/ calls, beyond the CUDA APIs and the testing API.
 
-#include <algorithm>
+#include <span>
 
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/call.hpp"
@@ -11,14 +11,6 @@
 
 namespace warpscope::cuda {
 namespace {
-
-/// Work is carried out when it is issued, unless a seed holds it back or it waits for something.
-bool hasWorkLeft(const Device& device) {
-  const auto isLeft = [](const CommandPtr& command) { return command && !command->finished; };
-  const auto endsWithWorkLeft = [&](const auto& end) { return isLeft(end.second); };
-  return isLeft(device.defaultStream->last) || std::ranges::any_of(device.blockingEnds, endsWithWorkLeft) ||
-         std::ranges::any_of(device.nonBlockingEnds, endsWithWorkLeft);
-}
 
 /// Calls `visit` with the address of each run of bytes in a strided array.
 void forEachRun(DeviceAddress first, std::span<const int64_t> extents, const int64_t* steps, const auto& visit) {

@@ -139,6 +139,8 @@ void synchronizeDevices();
 /// Waits for a device whatever its state, before something that its work may use is destroyed. Gives the time at which
 /// that work ended.
 Seconds drain(Device& device);
+/// Work is carried out when it is issued, unless a seed holds it back or it waits for something.
+bool hasWorkLeft(const Device& device);
 
 // Whether the work has ended. If so, that is a wait.
 bool query(Stream& stream);

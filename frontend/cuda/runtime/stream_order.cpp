@@ -37,6 +37,13 @@ std::vector<CommandPtr> frontOf(const Stream& stream) {
   return front;
 }
 
+/// The commands that all of a device's work ends with.
+std::vector<CommandPtr> endsOf(const Device& device) {
+  std::vector<CommandPtr> ends = frontOf(*device.defaultStream);
+  for (const auto& [id, last] : device.nonBlockingEnds) ends.push_back(last);
+  return ends;
+}
+
 void noteEnd(Stream& stream, CommandPtr command) {
   Device& device = *stream.device;
   stream.last = command;
@@ -133,9 +140,12 @@ bool query(std::span<const CommandPtr> commands, Device& device) {
   return true;
 }
 
+bool hasWorkLeft(const Device& device) {
+  return std::ranges::any_of(endsOf(device), [](const CommandPtr& end) { return end && !end->finished; });
+}
+
 Seconds drain(Device& device) {
-  std::vector<CommandPtr> ends = frontOf(*device.defaultStream);
-  for (const auto& [id, last] : device.nonBlockingEnds) ends.push_back(last);
+  const std::vector<CommandPtr> ends = endsOf(device);
   waitFor(ends);
   Seconds idleAt = 0;
   for (const CommandPtr& end : ends) idleAt = std::max(idleAt, end ? end->end : 0);
