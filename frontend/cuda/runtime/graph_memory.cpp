@@ -3,38 +3,24 @@
 #include "frontend/cuda/runtime/graph_memory.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace warpscope::cuda {
-namespace {
 
-struct GraphMemoryUse {
-  std::map<std::weak_ptr<GraphMemory>, uint64_t, std::owner_less<>> held;  ///< With their sizes.
-  std::array<uint64_t, cudaGraphMemAttrReservedMemHigh + 1> attributes{};
-
-  void update() {
-    uint64_t used = 0, reserved = 0;
-    for (const auto& [memory, bytes] : held) {
-      used += bytes;
-      reserved += inPoolSteps(bytes);
-    }
-    for (const auto& [current, bytes] : {std::pair(cudaGraphMemAttrUsedMemCurrent, inPoolSteps(used)),
-                                         {cudaGraphMemAttrReservedMemCurrent, reserved}}) {
-      attributes[current] = bytes;
-      attributes[current + 1] = std::max(attributes[current + 1], bytes);
-    }
+void GraphMemoryUse::update() {
+  uint64_t used = 0, reserved = 0;
+  for (const auto& [memory, bytes] : held) {
+    used += bytes;
+    reserved += inPoolSteps(bytes);
   }
-};
-
-GraphMemoryUse& graphMemoryUseOf(const Device& device) {
-  static std::map<int, GraphMemoryUse> uses;
-  return uses[device.index];
+  for (const auto& [current, bytes] :
+       {std::pair(cudaGraphMemAttrUsedMemCurrent, inPoolSteps(used)), {cudaGraphMemAttrReservedMemCurrent, reserved}}) {
+    attributes[current] = bytes;
+    attributes[current + 1] = std::max(attributes[current + 1], bytes);
+  }
 }
 
-}  // namespace
-
-void holdGraphMemory(const Device& device, const std::shared_ptr<GraphMemory>& memory) {
-  GraphMemoryUse& use = graphMemoryUseOf(device);
+void holdGraphMemory(Device& device, const std::shared_ptr<GraphMemory>& memory) {
+  GraphMemoryUse& use = device.graphMemory;
   if (!use.held.emplace(memory, memory->allocation->size).second) return;
   // The memory of a graph that is gone serves the next.
   std::erase_if(use.held, [](const auto& entry) { return entry.first.expired(); });
@@ -45,7 +31,7 @@ extern "C" {
 
 cudaError_t cudaDeviceGraphMemTrim(int device) {
   return serve([&] {
-    GraphMemoryUse& use = graphMemoryUseOf(deviceAt(device));
+    GraphMemoryUse& use = deviceAt(device).graphMemory;
     std::erase_if(use.held, [](const auto& entry) { return entry.first.expired() || !entry.first.lock()->live; });
     use.update();
   });
@@ -53,7 +39,7 @@ cudaError_t cudaDeviceGraphMemTrim(int device) {
 
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
   return serve([&] {
-    const GraphMemoryUse& use = graphMemoryUseOf(deviceAt(device));
+    const GraphMemoryUse& use = deviceAt(device).graphMemory;
     require(static_cast<size_t>(attribute) < use.attributes.size(), "the attribute is not a cudaGraphMemAttributeType");
     out(static_cast<uint64_t*>(value)) = use.attributes[attribute];
   });
@@ -61,7 +47,7 @@ cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType
 
 cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
   return serve([&] {
-    GraphMemoryUse& use = graphMemoryUseOf(deviceAt(device));
+    GraphMemoryUse& use = deviceAt(device).graphMemory;
     require(attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh,
             "only the two highest marks can be set");
     require(in(static_cast<uint64_t*>(value)) == 0, "a highest mark can only be set to 0");

@@ -5,6 +5,6 @@
 namespace warpscope::cuda {
 
 /// A graph's launch takes the memory of one of its allocations, and the device keeps that until it is trimmed.
-void holdGraphMemory(const Device& device, const std::shared_ptr<GraphMemory>& memory);
+void holdGraphMemory(Device& device, const std::shared_ptr<GraphMemory>& memory);
 
 }  // namespace warpscope::cuda

@@ -30,6 +30,7 @@ struct Block;
 struct Capture;
 struct Device;
 struct Graph;
+struct GraphMemory;
 struct MemoryPool;
 struct Symbol;
 struct TextureBinding;
@@ -85,6 +86,14 @@ struct DeviceState {
   std::map<const char*, DeviceAddress> errorTexts;  ///< The copies that such calls have returned.
 };
 
+/// The memory that a device holds for graphs.
+struct GraphMemoryUse {
+  std::map<std::weak_ptr<GraphMemory>, uint64_t, std::owner_less<>> held;  ///< With their sizes.
+  std::array<uint64_t, cudaGraphMemAttrReservedMemHigh + 1> attributes{};
+
+  void update();
+};
+
 /// It stays at one address, since all that is made on it points to it.
 struct Device : DeviceState {
   explicit Device(int number);
@@ -96,6 +105,7 @@ struct Device : DeviceState {
   const DeviceProfile* profile;
   uint64_t bytesInUse = 0;
   cudaMemPool_t defaultPool = nullptr, currentPool = nullptr;
+  GraphMemoryUse graphMemory;
 
   Gpu& gpu() const;
   /// For a call that has waited for the device, and so learns of a fault.
