@@ -59,14 +59,13 @@ X(cuStreamGetPriority, 5050) X(cuStreamIsCapturing, 10000) X(cuStreamQuery, 2000
 X(cuStreamWaitEvent, 3020) X(cuSurfObjectCreate, 5000) X(cuSurfObjectDestroy, 5000) X(cuTexObjectCreate, 5000)
 X(cuTensorMapEncodeTiled, 12000) X(cuTensorMapReplaceAddress, 12000)
 X(cuTexObjectDestroy, 5000)
-/* clang-format on */
 #pragma pop_macro("X")
 
-                                                                                                                                    typedef __typeof__(&cuCtxCreate_v4)
-                                                                                                                                        PFN_cuCtxCreate_v12050;
+typedef __typeof__(&cuCtxCreate_v4) PFN_cuCtxCreate_v12050;
 typedef __typeof__(&cuCtxGetDevice_v2) PFN_cuCtxGetDevice_v13000;
 typedef __typeof__(&cuCtxSynchronize_v2) PFN_cuCtxSynchronize_v13000;
 typedef __typeof__(&cuGetProcAddress_v2) PFN_cuGetProcAddress_v12000;
 typedef __typeof__(&cuStreamGetCtx_v2) PFN_cuStreamGetCtx_v12050;
+/* clang-format on */
 
 #endif

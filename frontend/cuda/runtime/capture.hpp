@@ -8,7 +8,7 @@ namespace warpscope::cuda {
 
 /// A graph that is being recorded from one stream, and from those that wait for its events.
 struct Capture {
-  std::shared_ptr<Graph> graph = std::make_shared<Graph>();
+  std::shared_ptr<Graph> graph;
   const Stream* origin = nullptr;
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
   bool isIntoGivenGraph = false;
