@@ -1,19 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "sim/base/text_file.hpp"
 #include "tests/analysis/expectations.hpp"
 
 namespace warpscope::test {
 namespace {
-
-std::string pathOf(const std::string& name) { return projectFile("tests/analysis/programs/" + name); }
-
-void checkOnBothExecutors(const std::string& name) {
-  for (const std::string executor : {"warps", "threads"}) {
-    CAPTURE(executor);
-    checkExpectations(readFile(pathOf(name)), runFile(pathOf(name), {"--executor", executor}));
-  }
-}
 
 TEST_CASE("an asynchronous copy is pending until its wait") { checkOnBothExecutors("pending_copies.cu"); }
 

@@ -31,11 +31,20 @@ void checkExpectations(const std::string& source, const Outcome& outcome) {
   }
 }
 
+std::string pathOf(const std::string& name) { return projectFile("tests/analysis/programs/" + name); }
+
+void checkOnBothExecutors(const std::string& name) {
+  for (const std::string executor : {"warps", "threads"}) {
+    CAPTURE(executor);
+    checkExpectations(readFile(pathOf(name)), runFile(pathOf(name), {"--executor", executor}));
+  }
+}
+
 void checkMarkedPrograms(const Arguments& options) {
   constexpr size_t kLongestProgram = 1 << 20;
   for (const std::string name : {"races", "flags_and_locks", "memory_model", "initialization", "barriers"}) {
     CAPTURE(name);
-    const std::string path = projectFile("tests/analysis/programs/" + name + ".cu");
+    const std::string path = pathOf(name + ".cu");
     checkExpectations(readText(path, kLongestProgram), runFile(path, options));
   }
 }

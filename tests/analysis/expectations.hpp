@@ -10,6 +10,12 @@ namespace warpscope::test {
 /// names such a line.
 void checkExpectations(const std::string& source, const Outcome& outcome);
 
+/// The path of a file under tests/analysis/programs.
+std::string pathOf(const std::string& name);
+
+/// Runs such a file on each executor, and checks its marks.
+void checkOnBothExecutors(const std::string& name);
+
 /// Runs each program under tests/analysis/programs, and checks its marks.
 void checkMarkedPrograms(const Arguments& options);
 

@@ -8,14 +8,10 @@
 namespace warpscope::test {
 namespace {
 
-std::string hopperProgram(const std::string& name) { return projectFile("tests/analysis/programs/" + name + ".cu"); }
-
 TEST_CASE("Hopper's bugs are found on both executors") {
-  for (const std::string name : {"bulk_copies", "clusters"}) {
-    for (const Arguments& options : {Arguments{"--executor", "warps"}, {"--executor", "threads"}}) {
-      INFO(name, " ", options.back());
-      checkExpectations(readFile(hopperProgram(name)), runFile(hopperProgram(name), options));
-    }
+  for (const std::string name : {"bulk_copies.cu", "clusters.cu"}) {
+    CAPTURE(name);
+    checkOnBothExecutors(name);
   }
 }
 
@@ -46,7 +42,7 @@ TEST_CASE("a kernel that a card would fail or hang in is told why") {
                {"unset", MbarrierMisuse, "before it is initialised"},
                {"rank", InvalidAddress, "rank 2, in a cluster of 2 blocks"}};
   for (const auto& expected : cases) {
-    const Outcome outcome = runFile(hopperProgram("stuck_or_failing"), {"-arch=sm_90a"}, {expected.kernel});
+    const Outcome outcome = runFile(pathOf("stuck_or_failing.cu"), {"-arch=sm_90a"}, {expected.kernel});
     INFO(expected.kernel, ": ", outcome.err);
     REQUIRE(outcome.errors().size() == 1);
     CHECK(outcome.errors().front().kind == expected.kind);
@@ -57,7 +53,7 @@ TEST_CASE("a kernel that a card would fail or hang in is told why") {
 
 TEST_CASE("each wait and each barrier of a flash attention is missed when it is left out") {
   for (int omitted = 0; omitted <= 6; ++omitted) {
-    const Outcome outcome = runFile(hopperProgram("flash_attention"), {}, {std::to_string(omitted)});
+    const Outcome outcome = runFile(pathOf("flash_attention.cu"), {}, {std::to_string(omitted)});
     INFO(omitted, ": ", outcome.err);
     CHECK(outcome.errors().empty() == (omitted == 0));
     if (omitted == 0) CHECK(outcome.out == "1\n");
