@@ -12,6 +12,11 @@ import {FOLDER} from './project.js';
 
 export const VIEWS = ['overview', 'source', 'warps', 'memory', 'occupancy', 'roofline'];
 
+/** @param {Tab} tab @param {string} selector @returns {Promise<DOMRect[]>} */
+export function boxesOf(tab, selector) {
+  return tab.$$eval(selector, (elements) => elements.map((element) => element.getBoundingClientRect().toJSON()));
+}
+
 /** @param {string} program @param {string} variable */
 function pathOf(program, variable) {
   const onPath = (process.env.PATH ?? '')

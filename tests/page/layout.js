@@ -3,14 +3,9 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 
-import {VIEWS, show, withPage} from './browser.js';
+import {VIEWS, boxesOf, show, withPage} from './browser.js';
 
 /** @typedef {import('./browser.js').Tab} Tab */
-
-/** @param {Tab} tab @param {string} selector @returns {Promise<DOMRect[]>} */
-function boxesOf(tab, selector) {
-  return tab.$$eval(selector, (elements) => elements.map((element) => element.getBoundingClientRect().toJSON()));
-}
 
 /** The size on the screen of the smallest text in any picture. @param {Tab} tab */
 function smallestText(tab) {
