@@ -127,5 +127,41 @@ TEST_CASE("an old card refuses newer code and features") {
   CHECK(runSource(kSource, {"--device", "m2090"}).out == "cudaSuccess\ncudaErrorNotSupported\n");
 }
 
+TEST_CASE("an updated graph takes the new graph's defaults for its conditions") {
+  CHECK(runSource(R"(#include <cstdio>
+__global__ void mark(int* ran) { ++*ran; }
+cudaGraph_t build(cudaStream_t stream, int* ran) {
+  cudaGraph_t graph;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalHandleCreate(&handle, graph, 1, cudaGraphCondAssignDefault);
+  cudaGraphNodeParams parameters = {cudaGraphNodeTypeConditional};
+  parameters.conditional = {handle, cudaGraphCondTypeIf, 1};
+  cudaGraphNode_t node;
+  cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters);
+  cudaStreamBeginCaptureToGraph(stream, parameters.conditional.phGraph_out[0], nullptr, nullptr, 0,
+                                cudaStreamCaptureModeGlobal);
+  mark<<<1, 1, 0, stream>>>(ran);
+  cudaStreamEndCapture(stream, nullptr);
+  return graph;
+}
+int main() {
+  int* ran;
+  cudaMallocManaged(&ran, sizeof *ran);
+  *ran = 0;
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  cudaGraphExec_t instance;
+  cudaGraphInstantiate(&instance, build(stream, ran), 0);
+  cudaGraphExecUpdateResultInfo outcome;
+  const int code = cudaGraphExecUpdate(instance, build(stream, ran), &outcome);
+  cudaGraphLaunch(instance, stream);
+  cudaStreamSynchronize(stream);
+  printf("%d %d", code, *ran);
+}
+)")
+            .out == "0 1");
+}
+
 }  // namespace
 }  // namespace warpscope::test

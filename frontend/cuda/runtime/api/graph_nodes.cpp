@@ -360,6 +360,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph, cudaG
       twin.operation = node.operation;
       twin.site = node.site;
     }
+    executable.firstConditions = update->firstConditions;
   });
 }
 
