@@ -163,5 +163,21 @@ int main() {
             .out == "0 1");
 }
 
+TEST_CASE("a driver's entry point follows the program's default stream") {
+  constexpr std::string_view kSource = R"(#include <cstdio>
+void* find(unsigned long long flags) {
+  void* function = nullptr;
+  cudaGetDriverEntryPointByVersion("cuStreamSynchronize", &function, 12000, flags, nullptr);
+  return function;
+}
+int main() {
+  void* usual = find(cudaEnableDefault);
+  printf("%d %d", usual == find(cudaEnableLegacyStream), usual == find(cudaEnablePerThreadDefaultStream));
+}
+)";
+  CHECK(runSource(kSource).out == "1 0");
+  CHECK(runSource(kSource, {"--default-stream", "per-thread"}).out == "0 1");
+}
+
 }  // namespace
 }  // namespace warpscope::test

@@ -3,6 +3,8 @@
 
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(__CUDA_ARCH__)
 #pragma redefine_extname __cudaPushCallConfiguration __cudaPushCallConfiguration_ptsz
+#pragma redefine_extname cudaGetDriverEntryPoint cudaGetDriverEntryPoint_ptsz
+#pragma redefine_extname cudaGetDriverEntryPointByVersion cudaGetDriverEntryPointByVersion_ptsz
 #pragma redefine_extname cudaMemPrefetchAsync cudaMemPrefetchAsync_ptsz
 #pragma redefine_extname cudaStreamAttachMemAsync cudaStreamAttachMemAsync_ptsz
 #pragma redefine_extname cudaMallocAsync cudaMallocAsync_ptsz
