@@ -22,6 +22,26 @@ TEST_CASE("cuBLASLt's products and epilogues are right, and its refusals are tho
   CHECK(checkClean(runFile(clientFile("programs/blas_lt.cu"))) == readFile(clientFile("programs/blas_lt.txt")));
 }
 
+TEST_CASE("cuBLASLt names its own setting for a factor in device memory") {
+  CHECK(contains(runSource(R"(#include <cublasLt.h>
+int main() {
+  float* numbers;
+  cudaMalloc(&numbers, 4 * sizeof(float));
+  cudaMemset(numbers, 0, 4 * sizeof(float));
+  cublasLtHandle_t handle;
+  cublasLtCreate(&handle);
+  cublasLtMatmulDesc_t product;
+  cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  cublasLtMatrixLayout_t one;
+  cublasLtMatrixLayoutCreate(&one, CUDA_R_32F, 1, 1, 1);
+  cublasLtMatmul(handle, product, numbers, numbers, one, numbers, one, numbers, numbers, one, numbers, one, nullptr,
+                 nullptr, 0, nullptr);
+}
+)")
+                     .err,
+                 "CUBLASLT_MATMUL_DESC_POINTER_MODE"));
+}
+
 /// The card's fast sines and logarithms leave a normal number about four digits. Other words must be equal.
 bool agree(const std::string& ours, const std::string& recorded) {
   std::istringstream left(ours), right(recorded);

@@ -39,10 +39,11 @@ void requireSizes(std::initializer_list<int> sizes);
 void requireOnHost(const void* pointer, const char* name, const char* library = "cuBLAS",
                    const char* deviceMode = "CUBLAS_POINTER_MODE_DEVICE with cublasSetPointerMode");
 
+/// `wording` is that of `requireOnHost`.
 template <typename T>
-Scalar<T> scalarIn(bool onDevice, const T* pointer, const char* name) {
+Scalar<T> scalarIn(bool onDevice, const T* pointer, const char* name, auto... wording) {
   if (onDevice && pointer != nullptr) return {{}, pointer};
-  requireOnHost(pointer, name);
+  requireOnHost(pointer, name, wording...);
   return {*pointer, nullptr};
 }
 

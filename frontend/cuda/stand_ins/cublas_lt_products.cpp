@@ -79,7 +79,8 @@ class LtProduct {
     if (d_.rows == 0 || d_.columns == 0 || batches_ == 0) return;
     const auto multiplyBy = [&]<typename Factor>(Factor, const char* computed) {
       const auto scalar = [&](const void* pointer, const char* name) {
-        return scalarIn(how_.pointerMode == CUBLASLT_POINTER_MODE_DEVICE, static_cast<const Factor*>(pointer), name);
+        return scalarIn(how_.pointerMode == CUBLASLT_POINTER_MODE_DEVICE, static_cast<const Factor*>(pointer), name,
+                        "cuBLASLt", "CUBLASLT_MATMUL_DESC_POINTER_MODE to CUBLASLT_POINTER_MODE_DEVICE");
       };
       ltKernels().launch(
           fmt::format("matmul<{}, {}, {}, {}>", types_->inName, types_->outName, computed, kNameOf<Factor>),
