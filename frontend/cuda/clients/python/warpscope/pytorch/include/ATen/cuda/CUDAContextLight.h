@@ -17,8 +17,9 @@ inline c10::Allocator* getCUDADeviceAllocator() { return c10::GetAllocator(c10::
 
 inline cudaDeviceProp* getDeviceProperties(c10::DeviceIndex device) {
   thread_local std::map<c10::DeviceIndex, cudaDeviceProp> known;
+  if (device < 0) device = current_device();
   const auto [entry, isNew] = known.try_emplace(device);
-  if (isNew) C10_CUDA_CHECK(cudaGetDeviceProperties(&entry->second, device < 0 ? current_device() : device));
+  if (isNew) C10_CUDA_CHECK(cudaGetDeviceProperties(&entry->second, device));
   return &entry->second;
 }
 inline cudaDeviceProp* getCurrentDeviceProperties() { return getDeviceProperties(current_device()); }
