@@ -88,4 +88,14 @@ submission_31:
   CHECK(contains(results, "\"name\": \"One store\",\n      \"status\": \"failed\""));
 }
 
+TEST_CASE("dates in a plain folder's names are not taken for Canvas's numbers") {
+  const Classroom room;
+  for (const std::string name : {"2024_05_ada", "2024_05_bob", "cy", "di"})
+    room.write("in/" + name + ".cu", marked(name));
+  checkRows(gradeOf(room, "in"), {{"'2024_05_ada'", "2024_05_ada,,,0,10"},
+                                  {"'2024_05_bob'", "2024_05_bob,,,0,10"},
+                                  {"'cy'", "cy,,,0,10"},
+                                  {"'di'", "di,,,0,10"}});
+}
+
 }  // namespace warpscope::test

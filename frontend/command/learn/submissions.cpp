@@ -113,7 +113,7 @@ Submissions readByNames(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::path& path : entries) {
     const bool isFolder = fs::is_directory(path, ignored);
-    std::optional<Handed> handed = fromExport(path);
+    std::optional<Handed> handed = isExport ? fromExport(path) : fromMoodle(path);
     if (!handed && (path.filename() == "harness.cu" || lowerCase(path.extension()) == ".csv")) continue;
     if (!handed && isHeader(path)) {
       found.sharedHeaders.push_back(path);
