@@ -75,6 +75,7 @@ TEST_CASE("ncu gives the metrics of the chosen launches") {
   CHECK(!contains(csv, "\"sector\",\"4\""));
   CHECK(contains(succeed(handout().type("ncu -o saved ./app && test -s saved.html && ncu -i saved.ncu-rep")),
                  "Theoretical Occupancy"));
+  CHECK(contains(succeed(handout().type("ncu --launch-skip-before-match 100 ./app")), "No kernels were profiled"));
   checkRefused(handout().type("ncu --metrics smsp__warp_issue_stalled_wait ./app"), "does not have the metric");
 }
 

@@ -17,10 +17,10 @@ namespace {
 
 constexpr std::string_view kNcuOptions =
     "--metrics= --set= --section= --kernel-name|-k= --launch-skip|-s= --launch-count|-c= --csv --page= --log-file= "
-    "--export|-o= --import|-i= --query-metrics --list-metrics --list-sections --list-sets";
+    "--launch-skip-before-match= --export|-o= --import|-i= --query-metrics --list-metrics --list-sections --list-sets";
 constexpr std::string_view kIgnoredByNcu =
     "--force-overwrite|-f --target-processes= --replay-mode= --cache-control= --clock-control= --import-source= "
-    "--print-units= --print-fp --print-details= --kernel-name-base= --launch-skip-before-match= --app-replay-mode=";
+    "--print-units= --print-fp --print-details= --kernel-name-base= --app-replay-mode=";
 
 struct Section {
   std::string_view name, title;
@@ -207,12 +207,14 @@ int runNcu(const Words& words) {
   }
   const KernelFilter filter(line.get("--kernel-name"));
   const uint64_t skip = line.number("--launch-skip", 0), most = line.number("--launch-count", UINT64_MAX);
+  const uint64_t skipBeforeMatch = line.number("--launch-skip-before-match", 0);
   std::string text = fmt::format("==PROF== {} Times and throughputs are estimates.\n", line.introduction());
   const OutputFile log = logOf(line, "stdout", text);
 
   const ToolRun run = profile(line, text);
   Profile chosen{run.report, {}, std::move(groups)};
-  for (uint64_t matches = 0; const LaunchReport& launch : run.report.launches) {
+  for (uint64_t seen = 0, matches = 0; const LaunchReport& launch : run.report.launches) {
+    if (++seen <= skipBeforeMatch) continue;
     if (!launch.unchecked && filter.takes(launch.kernel) && ++matches > skip && chosen.launches.size() < most)
       chosen.launches.push_back(&launch);
   }
