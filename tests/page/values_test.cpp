@@ -236,5 +236,21 @@ TEST_CASE("under nvcc a watch still knows the arguments' names and types") {
   CHECK(outcome.report.watches[0].nan->by.where.line == valuesLine("makes a NaN"));
 }
 
+TEST_CASE("a long watch keeps its first NaN, whatever the members are called") {
+  const Outcome outcome = runSource(R"(struct Cell { float determinant; };
+__global__ void set(Cell* cells, int round) { cells[0].determinant = round == 1050 ? nanf("") : round; }
+int main() {
+  Cell* cells;
+  cudaMalloc(&cells, sizeof *cells);
+  for (int round = 0; round < 1100; ++round) set<<<1, 1>>>(cells, round);
+  cudaDeviceSynchronize();
+}
+)",
+                                    {"--watch", "cells[0]"});
+  const std::vector<WatchedWrite>& writes = outcome.report.watches.at(0).writes;
+  REQUIRE(writes.size() == Watch::kMostWrites + 2);
+  CHECK(writes[Watch::kMostWrites].value == "{determinant = nan}");
+}
+
 }  // namespace
 }  // namespace warpscope::test

@@ -12,6 +12,7 @@ struct WatchedElement {
     uint64_t order = 0;
     uint64_t number = 0;  ///< Among this element's, from 1.
     WatchedWrite write;
+    bool isFirstNan = false;
   };
 
   WatchTarget target;

@@ -274,13 +274,14 @@ std::vector<Watch> Watcher::results() const {
                                               .nan = subject.nan});
     const auto arrays = static_cast<uint32_t>(std::ranges::count(subject.elements, true, &WatchedElement::isNamed));
     std::multimap<uint64_t, WatchedWrite> inOrder;
-    uint64_t lastOrder = 0;
+    uint64_t lastOrder = 0, firstNan = UINT64_MAX;
     for (uint32_t array = 0; const WatchedElement& element : subject.elements) {
       if (!element.isNamed) continue;
       ++array;
       watch.type = element.target.type->spelling();
       watch.writeCount += element.count;
-      for (uint64_t previous = 0; const auto& [order, number, write] : element.entries) {
+      for (uint64_t previous = 0; const auto& [order, number, write, isFirstNan] : element.entries) {
+        if (isFirstNan) firstNan = std::min(firstNan, order);
         WatchedWrite& listed = inOrder.emplace(order, write)->second;
         listed.omittedBefore = number - std::exchange(previous, number) - 1;
         listed.array = arrays > 1 ? array : 0;
@@ -288,11 +289,9 @@ std::vector<Watch> Watcher::results() const {
       }
     }
     uint64_t dropped = 0;
-    bool hasNan = false;
     for (size_t left = inOrder.size(); auto& [order, write] : inOrder) {
       --left;
-      const bool isFirstNan = write.value.find("nan") != std::string::npos && !std::exchange(hasNan, true);
-      const bool isKept = watch.writes.size() < Watch::kMostWrites || left == 0 || isFirstNan;
+      const bool isKept = watch.writes.size() < Watch::kMostWrites || left == 0 || order == firstNan;
       write.omittedBefore += std::exchange(dropped, isKept ? 0 : dropped + write.omittedBefore + 1);
       if (isKept) watch.writes.push_back(std::move(write));
     }
