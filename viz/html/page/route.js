@@ -8,9 +8,9 @@ const OF_PAGE = /^(view|run|theme|by|speed|addresses|old|new|open-.*|more-.*)$/;
 const OF_RUN = /^(kernel|span|from|length)$/;
 /** What has no meaning once the name before it has changed. @type {Record<string, string[] | undefined>} */
 const DEPENDENTS = {
-  trace: ['at', 'lane', 'step-wavefront', 'step-padding'],
-  at: ['step-wavefront', 'step-padding'],
-  access: ['wavefront', 'padding'],
+  trace: ['at', 'lane', 'step-wavefront', 'step-padding', 'step-swizzle'],
+  at: ['step-wavefront', 'step-padding', 'step-swizzle'],
+  access: ['wavefront', 'padding', 'swizzle'],
 };
 /** Browsers limit how often the address may change. */
 const LEAST_GAP_MS = 300;
