@@ -14,6 +14,7 @@ TEST_CASE("an unwritten value is an error only where it arrives, on both executo
     CHECK(outcome.status == 1);
     CHECK(contains(outcome.err, "variable 'sum' is uninitialized"));
     checkWordedMarks(readFile(path), outcome);
+    for (const Finding& finding : outcome.report.findings) CHECK(finding.kind == FindingKind::UninitializedRead);
   }
 }
 

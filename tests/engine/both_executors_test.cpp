@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 void checkBothExecutors(const std::string& path, const Arguments& arguments = {}) {
   INFO(path);
-  const char* const target = contains(path, "hopper") ? "-arch=sm_90a" : "-arch=sm_90";
+  const char* const target = contains(fs::path(path).filename().string(), "hopper") ? "-arch=sm_90a" : "-arch=sm_90";
   const Outcome threads = runFile(path, {target, "--executor", "threads", "--jobs", "1", "--no-reuse"}, arguments);
   const Outcome warps = runFile(path, {target, "--jobs", "2"}, arguments);
   INFO(threads.err.substr(0, 1000));

@@ -85,11 +85,12 @@ TEST_CASE("every instruction that gives a value is among the forms, and each typ
   std::string forms;
   for (const RecordedForm& recorded : loadRecording().forms) forms += recorded.form + '\n';
   const auto inForms = wordsUsedIn(forms);
-  const auto inTextures = wordsUsedIn(readFile(WARPSCOPE_SOURCE_DIR "/tests/instructions/textures.cu") +
-                                      readFile(WARPSCOPE_SOURCE_DIR "/tests/runtime/edges/cluster_results.cu"));
+  const auto inTextures = wordsUsedIn(readFile(WARPSCOPE_SOURCE_DIR "/tests/instructions/textures.cu"));
+  const auto inClusters = wordsUsedIn(readFile(WARPSCOPE_SOURCE_DIR "/tests/runtime/edges/cluster_results.cu"));
 
   for (const ptx::InstructionForm& row : ptx::instructionForms()) {
     if (!isPtx(row) || worksOnTiles(row.opcode) || !givesValues(row) || inTextures.contains(row.opcode)) continue;
+    if (inClusters.contains(row.opcode) && !inForms.contains(row.opcode)) continue;
     INFO("no form has ", std::string(row.mnemonic));
     REQUIRE(inForms.contains(row.opcode));
     if (row.role != Role::Compute || concernsAddresses(row.opcode)) continue;

@@ -43,7 +43,9 @@ export function startFirefox() {
  * @param {import('playwright-core').Browser} browser @param {string} file @param {(tab: Tab) => Promise<void>} use
  */
 export async function withPage(browser, file, use) {
-  const tab = await browser.newPage({viewport: {width: 1440, height: 900}});
+  // Playwright cannot take a plain Firefox offline.
+  const offline = browser.browserType().name() === 'chromium' || undefined;
+  const tab = await browser.newPage({viewport: {width: 1440, height: 900}, offline});
   tab.setDefaultTimeout(120_000);
   const url = pathToFileURL(join(FOLDER, file)).href;
   /** @type {string[]} */

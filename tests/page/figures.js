@@ -6,7 +6,7 @@ import {join} from 'node:path';
 import {test} from 'node:test';
 
 import {boxesOf, countOf, show, textOf, withPage} from './browser.js';
-import {FOLDER, ROOT, warpscope} from './project.js';
+import {FOLDER, ROOT, warpscope, warpscopeUntilEnded} from './project.js';
 
 const PROGRAM = join(ROOT, 'tests/page/programs/figures.cu');
 const KERNELS = ['shifted', 'either', 'eitherShared', 'quads', 'broadcast', 'straggler', 'twin'];
@@ -103,7 +103,7 @@ export async function testFigures(browser) {
     }));
 
   await test('a program that was ended gets no tick, and a block that is too large cannot run', () => {
-    warpscope('run', PROGRAM, '--device', 'gtx280', '--html', 'ended.html', '--', 'end');
+    warpscopeUntilEnded('run', PROGRAM, '--device', 'gtx280', '--html', 'ended.html', '--', 'end');
     return withPage(browser, 'ended.html', async (tab) => {
       assert.match(await textOf(tab, '.tile'), /Ended early/);
       assert.match(await textOf(tab, '.card'), /program-ended/);

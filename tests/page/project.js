@@ -17,8 +17,8 @@ process.on('exit', () => rmSync(FOLDER, {recursive: true}));
 
 const TERMINATED = 128 + 15;
 
-/** Gives its output. A run that finds errors, or whose program ends itself, has still worked. @param {string} program @param {string[]} words */
-export function runBuilt(program, ...words) {
+/** @param {number[]} statuses @param {string} program @param {string[]} words */
+function runExpecting(statuses, program, words) {
   const env = {
     ...process.env,
     WARPSCOPE_CACHE: join(BUILD, 'tests/cache'),
@@ -27,10 +27,20 @@ export function runBuilt(program, ...words) {
   };
   const result = spawnSync(join(BUILD, program), words, {cwd: FOLDER, env, encoding: 'utf8', maxBuffer: 1 << 28});
   assert.ok(
-    [0, 1, TERMINATED].includes(result.status ?? (result.signal === 'SIGTERM' ? TERMINATED : -1)),
+    statuses.includes(result.status ?? (result.signal === 'SIGTERM' ? TERMINATED : -1)),
     result.error ?? result.stderr,
   );
   return result.stdout;
+}
+
+/** Gives its output. A run that finds errors has still worked. @param {string} program @param {string[]} words */
+export function runBuilt(program, ...words) {
+  return runExpecting([0, 1], program, words);
+}
+
+/** For a run whose program is ended by SIGTERM. @param {string[]} words */
+export function warpscopeUntilEnded(...words) {
+  return runExpecting([TERMINATED], 'bin/warpscope', words);
 }
 
 /** @param {string[]} words */
