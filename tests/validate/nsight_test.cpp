@@ -11,8 +11,8 @@ namespace {
 std::string recordsFrom(const std::optional<std::string>& log) {
   const Project toolkit;
   if (log) {
-    toolkit.write("bin/ncu", "#!/bin/sh\nwhile [ \"$1\" != --log-file ]; do shift; done\ncat > \"$2\" <<'END'\n" +
-                                 *log + "\nEND\n");
+    toolkit.write("bin/ncu",
+                  "#!/bin/sh\nwhile [ \"$1\" != --log-file ]; do shift; done\ncat > \"$2\" <<END\n" + *log + "\nEND\n");
     chmod(toolkit.path("bin/ncu").c_str(), 0755);
   }
   setenv("WARPSCOPE_TOOLKIT", toolkit.folder().c_str(), 1);
@@ -28,6 +28,21 @@ TEST_CASE("Nsight Compute's rows become records, without the metrics that it cou
 "0","_Z3addPfi","1,203,456","n/a")") ==
         R"json({"record":"counters","kernel":"add(float*, int)","counts":{"nanoseconds":1203456}})json"
         "\n");
+}
+
+TEST_CASE("the output of Nsight Compute 2025.3 on an H200 is read") {
+  const std::string records = recordsFrom(readFile(projectFile("tests/validate/recordings/nsight_compute.csv")));
+  CHECK(contains(
+      records,
+      R"json("kernel":"transposeNaive(float*, float const*, int)","counts":{"global_load_sectors":8192,)json"));
+  CHECK(contains(records, R"("shared_wavefronts":67584,)"));
+}
+
+TEST_CASE("Nsight Compute is kept from grouping digits by the user's locale") {
+  setenv("LC_ALL", "de_DE.UTF-8", 1);
+  const std::string records = recordsFrom("==ERROR== ${LC_ALL:-$LC_NUMERIC}");
+  unsetenv("LC_ALL");
+  CHECK(contains(records, "Nsight Compute failed: C"));
 }
 
 TEST_CASE("a recording says why it has no counters") {

@@ -97,7 +97,10 @@ std::string counterRecords(const Job& program, size_t launchesPerKernel) {
   const auto ncu = findToolkitProgram("ncu");
   if (!ncu) return gapRecord("counters", "Nsight Compute (ncu) was not found").line();
   const ScratchFolder scratch;
-  Job job{nsightCommand(*ncu, scratch.file("log"), launchesPerKernel), {{"LC_NUMERIC", "C"}}, program.inputFile};
+  // Nsight Compute groups digits by the locale, and LC_ALL would override the one category.
+  Job job{nsightCommand(*ncu, scratch.file("log"), launchesPerKernel),
+          {{"LC_ALL", ""}, {"LC_NUMERIC", "C"}},
+          program.inputFile};
   job.arguments.insert(job.arguments.end(), program.arguments.begin(), program.arguments.end());
   const JobResult result = runJob(job);
   const std::string log = isRegularFile(scratch.file("log")) ? readWhole(scratch.file("log")) : "";
