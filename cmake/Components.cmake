@@ -46,7 +46,7 @@ function(warpscope_compile_options target)
   endif()
 
   # These are loaded into clang or beside the loader, where there is no sanitizer's runtime.
-  if(WARPSCOPE_SANITIZE AND NOT target MATCHES "^warpscope_(passes|math|redirect)$")
+  if(WARPSCOPE_SANITIZE AND NOT target MATCHES "^warpscope_(passes|dialect|math|redirect)$")
     # Compiled kernels carry no signatures for the `function` check to read.
     target_compile_options(${target} PRIVATE -fsanitize=${WARPSCOPE_SANITIZE} -fno-sanitize=function -O1 -gline-tables-only)
     target_compile_definitions(${target} PRIVATE WARPSCOPE_SANITIZE="${WARPSCOPE_SANITIZE}")

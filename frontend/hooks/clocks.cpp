@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <unistd.h>
@@ -19,9 +20,16 @@ namespace {
 
 constexpr Nanoseconds kMicrosecond = 1000;
 
+// An allocator may read the clock from inside `dlsym`, which must not be entered again. So the C library's function
+// is looked up at the start, and until then the system is asked.
+constinit std::atomic<int (*)(clockid_t, timespec*)> readRealClock =
+    +[](clockid_t clock, timespec* time) { return static_cast<int>(syscall(SYS_clock_gettime, clock, time)); };
+
+__attribute__((constructor)) void findRealClock() { readRealClock = NEXT(clock_gettime); }
+
 Nanoseconds realTime(clockid_t clock) {
   timespec time{};
-  NEXT(clock_gettime)(clock, &time);
+  readRealClock.load()(clock, &time);
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
