@@ -6,6 +6,8 @@
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 
+#include <regex>
+
 #include "frontend/toolchain/dialect/repairs.hpp"
 
 namespace warpscope::dialect {
@@ -53,6 +55,9 @@ class Repairer {
       case diag::err_variable_object_no_init: return zeroArray();
       case diag::err_typecheck_pointer_arith_void_type: return countInBytes();
       case diag::err_bad_reinterpret_cast_small_int: return truncatePointer();
+      case diag::err_missing_dependent_template_keyword:
+      case diag::err_ovl_unresolvable:
+      case diag::err_template_kw_missing: return markAsTemplate();
       default: return {};
     }
   }
@@ -135,15 +140,47 @@ class Repairer {
     if (!launch) return {};
     const size_t start = tokens_.startOfName(launch->open.first), call = launch->close.end;
     if (at_ < start) return {};
-    const std::string name = copyOf(start, launch->open.first);
-    // From C++17 on, the arguments' types can choose among the instances of a kernel template.
-    const std::string kernel = context_.getLangOpts().CPlusPlus17
-                                   ? "decltype ( __warpscope_signature_of" +
-                                         copyOf(call, tokens_.next(call + 1, {tok::r_paren}) + 1) +
-                                         ") :: template choose <" + name + "> ( 0 )"
-                                   : "__warpscope_kernel < decltype ( &" + name + ") , &" + name + "> ( )";
+    const std::string kernel =
+        chooseKernel(copyOf(start, launch->open.first), copyOf(call, tokens_.next(call + 1, {tok::r_paren}) + 1));
     return {
         {start, call, kernel + " (" + copyOf(launch->open.end, launch->close.first) + ")", "a launch from a kernel"}};
+  }
+
+  std::string chooseKernel(const std::string& name, const std::string& arguments) const {
+    if (const FunctionDecl* overload = onlyFittingOverload()) {
+      PrintingPolicy policy = context_.getPrintingPolicy();
+      policy.SuppressUnwrittenScope = true;
+      const QualType pointer = context_.getPointerType(overload->getType().getCanonicalType());
+      static const std::regex kPunctuator(R"(::|[^\w\s])");
+      const std::string type = std::regex_replace(pointer.getAsString(policy), kPunctuator, " $& ");
+      // Clang picks no kernel among overloads inside a device function, but does inside a class that it declares.
+      return "( { struct __warpscope_chosen { typedef __warpscope_address < " + type + " , &" + name +
+             "> address ; } ; __warpscope_kernel < " + type + " , __warpscope_chosen :: address :: value > ( ) ; } )";
+    }
+    // From C++17 on, the arguments' types can choose among the instances of a kernel template.
+    if (context_.getLangOpts().CPlusPlus17)
+      return "decltype ( __warpscope_signature_of" + arguments + ") :: template choose <" + name + "> ( 0 )";
+    return "__warpscope_kernel < decltype ( &" + name + ") , &" + name + "> ( )";
+  }
+
+  /// Clang counts an overload's parameters first, and objects to its side only if their number fits.
+  const FunctionDecl* onlyFittingOverload() const {
+    const auto fits = [](const Complaint& note) { return note.id == diag::note_ovl_candidate_bad_target; };
+    if (note(diag::note_ovl_candidate_arity) == nullptr && note(diag::note_ovl_candidate_arity_one) == nullptr)
+      return nullptr;
+    if (llvm::count_if(complaint_.notes, fits) != 1) return nullptr;
+    const FunctionDecl* function = declaredAt(note(diag::note_ovl_candidate_bad_target)->token);
+    return function != nullptr && !function->isTemplated() ? function : nullptr;
+  }
+
+  /// nvcc sees from a class template's definition that `Class<T>::member<N>()` calls a template.
+  Edits markAsTemplate() const {
+    for (size_t name = at_; !tokens_[name].isOneOf(tok::eof, tok::semi); ++name) {
+      if (tokens_[name - 2].isOneOf(tok::greater, tok::greatergreater) && tokens_[name - 1].is(tok::coloncolon) &&
+          tokens_[name + 1].is(tok::less))
+        return {insertBefore(name, "template", "a member template with no `template` before its name")};
+    }
+    return {};
   }
 
   /// nvcc runs no constructor for shared memory. Clang can leave only an array uninitialised, so a single object

@@ -51,6 +51,9 @@ void exposeEndlessLoops(llvm::Function& function);
 void releaseVariables(llvm::Module& module);
 /// Makes each local array a PTX variable with its own name and bounds, where LLVM would lump them all together.
 void separateLocalArrays(llvm::Module& module);
+/// Loads each element behind a `const __restrict__` parameter once, and before a loop that does not change its address.
+void loadConstantDataOnce(llvm::Function& function);
+
 /// Reads several fields of one aligned struct in one access, and no more of a whole struct than is used.
 void fitVectorLoads(llvm::Function& function);
 /// Sends sin, pow and the like, where they did not come through warpscope's headers, to the simulator's math library.

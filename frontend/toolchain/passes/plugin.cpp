@@ -59,6 +59,7 @@ void afterOptimisation(Module& module, FunctionAnalysisManager& analyses, Optimi
     fuseNarrowProducts(function);
     copyLargeStructsByWords(function);
     exposeEndlessLoops(function);
+    loadConstantDataOnce(function);
     attributeToUserLines(function);
     fitVectorLoads(function);
     if (!hasSubscripts(function)) continue;

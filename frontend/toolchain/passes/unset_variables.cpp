@@ -89,6 +89,21 @@ void giveFirstValue(AllocaInst& variable, const std::string& name, Instruction& 
 
 using UnsetValues = DenseMap<const Value*, StringRef>;
 
+/// The bits that a byte fills when it is multiplied by `factor`.
+APInt bitsFilledBy(const APInt& factor) {
+  APInt filled = factor;
+  for (unsigned bit = 1; bit < std::min(8U, factor.getBitWidth()); ++bit) filled |= factor.shl(bit);
+  return filled;
+}
+
+/// The optimiser spreads an unset byte over just a struct's padding with one multiplication. As a mask, it shows which
+/// bits stay unset.
+void maskInPlaceOfProduct(Instruction& product) {
+  const auto* factor = product.getOpcode() == Instruction::Mul ? dyn_cast<ConstantInt>(product.getOperand(1)) : nullptr;
+  if (factor == nullptr || bitsFilledBy(factor->getValue()).isAllOnes()) return;
+  product.replaceAllUsesWith(IRBuilder<>(&product).CreateAnd(product.getOperand(0), bitsFilledBy(factor->getValue())));
+}
+
 /// The optimiser builds each part of a struct or an array from the one unset byte that filled it. A value that also has
 /// bits which the program has set is no such part.
 bool onlyRepeatsUnsetBytes(const Instruction& instruction, const UnsetValues& unset) {
@@ -180,8 +195,9 @@ void placeUnsetValues(Function& function) {
   }
   for (size_t next = 0; next < values.size(); ++next) {
     const StringRef note = unset[values[next]];
-    for (User* user : values[next]->users()) {
+    for (User* user : SmallVector<User*>(values[next]->users())) {
       auto* derived = cast<Instruction>(user);
+      if (isa<ZExtInst>(values[next])) maskInPlaceOfProduct(*derived);
       if (onlyRepeatsUnsetBytes(*derived, unset) && unset.try_emplace(derived, note).second) values.push_back(derived);
     }
   }

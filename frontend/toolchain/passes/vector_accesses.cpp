@@ -1,4 +1,5 @@
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -106,16 +107,44 @@ void loadTogether(ArrayRef<Field> fields, LoadInst& first, uint64_t firstOffset)
   for (const Field& field : fields) field.value->eraseFromParent();
 }
 
-void narrow(LoadInst& load) {
+bool narrow(LoadInst& load) {
   SmallVector<ExtractElementInst*> extractions;
-  if (!collectExtractions(load, extractions) || extractions.empty()) return;
+  if (!collectExtractions(load, extractions) || extractions.empty()) return false;
   SmallVector<Field> fields;
   for (ExtractElementInst* extraction : extractions) {
     const uint64_t index = cast<ConstantInt>(extraction->getIndexOperand())->getZExtValue();
     fields.push_back({extraction, index * extraction->getType()->getScalarSizeInBits() / 8});
   }
   const uint64_t whole = std::min<uint64_t>(load.getType()->getPrimitiveSizeInBits() / 8, load.getAlign().value());
-  if (haveOneSize(fields) && coveringWidth(fields) < whole) loadTogether(fields, load, 0);
+  if (!haveOneSize(fields) || coveringWidth(fields) >= whole) return false;
+  loadTogether(fields, load, 0);
+  return true;
+}
+
+/// Whether the words of a vector are taken apart into smaller elements.
+bool isUnpacked(const Value& vector) {
+  return any_of(vector.users(), [](const User* user) {
+    if (isa<FreezeInst>(user)) return isUnpacked(*user);
+    return isa<BitCastInst>(user) && user->getType()->getScalarSizeInBits() < 32;
+  });
+}
+
+/// The code generator would load the smaller elements, at most four at a time. It cannot see through a `mov`.
+void keepWordsTogether(LoadInst& load) {
+  const auto* type = cast<FixedVectorType>(load.getType());
+  Type* const word = type->getElementType();
+  if (!word->isIntegerTy(32) || !isUnpacked(load)) return;
+  const SmallVector<Use*> uses(make_pointer_range(load.uses()));
+  IRBuilder<> builder(load.getNextNode());
+  builder.SetCurrentDebugLocation(load.getDebugLoc());
+  InlineAsm* const move = InlineAsm::get(FunctionType::get(word, word, false), "mov.b32 $0, $1;", "=r,r", false);
+  Value* whole = PoisonValue::get(load.getType());
+  for (uint64_t index = 0; index < type->getNumElements(); ++index) {
+    CallInst* const moved = builder.CreateCall(move, builder.CreateExtractElement(&load, index));
+    moved->setDoesNotAccessMemory();
+    whole = builder.CreateInsertElement(whole, moved, index);
+  }
+  for (Use* use : uses) use->set(whole);
 }
 
 /// Merges loads from one base, by their offsets from it, where they lie in one struct that is known to be aligned.
@@ -179,7 +208,9 @@ void fitVectorLoads(Function& function) {
     auto* load = dyn_cast<LoadInst>(&instruction);
     if (load != nullptr && load->isSimple() && load->getType()->isVectorTy()) vectorLoads.push_back(load);
   }
-  for (LoadInst* load : vectorLoads) narrow(*load);
+  for (LoadInst* load : vectorLoads) {
+    if (!narrow(*load)) keepWordsTogether(*load);
+  }
   for (BasicBlock& block : function) gatherFields(block);
 }
 

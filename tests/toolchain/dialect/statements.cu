@@ -1,5 +1,5 @@
 // Jumps, casts and arrays that clang refuses, in templates and macros whose other uses are valid.
-// prints: 0 0 0 0 0 | 2 8 | -2 -2.5 1 | 1 1 | 7
+// prints: 0 0 0 0 0 | 2 8 | -2 -2.5 1 | 1 1 | 7 4
 #include <cstdio>
 
 #define ZEROS(T, name, count) T name[count] = {0}
@@ -30,12 +30,20 @@ struct Both : Left, Right {};
 template <class To, class From>
 __device__ To convert(From from) { return (To)from; }
 
+template <class T>
+struct Sizes {
+  template <int Count>
+  static __device__ int of(int added) { return Count * sizeof(T) + added; }
+};
+template <class T, int Count>
+__device__ int askMemberTemplate() { return Sizes<T>::of<Count>(0); }
+
 __global__ void kernel(char* seven) {
   printf("%d %g | ", pick<int>(0), pick<float>(1));
   Both both;
   printf("%d %g %d | ", convert<int>(-2.5f), convert<double>(-2.5f), convert<Right*>(&both) == &both);
   printf("%d %d | ", CAST(int, seven) == CAST(float, 7.5) - .5, unsigned(seven) == reinterpret_cast<unsigned>(seven));
-  printf("%d\n", convert<int>(seven));
+  printf("%d %d\n", convert<int>(seven), askMemberTemplate<short, 2>());
 }
 
 int main(int count, char**) {
