@@ -73,14 +73,14 @@ std::vector<Change> changesOf(const Side& before, const Side& after, bool withCo
   return changes;
 }
 
-bool hasFinding(const Report& report, FindingKind kind, const KernelReport* kernel = nullptr) {
+bool hasFinding(const Report& report, FindingKind kind, const KernelReport* kernel) {
   return std::ranges::any_of(report.findings, [&](const Finding& finding) {
     return finding.kind == kind && (kernel == nullptr || report.findKernel(kernelKeyOf(finding)) == kernel);
   });
 }
 
 bool hasCrashed(const Report& report) {
-  return hasFinding(report, FindingKind::ProgramEnded) || hasFinding(report, FindingKind::HostAccess);
+  return report.has(FindingKind::ProgramEnded) || report.has(FindingKind::HostAccess);
 }
 
 bool needsAllChecks(FindingKind kind) {

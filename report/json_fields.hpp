@@ -25,6 +25,7 @@ void fields(auto& io, Is<Occupancy> auto& occupancy) {
   io.field("registers_per_thread", occupancy.resources.registersPerThread);
   io.field("registers_estimated", occupancy.resources.registersEstimated);
   io.sparse("spilled_bytes", occupancy.resources.spilledBytes);
+  io.sparse("spills_per_instruction", occupancy.resources.spillsPerInstruction);
   io.sparse("frame_bytes", occupancy.resources.frameBytes);
   io.field("shared_bytes_per_block", occupancy.resources.sharedBytes);
   io.field("blocks_per_sm", occupancy.blocksPerSm);
@@ -76,6 +77,7 @@ void fields(auto& io, Is<AccessSample> auto& sample) {
   io.field("total_ideal", sample.totalIdeal);
   io.sparse("alignment", sample.alignment);
   io.sparse("moves_matrix", sample.movesMatrix);
+  io.sparse("memory_rules", sample.rules);
   io.sparse("callers", sample.callers);
 }
 
@@ -98,6 +100,16 @@ void fields(auto& io, Is<LineReport> auto& line) {
   io.sparse("callers", line.callers);
 }
 
+void fields(auto& io, Is<Utilization> auto& used) {
+  io.field("l1_sectors", used.l1Sectors);
+  io.field("l1_hits", used.l1Hits);
+  io.field("dram_read_bytes", used.dramReadBytes);
+  io.field("dram_write_bytes", used.dramWriteBytes);
+  io.field("warp_slot_seconds", used.warpSlotSeconds);
+  io.field("compute_seconds", used.computeSeconds);
+  io.field("memory_seconds", used.memorySeconds);
+}
+
 void fields(auto& io, Is<TimeEstimate> auto& time) {
   io.derived("bottleneck", infoOf(time.bottleneck()).name);
   for (const TimeLimitInfo& info : kTimeLimits)
@@ -108,6 +120,9 @@ void fields(auto& io, Is<TimeEstimate> auto& time) {
   io.field("cold_dram_bytes", time.coldDramBytes);
   io.sparse("memory_latency", time.memoryLatency);
   io.sparse("saved_by_coalescing", time.savedByCoalescing);
+  io.sparse("cost_of_spills", time.costOfSpills);
+  io.sparse("spill_requests", time.spillRequests);
+  io.sparse("utilization", time.utilization);
 }
 
 /// What a launch and a kernel's totals have in common.
@@ -189,6 +204,7 @@ void fields(auto& io, Is<DeviceSummary> auto& device) {
   io.field("compute_capability", device.computeCapability);
   io.field("measured", device.measured);
   io.field("memory_rules_note", device.memoryRulesNote);
+  io.sparse("memory_rules", device.memoryRules);
   io.field("fp32_flops_per_second", device.fp32FlopsPerSecond);
   io.field("fp64_flops_per_second", device.fp64FlopsPerSecond);
   io.field("memory_bytes_per_second", device.memoryBytesPerSecond);
@@ -260,6 +276,8 @@ void fields(auto& io, Is<TracedSite> auto& site) {
   io.field("bytes", site.bytes);
   io.field("array_phase", site.arrayPhase);
   io.sparse("lane_arrays", site.laneArrays);
+  io.sparse("moves_matrix", site.movesMatrix);
+  io.sparse("memory_rules", site.rules);
 }
 
 void fields(auto& io, Is<TraceReason> auto& reason) {

@@ -7,6 +7,7 @@
 
 #include "report/advice.hpp"
 #include "report/json.hpp"
+#include "report/nsight_estimates.hpp"
 #include "report/performance.hpp"
 #include "sim/base/text_file.hpp"
 
@@ -84,6 +85,12 @@ void writeRunTime(json::Writer& out, const Report& report) {
     out.field("ridge_flops_per_byte", roofline.ridgeFlopsPerByte);
     out.field("estimated_flops_per_second", roofline.flopsPerSecond);
     out.field("roof_flops_per_second", roofline.roofFlopsPerSecond);
+  });
+  out.objects("nsight_estimates", report.kernels, [&](const KernelReport& kernel) {
+    out.field("kernel", kernel.kernel);
+    out.sparse("kernel_file", kernel.kernelFile);
+    for (const NsightEstimate& estimate : nsightEstimatesOf(kernel.time.value_or(TimeEstimate())))
+      out.field(estimate.metric, estimate.value);
   });
   out.field("copies_outweigh_kernels", runTimeOf(report).copiesOutweighKernels);
 }

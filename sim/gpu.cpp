@@ -212,8 +212,10 @@ BlockResources Gpu::resources(const Kernel& kernel, uint32_t threads, uint32_t d
     const auto& count = state_->options.countRegisters;
     const std::optional<RegisterUse> counted = count ? count(text, kernel.symbol) : std::nullopt;
     const RegisterUse use = counted ? *counted : estimateRegisterUse(code.plan, device);
-    code.resources = {
-        .registersPerThread = use.registers, .registersEstimated = !counted, .spilledBytes = use.spilledBytes};
+    code.resources = {.registersPerThread = use.registers,
+                      .registersEstimated = !counted,
+                      .spilledBytes = use.spilledBytes,
+                      .spillsPerInstruction = spillsPerInstruction(use, code.plan)};
   }
   BlockResources block = *code.resources;
   block.threads = threads;
@@ -263,7 +265,10 @@ LaunchOutcome Gpu::launch(const Kernel& kernel, const LaunchRequest& request) {
                       workspace ? workspace->base : 0,
                       {traits.language},
                       request.cluster.value_or(Dim3{}),
-                      request.cluster.has_value()};
+                      request.cluster.has_value(),
+                      request.wantsWideBanks && gpu.profile.memoryRules == MemoryRules::Kepler
+                          ? MemoryRules::KeplerWide
+                          : gpu.profile.memoryRules};
   const LaunchOutcome outcome = gpu.perform(kernel, launch, request, std::move(report));
   if (workspace) gpu.memory.release(workspace->base);
   return outcome;

@@ -53,6 +53,7 @@ struct LaunchRequest {
   HostSite site = nullptr;
   LaunchHooks hooks;
   std::optional<Dim3> cluster;  ///< Its extent in blocks, which divides the grid's.
+  bool wantsWideBanks = false;  ///< Only Kepler has them.
 };
 
 struct LaunchOutcome {

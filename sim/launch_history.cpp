@@ -29,11 +29,12 @@ LaunchSeries& LaunchHistory::seriesOf(const ReuseFacts& kernel, const Launch& la
   if (series_.size() >= kMostSeries)
     std::erase_if(series_, [&](const auto& entry) { return entry.second.lastUse + kMostSeries / 2 < uses_; });
   const Dim3 &grid = launch.grid, &block = launch.block, &cluster = launch.cluster;
-  LaunchSeries& series = series_[{kernel.serial(),
-                                  level,
-                                  {grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.dynamicSharedBytes,
-                                   cluster.x, cluster.y, cluster.z, launch.isExplicitCluster},
-                                  {reinterpret_cast<const char*>(launch.parameters.data()), launch.parameters.size()}}];
+  LaunchSeries& series =
+      series_[{kernel.serial(),
+               level,
+               {grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.dynamicSharedBytes, cluster.x, cluster.y,
+                cluster.z, launch.isExplicitCluster, static_cast<uint32_t>(launch.memoryRules)},
+               {reinterpret_cast<const char*>(launch.parameters.data()), launch.parameters.size()}}];
   series.lastUse = ++uses_;
   return series;
 }

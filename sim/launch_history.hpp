@@ -53,7 +53,7 @@ class LaunchHistory {
   struct Key {
     uint64_t kernel;
     AnalysisLevel level;
-    std::array<uint32_t, 11> shape;
+    std::array<uint32_t, 12> shape;
     std::string arguments;
 
     auto operator<=>(const Key&) const = default;

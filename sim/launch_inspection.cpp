@@ -89,7 +89,7 @@ struct LaunchInspection::State {
       before.reset();
     }
     if (!history || (picks.empty() && history->launches >= kLiveLaunches)) return;
-    live.emplace(*map, [this](uint64_t block, uint32_t warp) {
+    live.emplace(*map, launch.memoryRules, [this](uint64_t block, uint32_t warp) {
       return block * launch.warpsPerBlock() + warp < kLiveWarps || isPicked(block, warp);
     });
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/ptx/register_estimate.hpp"
+
 namespace warpscope {
 
 uint32_t registersThatFit(uint32_t threads, uint32_t blocks, const DeviceProfile& device) {
@@ -23,9 +25,20 @@ RegisterUse estimateRegisterUse(const ptx::KernelPlan& plan, const DeviceProfile
     const bool fits = uint64_t{*kernel.maxThreads} * blocks <= uint64_t{device.maxWarpsPerSm} * kWarpSize;
     limit = std::min(limit, registersThatFit(*kernel.maxThreads, fits ? blocks : 1, device));
   }
-  // Before it spills, the assembler reorders and recomputes, which wins back about a third.
-  const uint32_t needed = ptx::estimateRegisters(plan), atLeast = needed * 2 / 3;
-  return {std::min(needed, limit), atLeast > limit ? (needed - limit) * uint32_t{sizeof(uint32_t)} : 0};
+  // The estimate must be well over the limit. The assembler then spills half as much again, to have room to work in.
+  constexpr uint32_t kBytesOfExcess = 6;
+  const auto [needed, taken] = ptx::estimateRegisters(plan);
+  return {std::min(taken, limit), needed * 9 / 10 > limit ? (needed - limit) * kBytesOfExcess / 4 * 4 : 0};
+}
+
+double spillsPerInstruction(const RegisterUse& use, const ptx::KernelPlan& plan) {
+  // A spilled value is usually stored and loaded once in a loop, and once around it.
+  constexpr double kAccessesOfValue = 4;
+  double instructions = 0;
+  for (const ptx::FunctionPlan& function : plan.functions)
+    instructions += std::ranges::count(function.body, false, &ptx::Instruction::synthetic);
+  const double bytes = use.spillingBytes != 0 ? use.spillingBytes : kAccessesOfValue * use.spilledBytes;
+  return bytes / sizeof(uint32_t) / std::max(1.0, instructions);
 }
 
 }  // namespace warpscope

@@ -12,4 +12,7 @@ RegisterUse estimateRegisterUse(const ptx::KernelPlan& plan, const DeviceProfile
 /// The most registers for each thread with which `blocks` blocks of `threads` fit on an SM.
 uint32_t registersThatFit(uint32_t threads, uint32_t blocks, const DeviceProfile& device);
 
+/// Over the whole code, whether or not it runs.
+double spillsPerInstruction(const RegisterUse& use, const ptx::KernelPlan& plan);
+
 }  // namespace warpscope

@@ -149,8 +149,10 @@ class MeasurementComparer {
 
   void compareCounter(const RecordedCounters& recorded, std::string_view name, bool callsLibrary) {
     const auto member = std::ranges::find(kCounterFields, name, &CounterField::name)->member;
-    const uint64_t ours = simulated().counters.*member - countedApart(simulated().counters, name);
-    const auto [theirs, whyNot] = deviceCount(recorded, name, simulated().counters);
+    const Counters& counters = simulated().counters;
+    const uint64_t ours = counters.*member - countedApart(counters, name) +
+                          (name == "shared_load_wavefronts" ? counters.sharedAtomicReloads : 0);
+    const auto [theirs, whyNot] = deviceCount(recorded, name, counters);
     const double error = theirs ? std::abs(static_cast<double>(ours) - static_cast<double>(*theirs)) : 0;
     Check check{.aspect = Aspect::Counters, .verdict = Verdict::Differs, .subject = std::string(name)};
     if (!theirs || (error > 0 && callsLibrary && name.starts_with("global"))) {
@@ -160,6 +162,10 @@ class MeasurementComparer {
       check.verdict = error == 0 ? Verdict::Identical : Verdict::WithinTolerance;
     } else if (variesWithOrder(member)) {
       check.verdict = Verdict::OrderDependent;
+    } else if (counters.pollingRequests != 0 ||
+               (counters.sharedAtomicReloads != 0 && name == "shared_load_wavefronts")) {
+      check.verdict = Verdict::NotCompared;
+      check.detail = "the count depends on how often threads poll, or retry an atomic";
     }
     add(check, ours, theirs.value_or(0));
   }

@@ -1,6 +1,6 @@
 #include "viz/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -50,13 +50,14 @@ void addMemoryRow(Page& page, std::string_view label, uint64_t requests, uint64_
              2 * cost >= 3 * ideal, listed({counted(requests, "request"), unlessZero(conflicts, "bank conflict")}));
 }
 
-void addAtomicsRow(Page& page, std::string_view label, uint64_t atomics, uint64_t queued) {
+void addAtomicsRow(Page& page, std::string_view label, uint64_t atomics, uint64_t queued, uint64_t wavefronts = 0) {
   if (atomics == 0) return;
   addCostRow(page, label, grouped(queued) + " queued in their warp", "0", 2 * queued > atomics,
-             counted(atomics, "operation"));
+             listed({counted(atomics, "operation"), unlessZero(wavefronts, "wavefront")}));
 }
 
-void addCounters(Page& page, const Counters& c, Terms say) {
+void addCounters(Page& page, const KernelReport& kernel, Terms say) {
+  const Counters& c = kernel.counters;
   addMemoryRow(page, "global loads", c.globalLoadRequests, c.globalLoadSectors, c.globalLoadSectorsIdeal, "sector",
                "sectors");
   addMemoryRow(page, "global stores", c.globalStoreRequests, c.globalStoreSectors, c.globalStoreSectorsIdeal, "sector",
@@ -67,23 +68,36 @@ void addCounters(Page& page, const Counters& c, Terms say) {
                c.sharedStoreWavefrontsIdeal, "wavefront", "wavefronts");
   addMemoryRow(page, "constants", c.constantRequests, c.constantAddresses, c.constantRequests, "address", "addresses");
   addAtomicsRow(page, "global atomics", c.globalAtomics, c.globalAtomicConflicts);
-  addAtomicsRow(page, say("{{shared}} atomics"), c.sharedAtomics, c.sharedAtomicConflicts);
+  addAtomicsRow(page, say("{{shared}} atomics"), c.sharedAtomics, c.sharedAtomicConflicts, c.sharedAtomicWavefronts);
   // A report of the first release does not tell the two apart.
   if (c.globalAtomics + c.sharedAtomics == 0) addAtomicsRow(page, "atomics", c.atomics, c.atomicConflicts);
   if (c.branches > 0) {
     addCostRow(page, "branches", grouped(c.divergentBranches) + " divergent", "0", 4 * c.divergentBranches > c.branches,
-               counted(c.branches, "branch", "branches"));
+               counted(c.branches, "branch", "branches") +
+                   (c.predicatedBranches == 0 ? ""
+                                              : fmt::format("; about {} after predication",
+                                                            grouped(c.divergentBranches - c.predicatedBranches))));
   }
   if (c.warpInstructions > 0) {
     const double lanes = static_cast<double>(c.threadInstructions) / c.warpInstructions;
     addCostRow(page, "active lanes", decimal(lanes) + " per instruction", "32", lanes < 0.75 * kWarpSize,
                counted(c.warpInstructions, "instruction"));
   }
-  const std::string work =
-      listed({unlessZero(c.tensorFlops(), "tensor FLOP"), unlessZero(c.flops16, "FP16 FLOP"),
-              unlessZero(c.flops32, "FP32 FLOP"), unlessZero(c.flops64, "FP64 FLOP"),
-              unlessZero(c.barriers, "barrier arrival"), unlessZero(c.localRequests, say("{{local}} memory request"))});
+  const std::string work = listed(
+      {unlessZero(c.tensorFlops(), "tensor FLOP"), unlessZero(c.flops16, "FP16 FLOP"),
+       unlessZero(c.flops32, "FP32 FLOP"), unlessZero(c.flops64, "FP64 FLOP"),
+       unlessZero(c.barriers, "barrier arrival"), unlessZero(c.localRequests, say("{{local}} memory request")),
+       kernel.time && kernel.time->spillRequests != 0
+           ? say("about {} for spilled registers", say.count(kernel.time->spillRequests, "{{local}} memory request"))
+           : ""});
   if (!work.empty()) startRow(page, "work").addWrapped(work).endLine();
+  if (c.dependOnTiming()) {
+    startRow(page, "on a card")
+        .addWrapped(c.pollingRequests != 0
+                        ? say("these counts depend on how often {{threads}} poll")
+                        : say("{{shared}} atomics take more wavefronts when warps get in each other's way"))
+        .endLine();
+  }
 }
 
 void addOccupancy(Page& page, const Occupancy& occupancy, Terms say) {
@@ -117,7 +131,7 @@ void addKernel(Page& page, const KernelReport& kernel, const std::string& title,
                    (kernel.shapesVary ? "the largest with " : "") + shape,
                    kernel.estimatedSeconds > 0 ? "an estimated " + durationText(kernel.estimatedSeconds) : ""}));
   page.endLine();
-  addCounters(page, kernel.counters, say);
+  addCounters(page, kernel, say);
   addOccupancy(page, kernel.occupancy, say);
   if (kernel.time) startRow(page, "bottleneck").addWrapped(bottleneckText(*kernel.time, say)).endLine();
   if (const auto found = cureForBottleneck(kernel, report)) {
@@ -128,6 +142,8 @@ void addKernel(Page& page, const KernelReport& kernel, const std::string& title,
   if (const auto roofline = rooflineOf(kernel, report.device)) {
     startRow(page, "roofline").addWrapped(rooflineText(*roofline)).endLine();
   }
+  if (const std::string text = kernel.time ? nsightText(*kernel.time) : ""; !text.empty())
+    startRow(page, "estimated").addWrapped(text).endLine();
   page.endLine();
 }
 
@@ -183,23 +199,21 @@ std::vector<const Advice*> chooseAdvice(const std::vector<Advice>& all, const Re
 
 void addVerdict(Page& page, const Report& report, size_t adviceCount, std::string_view firstKind) {
   const size_t errors = report.count(Severity::Error);
-  const uint64_t unchecked = report.uncheckedLaunches();
-  const bool incomplete = std::ranges::count(report.findings, FindingKind::IncompleteCheck, &Finding::kind) != 0;
-  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors != 0                     ? Style::Error
-                                                                 : unchecked == 0 && !incomplete ? Style::Good
-                                                                                                 : Style::Warning);
+  std::vector<std::string> gaps;
+  if (errors == 0 && report.endedEarly()) gaps.emplace_back("the program ended early");
+  if (report.uncheckedLaunches() != 0) gaps.push_back(uncheckedShareText(report) + " not checked");
+  if (report.has(FindingKind::IncompleteCheck)) gaps.emplace_back("a check was incomplete");
+  page.add(errors == 0 ? "no errors" : counted(errors, "error"), errors != 0    ? Style::Error
+                                                                 : gaps.empty() ? Style::Good
+                                                                                : Style::Warning);
   // The errors stand at the top, which may have scrolled away.
   const auto first = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
   if (errors > 0 && !first->locations.empty() && first->locations[0].where.line != 0) {
     const SourceLocation& at = first->locations[0].where;
     page.add(fmt::format(" ({}at {})", errors > 1 ? "the first " : "", placeText({at.file, at.line}, page.options())));
   }
-  if (unchecked != 0) {
-    page.add(fmt::format(", {} {} not checked", errors == 0 ? "but" : "and", uncheckedShareText(report)),
-             Style::Warning);
-  }
-  if (incomplete)
-    page.add(fmt::format(", {} a check was incomplete", errors == 0 && unchecked == 0 ? "but" : "and"), Style::Warning);
+  if (!gaps.empty())
+    page.add(fmt::format(", {} {}", errors == 0 ? "but" : "and", fmt::join(gaps, ", and ")), Style::Warning);
   const std::string rest =
       listed({unlessZero(report.count(Severity::Warning), "warning"), unlessZero(adviceCount, "suggestion"),
               report.findingsSuppressed == 0 ? "" : grouped(report.findingsSuppressed) + " suppressed"});
@@ -215,14 +229,25 @@ std::string explainCommand(const Report& report, std::string_view kind) {
   return Terms{report.language}("warpscope explain {{|--opencl }}{}", kind);
 }
 
+std::string_view rulesText(MemoryRules rules) {
+  switch (rules) {
+    case MemoryRules::H100: return "the H100's rules";
+    case MemoryRules::Fermi: return "Fermi's documented rules: a load moves whole lines of 128 bytes, or 4 sectors";
+    case MemoryRules::Tesla: return "the documented rules of compute capability 1.3: half-warps, and 16 banks";
+    default: return "Kepler's documented rules: each bank is 8 bytes wide";
+  }
+}
+
 std::vector<std::string> notesOn(const Report& report) {
   const Terms say{report.language};
   std::vector<std::string> notes;
   if (!report.device.name.empty() && !report.device.measured) {
     notes.emplace_back(fmt::format("the {} profile comes from documentation and was not measured", report.device.name));
   }
-  if (!report.device.memoryRulesNote.empty()) {
-    notes.emplace_back("bank conflicts and sectors are counted by the H100's rules; " + report.device.memoryRulesNote);
+  if (report.device.memoryRules != MemoryRules::H100 || !report.device.memoryRulesNote.empty()) {
+    const std::string& difference = report.device.memoryRulesNote;
+    notes.emplace_back(fmt::format("bank conflicts and sectors are counted by {}{}{}",
+                                   rulesText(report.device.memoryRules), difference.empty() ? "" : "; ", difference));
   }
   const auto cutShort = std::ranges::find_if(report.kernels, &KernelReport::cutShort);
   if (cutShort != report.kernels.end() && !report.hasErrors()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/nsight_estimates.hpp"
 #include "sim/base/text.hpp"
 
 namespace warpscope {
@@ -42,6 +43,13 @@ std::string rooflineText(const Roofline& roofline) {
                      roughly(roofline.flopsPerByte), pipe, memory ? "memory" : "compute", memory ? "up to" : "from",
                      roughly(roofline.ridgeFlopsPerByte), flopRateText(roofline.flopsPerSecond),
                      roughly(100 * roofline.flopsPerSecond / roofline.roofFlopsPerSecond));
+}
+
+std::string nsightText(const TimeEstimate& time) {
+  std::string text;
+  for (const NsightEstimate& estimate : nsightEstimatesOf(time))
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", estimate.label, estimate.text());
+  return text;
 }
 
 std::string savingText(double seconds) {

@@ -20,4 +20,7 @@ std::string rooflineText(const Roofline& roofline);
 /// What follows a piece of advice's headline where there is an estimate.
 std::string savingText(double seconds);
 
+/// "L1 hit rate 50%, L2 hit rate 52%, …"
+std::string nsightText(const TimeEstimate& time);
+
 }  // namespace warpscope

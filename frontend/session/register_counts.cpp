@@ -60,8 +60,10 @@ std::optional<RegisterUse> registersInLog(std::string_view log, const std::strin
   const std::optional<uint32_t> registers = numberBefore(" registers", log);
   if (!registers) return std::nullopt;
   // A value may be stored in several places of the code, and the frame holds local arrays too.
-  return RegisterUse{*registers, std::min(numberBefore(" bytes spill stores", log).value_or(0),
-                                          numberBefore(" bytes stack frame", log).value_or(0))};
+  const auto bytesOf = [&](std::string_view unit) { return numberBefore(unit, log).value_or(0); };
+  const uint32_t stored = bytesOf(" bytes spill stores");
+  return RegisterUse{*registers, std::min(stored, bytesOf(" bytes stack frame")),
+                     stored + bytesOf(" bytes spill loads")};
 }
 
 /// A client that has run ptxas itself leaves the note "registers KERNEL COUNT SPILLED_BYTES".

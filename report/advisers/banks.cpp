@@ -6,12 +6,12 @@
 #include "report/advisers/access_pattern.hpp"
 #include "report/advisers/advisers.hpp"
 #include "sim/base/text.hpp"
-#include "sim/device/access_cost.hpp"
+#include "sim/device/memory_rules.hpp"
 
 namespace warpscope::advisers {
 namespace {
 
-constexpr int64_t kBankRowBytes = kWavefrontBytes, kMatrixRowBytes = 16;
+constexpr int64_t kMatrixRowBytes = 16;
 
 /// A cure, and the wavefronts that the sampled access takes after it.
 struct BankFix {
@@ -25,11 +25,12 @@ class BankAdviser {
       : sample_(sample), kernel_(subject.kernel), say_(subject.say) {}
 
   AccessAdvice advise() const {
-    const BankFix fix = chooseFix();
+    const std::optional<Quirk> quirk = quirkOfOlderCard();
+    const BankFix fix = quirk ? quirk->fix : chooseFix();
     return {{.kind = advice_kinds::kBankConflict,
              .message =
                  fmt::format("{}-way bank conflict on {}", (sample_.cost + sample_.ideal - 1) / sample_.ideal, array_),
-             .cause = fmt::format("{} {}", layoutText(), queueText()),
+             .cause = fmt::format("{} {}", quirk ? quirk->cause : layoutText(), queueText()),
              .fix = fix.text},
             static_cast<double>(fix.wavefronts)};
   }
@@ -48,13 +49,13 @@ class BankAdviser {
   uint32_t wavefrontsAfter(const auto& relocate) const {
     const Addresses addresses = addressesAfter(relocate);
     const LaneAddresses request{sample_.lanes, sample_.bytes, addresses.data()};
-    return (isLoad_ ? loadWavefrontsOf(request) : storeWavefrontsOf(request)).actual;
+    return sharedRuleOf(sample_.rules, isLoad_)(request).actual;
   }
 
   /// "all 32 lanes queue for bank 0", "lanes 0, 8, 16 and 24 queue for bank 0"
   std::string queueText() const {
     const Addresses addresses = addressesAfter(std::identity());
-    const BankQueue queue = longestBankQueue({sample_.lanes, sample_.bytes, addresses.data()}, isLoad_);
+    const BankQueue queue = longestBankQueue({sample_.lanes, sample_.bytes, addresses.data()}, isLoad_, sample_.rules);
     const std::string lanes =
         queue.lanes == sample_.lanes ? fmt::format("all {} lanes", laneCount(queue.lanes)) : laneList(queue.lanes);
     return fmt::format("{} queue for bank {}", lanes, queue.bank);
@@ -82,6 +83,42 @@ class BankAdviser {
     return {fmt::format("{}; that takes {}", text, counted(wavefronts, "wavefront")), wavefronts};
   }
 
+  struct Quirk {
+    std::string cause;
+    BankFix fix;
+  };
+
+  /// Older cards have conflicts even between lanes that use the same or neighbouring elements.
+  std::optional<Quirk> quirkOfOlderCard() const {
+    const bool areNeighbours = std::abs(pattern_.stride.value_or(0)) == sample_.bytes && !pattern_.rowStride;
+    if (sample_.rules == MemoryRules::Kepler && sample_.bytes > kBankBytes && areNeighbours) {
+      const Addresses addresses = addressesAfter(std::identity());
+      const Cost wide =
+          sharedRuleOf(MemoryRules::KeplerWide, isLoad_)({sample_.lanes, sample_.bytes, addresses.data()});
+      return Quirk{"a bank serves two of its words together only from the same aligned 256 bytes, so",
+                   withResult(say_("{{call cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeEightByte)|start each "
+                                   "warp at a multiple of 256 bytes}}"),
+                              wide.actual)};
+    }
+    if (sample_.rules != MemoryRules::Tesla) return std::nullopt;
+    if (areNeighbours && sample_.bytes > kBankBytes) {
+      return Quirk{
+          fmt::format("this card moves {} bytes in {} requests of 4, so", sample_.bytes, sample_.bytes / kBankBytes),
+          {fmt::format("keep each 4-byte part of {}'s elements in an array of its own", array_)}};
+    }
+    if (areNeighbours) {
+      return Quirk{"on this card, lanes conflict even on the bytes of one word, so",
+                   withResult(fmt::format("give each element of {} 4 bytes", array_),
+                              wavefrontsAfter([&](int64_t at) { return at / sample_.bytes * kBankBytes; }))};
+    }
+    const Addresses addresses = addressesAfter(std::identity());
+    if (isLoad_ && sharedRuleOf(sample_.rules, false)({sample_.lanes, sample_.bytes, addresses.data()}).waste() == 0) {
+      return Quirk{"this card broadcasts only one word at a time, so",
+                   {"let the 16 lanes of a half-warp read one element, or 16 different ones"}};
+    }
+    return std::nullopt;
+  }
+
   struct Padding {
     int64_t elements = 0;
     uint32_t wavefronts = 0;
@@ -105,8 +142,8 @@ class BankAdviser {
     const int64_t pitch = matrixPitch();
     if (!sample_.movesMatrix || pitch < 2 * kMatrixRowBytes || !std::has_single_bit(static_cast<uint64_t>(pitch)))
       return std::nullopt;
-    const int64_t rowsTogether = std::max<int64_t>(1, kBankRowBytes / pitch),
-                  chunks = std::min(pitch, kBankRowBytes) / kMatrixRowBytes;
+    const int64_t rowsTogether = std::max<int64_t>(1, turnBytes_ / pitch),
+                  chunks = std::min(pitch, turnBytes_) / kMatrixRowBytes;
     const uint32_t cost =
         wavefrontsAfter([&](int64_t at) { return at ^ (at / pitch / rowsTogether % chunks * kMatrixRowBytes); });
     if (cost >= sample_.cost) return std::nullopt;
@@ -131,9 +168,10 @@ class BankAdviser {
     if (width > 1 && width < kWarpSize && element_ == sample_.bytes) {
       Addresses rows{};
       for (int64_t lane = 0; lane < kWarpSize; ++lane) rows[lane] = lane / width * pitch + lane % width * element_;
-      if (const Cost cost = storeWavefrontsOf({kAllLanes, sample_.bytes, rows.data()}); cost.waste() > 0)
-        fix.text += say_(". An access along the rows then takes {}, which only {{blocks}} and tiles 32 wide avoid",
-                         cost.actual);
+      if (const Cost cost = sharedRuleOf(sample_.rules, false)({kAllLanes, sample_.bytes, rows.data()});
+          cost.waste() > 0)
+        fix.text += say_(". An access along the rows then takes {}, which only {{blocks}} and tiles {} wide avoid",
+                         cost.actual, layout_.banks);
     }
     return fix;
   }
@@ -160,22 +198,22 @@ class BankAdviser {
     if (isInterleavedTree()) {
       return {say_(
           "use sequential addressing: halve the step each round, and let {{thread}} `t < step` combine elements `t` "
-          "and `t + step`. Where the order matters, as in a scan, pad instead: keep element `i` at `i + i / 32`")};
+          "and `t + step`. Where the order matters, as in a scan, pad instead: keep element `i` at `i + i / {}`",
+          layout_.banks)};
     }
     if (pattern_.rowStride && pattern_.stride == static_cast<int64_t>(sample_.bytes) && !sample_.movesMatrix)
-      return {
-          say_("make {{blocks}} and tiles 32 wide, not {}, so that a warp stays within one row", sample_.blockShape.x)};
+      return {say_("make {{blocks}} and tiles {} wide, not {}, so that a {} stays within one row", layout_.banks,
+                   sample_.blockShape.x, layout_.banks < kWarpSize ? "half-warp" : "warp")};
     const int64_t stride = sample_.movesMatrix ? matrixPitch() : std::abs(pattern_.stride.value_or(0));
-    if (const auto padding =
-            stride >= kBankRowBytes / 2 && stride % element_ == 0 ? bestPadding(stride) : std::nullopt) {
+    if (const auto padding = stride >= turnBytes_ / 2 && stride % element_ == 0 ? bestPadding(stride) : std::nullopt) {
       return withResult(fmt::format("pad {}: lay it out in rows of {} elements in place of {}", array_,
                                     stride / element_ + padding->elements, stride / element_),
                         padding->wavefronts);
     }
-    if (const auto padding = bestPadding(kBankRowBytes); padding && kBankRowBytes % element_ == 0) {
+    if (const auto padding = bestPadding(turnBytes_); padding && turnBytes_ % element_ == 0) {
       return withResult(
           fmt::format("let neighbouring lanes use neighbouring elements, or pad {}: keep element `i` at `i + i / {}{}`",
-                      array_, kBankRowBytes / element_,
+                      array_, turnBytes_ / element_,
                       padding->elements == 1 ? "" : fmt::format(" * {}", padding->elements)),
           padding->wavefronts);
     }
@@ -185,6 +223,8 @@ class BankAdviser {
   const AccessSample& sample_;
   const KernelReport& kernel_;
   Terms say_;
+  BankLayout layout_ = bankLayoutOf(sample_.rules);
+  int64_t turnBytes_ = int64_t{layout_.banks} * layout_.wordBytes;  ///< From a word to the next in the same bank.
   Pattern pattern_ = patternOf(sample_);
   int64_t element_ = elementBytesOf(sample_);
   std::string array_ = arrayName(sample_, say_);

@@ -6,7 +6,7 @@
 #include "report/advisers/access_pattern.hpp"
 #include "report/advisers/advisers.hpp"
 #include "sim/base/text.hpp"
-#include "sim/device/access_cost.hpp"
+#include "sim/device/memory_rules.hpp"
 #include "sim/report/names.hpp"
 
 namespace warpscope::advisers {
@@ -34,11 +34,17 @@ std::optional<Advice> explainContiguous(const AccessSample& sample, const Patter
                                         Terms say) {
   Advice advice{.kind = advice_kinds::kUncoalesced};
   const int64_t rowBytes = int64_t{sample.blockShape.x} * sample.bytes;
-  if (pattern.rowStride && rowBytes < kSectorBytes) {
+  const int64_t unitBytes = segmentBytesOf(sample.rules, sample.operation == Operation::Load, sample.bytes);
+  const char* const unit = unitBytes == kSectorBytes            ? "sector"
+                           : sample.rules == MemoryRules::Fermi ? "line"
+                                                                : "segment";
+  // A segment shrinks to the sector that is used.
+  if (pattern.rowStride && rowBytes < (sample.rules == MemoryRules::Tesla ? kSectorBytes : unitBytes)) {
     advice.message = say("narrow {{blocks}} split each warp's access to {}", arrayName(sample, say));
     advice.cause =
-        say("{{blocks}} are {} wide, so a warp covers {} rows and uses only {} of each 32-byte sector",
-            say.count(sample.blockShape.x, "{{thread}}"), kWarpSize / sample.blockShape.x, counted(rowBytes, "byte"));
+        say("{{blocks}} are {} wide, so a warp covers {} rows and uses only {} of each {}",
+            say.count(sample.blockShape.x, "{{thread}}"), kWarpSize / sample.blockShape.x, counted(rowBytes, "byte"),
+            sample.rules == MemoryRules::Tesla ? "32-byte sector" : fmt::format("{}-byte {}", unitBytes, unit));
     advice.fix =
         say("make {{blockDim.x 32, as in dim3|work-groups 32 wide, as in a local size of }}(32, {}), so that a warp "
             "stays within one row",
@@ -50,21 +56,20 @@ std::optional<Advice> explainContiguous(const AccessSample& sample, const Patter
     return std::nullopt;
   if (isStencil(kernel) || sample.blockShape.count() % kWarpSize != 0) return std::nullopt;
   advice.message = fmt::format("misaligned access to {}", arrayName(sample, say));
-  const int64_t phase = (sample.arrayPhase + sample.offsets[firstLane(sample.lanes)]) & int64_t{kSectorBytes - 1};
-  if (pattern.rowStride && *pattern.rowStride % kSectorBytes != 0) {
+  const int64_t phase = (sample.arrayPhase + sample.offsets[firstLane(sample.lanes)]) & (unitBytes - 1);
+  if (pattern.rowStride && *pattern.rowStride % unitBytes != 0) {
     const int64_t pitch = std::abs(*pattern.rowStride);
-    advice.cause = fmt::format("rows are {} apart, which is no multiple of 32, so they start in mid-sector",
-                               counted(pitch, "byte"));
+    advice.cause = fmt::format("rows are {} apart, which is no multiple of {}, so they start in mid-{}",
+                               counted(pitch, "byte"), unitBytes, unit);
     advice.fix = say("pad each row to {} bytes{{, or allocate with cudaMallocPitch|}}",
-                     grouped((pitch / kSectorBytes + 1) * kSectorBytes));
+                     grouped((pitch / unitBytes + 1) * unitBytes));
   } else if (phase != 0 && *pattern.stride > 0) {
-    advice.cause =
-        fmt::format("the lanes are contiguous but start {} into a 32-byte sector, so they spill into one more",
-                    counted(phase, "byte"));
+    advice.cause = fmt::format("the lanes are contiguous but start {} into a {}-byte {}, so they spill into one more",
+                               counted(phase, "byte"), unitBytes, unit);
     advice.fix = fmt::format(
         "start each warp at a multiple of {} elements: shift the index, or pad the array's front "
         "and its rows",
-        std::max<int64_t>(1, kSectorBytes / sample.bytes));
+        std::max<int64_t>(1, unitBytes / sample.bytes));
   } else {
     return std::nullopt;
   }

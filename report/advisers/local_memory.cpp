@@ -90,7 +90,7 @@ std::optional<Advice> onSpills(const Subject& subject) {
   const Occupancy& occupancy = kernel.occupancy;
   const BlockResources& block = occupancy.resources;
   const std::optional<SmLimits>& card = subject.report.device.limits;
-  const double spills = block.spillsPerInstruction(), share = spills / (1 + spills);
+  const double spills = block.spillsPerInstruction, share = spills / (1 + spills);
   if (share < kLeastSpillShare || !card || occupancy.blocksPerWave() == 0) return std::nullopt;
 
   // With all the registers that it wants, a block leaves room for fewer others.
@@ -101,9 +101,12 @@ std::optional<Advice> onSpills(const Subject& subject) {
   const double waves =
       isImposed ? std::ceil(occupancy.waves() * occupancy.blocksPerSm / blocksPerSm) / std::ceil(occupancy.waves()) : 1;
   WhatIf unspilled(kernel);
-  unspilled.scale(TimeLimit::Issue, 1 - share)
-      .addWavefronts(-spills * kernel.counters.warpInstructions)
-      .scaleWaves(waves);
+  for (const TimeLimitInfo& info : kTimeLimits) {
+    // What the other limits add to the latency goes with them.
+    if (kernel.time && info.limit != TimeLimit::Latency)
+      unspilled.add(info.limit, -kernel.time->costOfSpills.at(static_cast<size_t>(info.limit)));
+  }
+  unspilled.scaleWaves(waves);
   if (kernel.time && unspilled.secondsSaved() == 0) return std::nullopt;
 
   const Terms say = subject.say;

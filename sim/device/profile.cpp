@@ -1,6 +1,6 @@
 #include "sim/device/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text_file.hpp"
 #include "sim/device/timing_constants.hpp"
+#include "sim/report/names.hpp"
 
 namespace warpscope {
 namespace {
@@ -61,6 +62,7 @@ void forEachField(Profile& device, Visit&& field) {
   field("schedulers_per_sm", device.schedulersPerSm, {});
   field("fp32_lanes_per_sm", device.fp32LanesPerSm, {});
   field("fp64_lanes_per_sm", device.fp64LanesPerSm, {});
+  field("memory_rules", device.memoryRules, {});
   field("memory_rules_note", device.memoryRulesNote, {});
 }
 
@@ -108,6 +110,11 @@ void readField(const Json& json, std::string_view name, T& value, Range range) {
     readField(json[0], name, value.x, range);
     readField(json[1], name, value.y, range);
     readField(json[2], name, value.z, range);
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto names = namesOf(value);
+    const auto named = json.is_string() ? std::ranges::find(names, json.get<std::string>()) : names.end();
+    expect(named != names.end(), fmt::format("one of {}", fmt::join(names, ", ")));
+    value = static_cast<T>(named - names.begin());
   } else {
     if constexpr (std::is_same_v<T, std::string>) {
       expect(json.is_string(), "a string");
@@ -216,7 +223,7 @@ DeviceProfile readProfile(Json json, const std::string& folder, Source source) {
   }
   forEachField(device, [&](const char* name, auto& value, Range range) {
     if (json.contains(name)) readField(json[name], name, value, range);
-    const bool optional = extends || std::string_view(name) == "memory_rules_note";
+    const bool optional = extends || std::string_view(name).starts_with("memory_rules");
     if (json.erase(name) == 0 && !optional) throw InputError(fmt::format("\"{}\" is missing", name));
   });
   checkConsistency(device);
@@ -245,6 +252,7 @@ DeviceProfile parseProfile(std::string_view json, const std::string& origin, con
 
 std::string fieldText(const std::string& text) { return Json(text).dump(); }
 std::string fieldText(Dim3 shape) { return fmt::format("[{}, {}, {}]", shape.x, shape.y, shape.z); }
+std::string fieldText(MemoryRules rules) { return Json(spelling(rules)).dump(); }
 std::string fieldText(auto number) { return fmt::format("{}", number); }
 
 }  // namespace
@@ -270,7 +278,8 @@ DeviceSummary DeviceProfile::summary() const {
                    registerAllocationUnit, warpAllocationUnit, sharedAllocationUnit, reservedSharedBytesPerBlock},
           timing ? pcieBytesPerSecond * timing->pinnedShare : 0,
           timing ? timing->copySeconds : 0,
-          timing && computeCapability() >= kFirstWithTensorCores ? 2 * timing->tensorPeakFmas * smCount * clockHz : 0};
+          timing && computeCapability() >= kFirstWithTensorCores ? 2 * timing->tensorPeakFmas * smCount * clockHz : 0,
+          memoryRules};
 }
 
 DeviceProfile parseDevice(std::string_view json, const std::string& origin, const std::string& folder) {
@@ -285,7 +294,9 @@ DeviceProfile loadDevice(const std::string& nameOrPath, const std::string& folde
 std::vector<DeviceProfile> loadDevices(const std::string& folder) {
   std::vector<DeviceProfile> devices;
   for (const std::string& name : deviceNames(folder)) devices.push_back(loadShipped(name, folder));
-  std::ranges::sort(devices, std::greater<>(), &DeviceProfile::computeCapability);
+  std::ranges::sort(devices, {}, [](const DeviceProfile& device) {
+    return std::pair(-int64_t{device.computeCapability()}, device.name);
+  });
   return devices;
 }
 

@@ -62,7 +62,8 @@ struct DeviceProfile {
   uint32_t fp64LanesPerSm = 0;
   std::shared_ptr<const TimingConstants> timing;  ///< Never null in a profile that was loaded.
 
-  /// How this card's own bank and coalescing rules differ from the H100's, which warpscope counts by; often empty.
+  MemoryRules memoryRules = MemoryRules::H100;
+  /// How this card's own bank and coalescing rules differ from those; often empty.
   std::string memoryRulesNote;
 
   /// Every answer of cudaDeviceGetAttribute, by the enumerator's name without `cudaDevAttr`: "MaxTexture1DWidth".

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "sim/base/host_vectors.hpp"
+#include "sim/base/strips.hpp"
 #include "sim/exec/access_faults.hpp"
 #include "sim/exec/warp.hpp"
 #include "sim/jit/instructions/double_nans.hpp"
@@ -94,8 +94,6 @@ AccessEffect updateEach(const OrderedAccess& access, std::span<const uint8_t> la
 /// The fast path for the commonest atomic, an addition of 32-bit integers.
 AccessEffect addWords(const OrderedAccess& access, std::span<const uint8_t> lanes) {
   jit::Row<>& words = access.operands.word(0);
-  LaneMask wrote = lanes.size() == kWarpSize ? kAllLanes : 0;
-  for (size_t i = 0; wrote != kAllLanes && i < lanes.size(); ++i) wrote |= laneBit(lanes[i]);
   uint32_t added = 0;
   if (access.contended && access.inGlobal != 0) {
     // Lanes that follow each other to one word share the host's atomic, which is slow.
@@ -111,7 +109,7 @@ AccessEffect addWords(const OrderedAccess& access, std::span<const uint8_t> lane
           std::atomic_ref(*reinterpret_cast<uint32_t*>(place)).fetch_add(sum, std::memory_order_relaxed);
       for (const unsigned lane : lanes.subspan(first, end - first)) words[lane] += old;
     }
-  } else if (wrote == kAllLanes && access.site.usedElements == 0) {
+  } else if (lanes.size() == kWarpSize && access.site.usedElements == 0) {
     // Without results, the order of the lanes cannot show.
     for (const uint32_t operand : words) added |= operand;
 #pragma GCC unroll 8
@@ -123,7 +121,7 @@ AccessEffect addWords(const OrderedAccess& access, std::span<const uint8_t> lane
       words[lane] = std::exchange(word, word + words[lane]);
     }
   }
-  return {wrote, added != 0};
+  return {access.lanes, added != 0};
 }
 
 template <typename Word>
@@ -157,15 +155,20 @@ void applyEach(const ptx::Site& site, std::span<const AtomicUpdate> updates) {
 WARPSCOPE_INLINE bool placeAllIn(const Region& region, LaneMask lanes, OrderedAccess& access) {
   const uint64_t start = region.base - access.site.offset, last = region.size - access.site.bytes;
   const auto bytes = reinterpret_cast<uintptr_t>(region.bytes);
-  const DeviceAddress* __restrict const bases = access.operands.bases.data();
-  std::byte** __restrict const places = access.places.data();
-  uint64_t lowBits = region.base, signs = last;
-  forEachLane(lanes, [&](unsigned lane) {
-    const uint64_t offset = bases[lane] - start;
-    lowBits |= offset;
-    signs |= offset | (last - offset);
-    places[lane] = reinterpret_cast<std::byte*>(bytes + offset);
-  });
+  // All lanes are computed, since the processor cannot foresee the end of a loop over the active ones.
+  using Wide = Vector<uint64_t, 4>;
+  using WideInMemory = VectorOf<uint64_t, 4>::InMemory;
+  Wide offsets{}, margins{};
+#pragma GCC unroll 8
+  for (unsigned first = 0; first < kWarpSize; first += 4) {
+    const Wide active = -((Wide{} + lanes) >> (Wide{0, 1, 2, 3} + first) & 1);
+    const Wide offset = (*reinterpret_cast<const WideInMemory*>(&access.operands.bases[first]) - start) & active;
+    offsets |= offset;
+    margins |= last - offset;
+    *reinterpret_cast<WideInMemory*>(&access.places[first]) = offset + bytes;
+  }
+  const auto anyOf = [](const Wide& bits) { return bits[0] | bits[1] | bits[2] | bits[3]; };
+  const uint64_t lowBits = region.base | anyOf(offsets), signs = last | anyOf(offsets | margins);
   return signs >> 63 == 0 && (lowBits & (access.site.bytes - 1)) == 0;
 }
 

@@ -15,10 +15,10 @@ struct OrderedAccess {
       : site(at), operands(ofWarp), contended(isContended) {}
 
   const ptx::Site& site;
-  jit::Operands& operands;      ///< They hold what the lanes write, and get what they read.
-  jit::Row<std::byte*> places;  ///< Where each lane's access really goes.
-  LaneMask inGlobal = 0;
-  bool contended;  ///< Other host threads may be doing atomics on the same global memory.
+  jit::Operands& operands;           ///< They hold what the lanes write, and get what they read.
+  jit::Row<std::byte*> places;       ///< Where each lane's access really goes.
+  LaneMask lanes = 0, inGlobal = 0;  ///< Those whose places are valid, and those of them in global memory.
+  bool contended;                    ///< Other host threads may be doing atomics on the same global memory.
 };
 
 struct AccessEffect {

@@ -8,6 +8,7 @@
 #include "sim/memory/memory.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 #include "sim/report/finding.hpp"
+#include "sim/report/memory_rules.hpp"
 #include "sim/report/terms.hpp"
 
 namespace warpscope {
@@ -36,11 +37,12 @@ struct Launch {
   Terms say;                    ///< Words a finding in the kernel's language.
   Dim3 cluster;                 ///< Its extent in blocks. Without clusters each block is one of its own.
   bool isExplicitCluster = false;
+  MemoryRules memoryRules = MemoryRules::H100;
 
   /// The same launch on other memory.
   Launch in(Memory& other) const {
     return {plan,      kernelName, grid, block,   dynamicSharedBytes, parameters, other, locateHostSite,
-            variables, workspace,  say,  cluster, isExplicitCluster};
+            variables, workspace,  say,  cluster, isExplicitCluster,  memoryRules};
   }
 
   uint32_t blocksPerCluster() const { return cluster.count(); }

@@ -69,9 +69,11 @@ Warp::Step Warp::goOnAfterTurn(Path& path, const ptx::Segment& segment) {
 
 Warp::Step Warp::accessInOrder(Path& path, const ptx::Segment& segment, Activity& activity) {
   const ptx::Site& site = worker_->launch().plan.sites[segment.orderedSite()];
+  // One whose result is used needs the turn wherever it goes, so it is not worth locating before it has that.
+  if (site.space == ptx::Space::Global && site.usedElements != 0 && !block_->admits(*this)) return awaitTurn(path);
   OrderedAccess access(site, *operands_, !worker_->run().takesTurns);
   AccessShape shape;
-  const LaneMask valid = locateLanes(*this, path.lanes, access, shape);
+  const LaneMask valid = access.lanes = locateLanes(*this, path.lanes, access, shape);
   const bool mayBeLogged =
       !access.contended && access.inGlobal != 0 && worker_->run().deferrals.allow(site, shape.allocation);
   const bool isLogged = mayBeLogged && !block_->hasTurn();

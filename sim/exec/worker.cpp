@@ -24,7 +24,7 @@ Worker::Worker(GridRun& run, WorkerMemory& memory, std::span<Listener* const> li
       needsClusters_(Cluster::isNeededBy(run.launch)) {
   if (launch().sharesMemoryInClusters()) listeners_.clustered = &launch();
   if (const WarpProgram* program = run.code.forWarps.get()) {
-    accessUnit_.emplace(launch().plan, *program, launch().warpsPerBlock(), memory.patterns, listeners_, segmentLog_);
+    accessUnit_.emplace(launch(), *program, memory.patterns, listeners_, segmentLog_);
   } else {
     memory.threads.prepare(launch().plan);
   }

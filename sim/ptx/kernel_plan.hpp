@@ -165,7 +165,11 @@ struct KernelPlan {
 /// Runs the passes over `kernel`, an index into the program's functions. The plan points into `program`.
 KernelPlan planKernel(const Program& program, uint32_t kernel);
 
-/// The registers that each thread would need on a card, judged by how many values are live at once.
-uint32_t estimateRegisters(const KernelPlan& plan);
+/// Whether the segment is the whole body of a loop.
+inline bool loopsOnItself(const Segment& segment, const KernelPlan& plan) {
+  if (segment.ending != Segment::Ending::Branch) return false;
+  const Segment& after = plan.segments[segment.next];
+  return segment.targets.front() == segment.index || (after.instructions.size() == 1 && after.next == segment.index);
+}
 
 }  // namespace warpscope::ptx

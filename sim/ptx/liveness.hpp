@@ -23,6 +23,7 @@ class Liveness {
 
   // A node is a segment's place in its function.
   const Set& liveInto(uint32_t node) const { return liveInto_[node]; }
+  const Set& liveAfter(uint32_t node) const { return liveAfter_[node]; }
   const Set& writtenIn(uint32_t node) const { return written_[node]; }
   bool isLiveAfter(uint32_t node, uint32_t index) const {
     return bits_[index] != kNone && liveAfter_[node][bits_[index]];

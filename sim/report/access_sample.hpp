@@ -8,6 +8,7 @@
 #include "sim/base/dim3.hpp"
 #include "sim/base/lanes.hpp"
 #include "sim/base/source_location.hpp"
+#include "sim/report/memory_rules.hpp"
 
 namespace warpscope {
 
@@ -36,11 +37,11 @@ struct AccessSample {
   uint32_t bytes = 0;             ///< Accessed by each lane.
   LaneMask lanes = 0;
   std::array<int64_t, kWarpSize> offsets{};  ///< Of each active lane, in bytes from the array's start.
-  uint32_t arrayPhase = 0;                   ///< The array's address modulo 128, which places it on banks and sectors.
-  Dim3 blockShape;                           ///< Tells which threadIdx each lane has.
-  uint32_t warp = 0;                         ///< Within its block.
-  uint32_t cost = 0, ideal = 0;              ///< Of this access, in sectors, wavefronts or turns.
-  uint64_t requests = 0;                     ///< This and the next two: all like accesses to this array on this line.
+  uint32_t arrayPhase = 0;       ///< The array's address modulo 128, or 256 on Kepler, which places it on banks.
+  Dim3 blockShape;               ///< Tells which threadIdx each lane has.
+  uint32_t warp = 0;             ///< Within its block.
+  uint32_t cost = 0, ideal = 0;  ///< Of this access, in sectors, wavefronts or turns.
+  uint64_t requests = 0;         ///< This and the next two: all like accesses to this array on this line.
   uint64_t totalCost = 0, totalIdeal = 0;
   /// In shared memory: the bytes of alignment that the kernel's other accesses to the array need, where that is more
   /// than `bytes`. Padding must keep it.
@@ -50,6 +51,7 @@ struct AccessSample {
   /// The lanes whose elements do not count from the start of `array`: those in another array, or behind a pointer into
   /// the middle of one.
   std::vector<LaneArray> laneArrays;
+  MemoryRules rules = MemoryRules::H100;
 
   bool operator==(const AccessSample&) const = default;
 };

@@ -56,6 +56,8 @@ struct TracedSite {
   std::vector<uint32_t> extents;
   uint32_t elementBytes = 0, bytes = 0, arrayPhase = 0;
   std::vector<LaneArray> laneArrays;
+  bool movesMatrix = false;
+  MemoryRules rules = MemoryRules::H100;
 
   bool operator==(const TracedSite&) const = default;
 };

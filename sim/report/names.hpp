@@ -17,6 +17,9 @@ constexpr auto namesOf(AccessSample::Space) {
   return std::to_array<std::string_view>({"global", "shared", "constant"});
 }
 constexpr auto namesOf(AccessSample::Operation) { return std::to_array<std::string_view>({"load", "store", "atomic"}); }
+constexpr auto namesOf(MemoryRules) {
+  return std::to_array<std::string_view>({"h100", "kepler", "kepler-wide", "fermi", "tesla"});
+}
 constexpr auto namesOf(OccupancyLimiter) {
   return std::to_array<std::string_view>({"warps", "blocks", "registers", "shared-memory"});
 }

@@ -12,6 +12,7 @@ namespace warpscope {
 /// What the assembler made of one thread's values.
 struct RegisterUse {
   uint32_t registers = 0, spilledBytes = 0;
+  uint32_t spillingBytes = 0;  ///< Those of all the loads and stores that spilling adds to the code; 0 if unknown.
 };
 
 /// What one block of a kernel needs from an SM.
@@ -22,15 +23,9 @@ struct BlockResources {
   bool registersEstimated = false;
   uint32_t spilledBytes = 0;  ///< Of each thread's values, those that are kept in local memory for lack of registers.
   uint32_t frameBytes = 0;    ///< Each thread's arrays and other variables in local memory.
+  double spillsPerInstruction = 0;  ///< The loads and stores of words that spilling adds to the code.
 
   uint32_t warps() const { return threads / kWarpSize + (threads % kWarpSize != 0 ? 1 : 0); }
-
-  /// The loads and stores that spilling adds to each instruction. This is a rough rule, and was not measured: the
-  /// assembler spills the least used values first, so the cost grows faster than their share.
-  double spillsPerInstruction() const {
-    const double share = spilledBytes / (spilledBytes + 4.0 * registersPerThread + 1);
-    return 2 * share * share;
-  }
 
   bool operator==(const BlockResources&) const = default;
 };

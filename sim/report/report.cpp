@@ -81,6 +81,12 @@ uint64_t Report::uncheckedLaunches() const {
 
 size_t Report::count(Severity severity) const { return std::ranges::count(findings, severity, &Finding::severity); }
 
+bool Report::has(FindingKind kind) const { return std::ranges::count(findings, kind, &Finding::kind) != 0; }
+
+bool Report::endedEarly() const {
+  return has(FindingKind::ProgramEnded) || std::ranges::any_of(kernels, &KernelReport::cutShort);
+}
+
 bool Report::isLibraryFile(std::string_view file) const { return std::ranges::binary_search(libraryFiles, file); }
 
 void Report::addLibraryFile(const std::string& file) {

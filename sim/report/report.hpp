@@ -135,6 +135,7 @@ struct DeviceSummary {
   std::optional<SmLimits> limits;
   double pinnedBytesPerSecond = 0, copyOverheadSeconds = 0;  ///< Of copies between the host and the device.
   double tensorFlopsPerSecond = 0;  ///< The tensor cores' peak on halves; 0 if the card has none.
+  MemoryRules memoryRules = MemoryRules::H100;
 
   bool operator==(const DeviceSummary&) const = default;
 };
@@ -237,6 +238,9 @@ struct Report {
 
   size_t count(Severity severity) const;
   bool hasErrors() const { return count(Severity::Error) > 0; }
+  bool has(FindingKind kind) const;
+  /// Whether the program or one of its launches was stopped, so that some of its work was never checked.
+  bool endedEarly() const;
 
   /// Whether the user cannot change this source.
   bool isLibraryFile(std::string_view file) const;

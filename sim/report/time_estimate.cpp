@@ -39,12 +39,19 @@ TimeEstimate& TimeEstimate::operator+=(const TimeEstimate& other) {
   for (size_t i = 0; i < seconds.size(); ++i) {
     seconds[i] += other.seconds[i];
     savedByCoalescing[i] += other.savedByCoalescing[i];
+    costOfSpills[i] += other.costOfSpills[i];
   }
   memoryLatency += other.memoryLatency;
   l1Wavefronts += other.l1Wavefronts;
   l2Bytes += other.l2Bytes;
   dramBytes += other.dramBytes;
   coldDramBytes += other.coldDramBytes;
+  spillRequests += other.spillRequests;
+  using U = Utilization;
+  for (const auto sum : {&U::l1Sectors, &U::l1Hits, &U::dramReadBytes, &U::dramWriteBytes})
+    utilization.*sum += other.utilization.*sum;
+  for (const auto sum : {&U::warpSlotSeconds, &U::computeSeconds, &U::memorySeconds})
+    utilization.*sum += other.utilization.*sum;
   return *this;
 }
 

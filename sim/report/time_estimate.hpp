@@ -38,6 +38,16 @@ inline constexpr std::array kTimeLimits{WARPSCOPE_TIME_LIMITS(WARPSCOPE_INFO)};
 
 constexpr const TimeLimitInfo& infoOf(TimeLimit limit) { return kTimeLimits.at(static_cast<size_t>(limit)); }
 
+/// What Nsight Compute's hit rates and shares follow from. Like it, this takes the caches to be empty at first.
+struct Utilization {
+  uint64_t l1Sectors = 0, l1Hits = 0;
+  uint64_t dramReadBytes = 0, dramWriteBytes = 0;
+  /// The launch's time, times the share of the warp slots, of the busiest pipe and of the busiest memory that it uses.
+  double warpSlotSeconds = 0, computeSeconds = 0, memorySeconds = 0;
+
+  bool operator==(const Utilization&) const = default;
+};
+
 /// Where the time of a launch, or of all launches of a kernel, would go on the real card.
 struct TimeEstimate {
   /// For each limit, the time that the launch would take if nothing else held it up.
@@ -50,6 +60,10 @@ struct TimeEstimate {
   double memoryLatency = 0;
   /// What each of `seconds` would lose if every global load and store were coalesced.
   std::array<double, kTimeLimits.size()> savedByCoalescing{};
+  /// The same if no register were spilled.
+  std::array<double, kTimeLimits.size()> costOfSpills{};
+  uint64_t spillRequests = 0;  ///< The loads and stores in local memory that spills add.
+  Utilization utilization;
 
   double& operator[](TimeLimit limit) { return seconds.at(static_cast<size_t>(limit)); }
   double operator[](TimeLimit limit) const { return seconds.at(static_cast<size_t>(limit)); }

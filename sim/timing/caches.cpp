@@ -73,6 +73,14 @@ double hottestShare(const std::vector<uint64_t>& counts, const Requests& request
   return hottest / std::max<double>(1, requests.count);
 }
 
+/// A small array lies in few of L2's slices, so stores to it take nearly twice as long.
+double crowdingOf(const ArrayUse& array) {
+  constexpr double kMostCrowding = 0.85, kCrowdedBytes = 64 << 10, kSpreadBytes = 512 << 10;
+  if (array.size == 0) return 0;
+  return kMostCrowding *
+         std::clamp(std::log(kSpreadBytes / array.extent()) / std::log(kSpreadBytes / kCrowdedBytes), 0.0, 1.0);
+}
+
 /// L2 has two halves. Many SMs spread their data over both, but a few soon fill the one that is near them.
 double farL2Share(double footprint, const Occupancy& occupancy, const DeviceProfile& device) {
   constexpr double kNearShareOfKept = 0.75;
@@ -125,10 +133,14 @@ struct Hierarchy {
     const double atomicTurns = atomics.scaled(atomics.turns, 1);
     traffic.l1Wavefronts += loads.scaled(loads.wavefronts, 1) + stores.scaled(stores.wavefronts, 1);
     traffic.l1Wavefronts += missedSectors / kSectorsPerLine;  // Filling takes cycles too.
+    const double loadedSectors = loads.scaled(loads.sectors, kSectorsPerLine);
+    traffic.l1Sectors += loadedSectors + storedSectors + atomicTurns;
+    traffic.l1Hits += std::max(0.0, loadedSectors - missedSectors) + stores.scaled(stores.knownSectors);
     traffic.l2LoadSectors += missedSectors;
     traffic.l2LoadLines +=
         missedSectors * (loads.missed == 0 ? 1 / kSectorsPerLine : double(loads.missedLines) / loads.newSectors);
     traffic.l2StoreSectors += storedSectors;
+    traffic.crowdedStoreSectors += (storedSectors + stores.scaled(stores.partialLines)) * crowdingOf(array);
     traffic.partialStoreLines += stores.scaled(stores.partialLines);
     traffic.atomicTurns += atomicTurns;
     traffic.hottestSliceTurns =
@@ -159,6 +171,7 @@ struct Hierarchy {
     move(stores, (filled * cold + written) * writtenBack);
     move(atomics, updated * (cold + writtenBack));
     traffic.coldDramBytes += read + filled + written + 2 * updated;
+    traffic.coldDramReadBytes += read + filled + updated;
     const double bytesPerMiss = std::min<double>(kLineBytes, sectorsPerMiss * kBurstBytes);
     traffic.loadsFromDram += waitsFor(std::min(misses, read * cold / bytesPerMiss));
   }
@@ -178,8 +191,7 @@ Traffic passThroughCaches(const MemoryUse& use, const Occupancy& occupancy, cons
                           L2Contents& l2) {
   double footprint = 0;
   for (const auto& [base, array] : use.arrays) footprint += array.onHost ? 0 : footprintOf(array);
-  Traffic traffic{.l1Wavefronts = static_cast<double>(use.localWavefronts),
-                  .farL2Share = farL2Share(footprint, occupancy, device),
+  Traffic traffic{.farL2Share = farL2Share(footprint, occupancy, device),
                   .sharedAtomicTurns = use.sharedAtomics.scaled(use.sharedAtomics.turns, 1),
                   .sharedAtomicRetries = use.sharedRetries.scaled(use.sharedRetries.turns, 1)};
   const Hierarchy hierarchy{use, occupancy, device, l2, footprint};

@@ -77,6 +77,18 @@ class ChainMeter {
     work.blockVariation = std::sqrt(std::max(0.0, work.occupancy.gridBlocks * squares / (sum * sum) - 1));
   }
 
+  /// How much more often than the code's average instruction an executed one is executed.
+  double concentration() const {
+    double code = 0, executed = 0, weighted = 0;
+    for (size_t i = 0; i < executions_.size(); ++i) {
+      const double times = executions_[i];
+      code += costs_[i].mix.issued;
+      executed += costs_[i].mix.issued * times;
+      weighted += costs_[i].mix.issued * times * times;
+    }
+    return executed == 0 ? 1 : weighted * code / (executed * executed);
+  }
+
  private:
   using Whole = unsigned __int128;
 

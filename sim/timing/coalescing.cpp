@@ -12,6 +12,8 @@ Traffic ifCoalesced(Traffic traffic, const Counters& counters, double otherWavef
   const double loads = counters.globalLoadRequests, requests = loads + counters.globalStoreRequests;
   traffic.l2LoadSectors = std::min(traffic.l2LoadSectors, loaded);
   traffic.l2LoadLines = std::min(traffic.l2LoadLines, traffic.l2LoadSectors / kSectorsInLine);
+  traffic.crowdedStoreSectors *=
+      std::min(1.0, stored / std::max(1.0, traffic.l2StoreSectors + traffic.partialStoreLines));
   traffic.l2StoreSectors = std::min(traffic.l2StoreSectors, stored);
   traffic.partialStoreLines = 0;
   const double wavefronts = std::max(requests, (loaded + stored) / kSectorsInLine) + traffic.l2LoadLines;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/device/access_cost.hpp"
+#include "sim/timing/utilization.hpp"
 
 namespace warpscope::timing {
 namespace {
@@ -84,7 +85,7 @@ struct Terms {
     const double stores = traffic.l2StoreSectors + traffic.partialStoreLines;
     const double loading =
         std::max(traffic.l2LoadSectors * card.l2SectorCycles, traffic.l2LoadLines * card.l2LineCycles);
-    return std::max(std::hypot(loading, stores * card.l2StoreCycles) / device.smCount,
+    return std::max(std::hypot(loading, (stores + traffic.crowdedStoreSectors) * card.l2StoreCycles) / device.smCount,
                     onBusiestSm(std::max(traffic.l2LoadLines, stores) * card.portCycles));
   }
 
@@ -134,6 +135,7 @@ TimeEstimate estimateTime(const Workload& work, const DeviceProfile& device) {
   for (double& cycles : time.seconds) cycles /= device.clockHz;
   lengthenTo(work.latestClockReading / device.clockHz, time);
   time[TimeLimit::Launch] = device.timing->launchSeconds;
+  time.utilization = utilizationOf(work, time, device);
   return time;
 }
 

@@ -32,12 +32,6 @@ constexpr double kUnfilledShare = 0.25;
 /// What a warp loses at a branch, in the latencies of arithmetic.
 constexpr double kBranchBubble = 3;
 
-bool loopsOnItself(const Segment& segment, const ptx::KernelPlan& plan) {
-  if (segment.ending != Segment::Ending::Branch) return false;
-  const Segment& after = plan.segments[segment.next];
-  return segment.targets.front() == segment.index || (after.instructions.size() == 1 && after.next == segment.index);
-}
-
 const Instruction* lastWriter(const Segment& segment, uint32_t registerIndex) {
   const Instruction* writer = nullptr;
   for (const Instruction& instruction : segment.instructions) {

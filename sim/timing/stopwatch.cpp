@@ -147,19 +147,33 @@ class Stopwatch final : public Analysis {
       work.latestClockReading = std::max(work.latestClockReading, meters->latestReading);
     }
     chains.report(work);
-    const double spills = occupancy.resources.spillsPerInstruction() * work.mix.issued;
-    work.mix.add({.issued = spills, .wavefronts = spills}, 1);
-    work.traffic = passThroughCaches(use, occupancy, device, l2);
     const Counters totals = totalsOf(results);
+    work.traffic = passThroughCaches(use, occupancy, device, l2);
     work.traffic.l1Wavefronts += countedWavefronts(totals);
-    TimeEstimate& time = results.time.emplace(estimateTime(work, device));
+
+    // Half the spills are taken to be spread evenly over the code, and half to lie where it spends its time.
+    const double spills =
+        occupancy.resources.spillsPerInstruction * totals.warpInstructions * (1 + chains.concentration()) / 2;
+    const auto estimateWith = [&](Workload whole, double spilled) {
+      LocalRequests local = use.local;
+      local.addSpills(spilled);
+      whole.mix.add({.issued = 1}, spilled);
+      const BlockResources& block = occupancy.resources;
+      addLocalTraffic(local, block.frameBytes + (spilled > 0 ? block.spilledBytes : 0), whole, device);
+      return estimateTime(whole, device);
+    };
+    TimeEstimate& time = results.time.emplace(estimateWith(work, spills));
+    time.spillRequests = std::llround(spills);
+    const auto noteSaving = [&](const TimeEstimate& faster, auto& savings) {
+      std::ranges::transform(time.seconds, faster.seconds, savings.begin(), std::minus());
+    };
+    if (spills > 0) noteSaving(estimateWith(work, 0), time.costOfSpills);
 
     if (totals.globalLoadSectors + totals.globalStoreSectors ==
         totals.globalLoadSectorsIdeal + totals.globalStoreSectorsIdeal)
       return;
-    work.traffic = ifCoalesced(work.traffic, totals, use.localWavefronts + countedWavefronts(totals));
-    const TimeEstimate coalesced = estimateTime(work, device);
-    std::ranges::transform(time.seconds, coalesced.seconds, time.savedByCoalescing.begin(), std::minus());
+    work.traffic = ifCoalesced(work.traffic, totals, countedWavefronts(totals));
+    noteSaving(estimateWith(work, spills), time.savedByCoalescing);
   }
 
  private:

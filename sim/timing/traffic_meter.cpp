@@ -52,7 +52,7 @@ void Requests::add(const Requests& other) {
   using R = Requests;
   for (const auto sum :
        {&R::count, &R::examined, &R::wavefronts, &R::bytes, &R::sectors, &R::partialLines, &R::turns, &R::scattered,
-        &R::missed, &R::waited, &R::missedLines, &R::newSectors, &R::newBursts, &R::newLines}) {
+        &R::missed, &R::waited, &R::missedLines, &R::newSectors, &R::newBursts, &R::newLines, &R::knownSectors}) {
     this->*sum += other.*sum;
   }
   addEach(reusedSectors, other.reusedSectors);
@@ -71,7 +71,7 @@ void MemoryUse::add(const MemoryUse& other) {
   }
   sharedAtomics.add(other.sharedAtomics);
   sharedRetries.add(other.sharedRetries);
-  localWavefronts += other.localWavefronts;
+  local.add(other.local);
   newLines += other.newLines;
   addEach(reusedLines, other.reusedLines);
 }
@@ -95,7 +95,7 @@ void TrafficMeter::blockStarted(BlockId block) {
 
 void TrafficMeter::count(const Access& access, const Repeats& repeats) {
   const ptx::Site& site = access.site;
-  if (access.space == Space::Local) use_.localWavefronts += (site.bytes + kBankBytes - 1) / kBankBytes * repeats.times;
+  if (access.space == Space::Local) use_.local.add(access.addresses(), site.role == Role::Load, repeats.times);
   if (Requests* requests = requestsLike(access)) requests->count += repeats.times;
   if (access.space != Space::Global) return;
 
@@ -163,6 +163,7 @@ void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sam
     sectors += std::popcount(wanted);
     requests.newSectors += std::popcount(wanted & ~known);
     requests.newBursts += std::popcount(burstsOf(wanted) & ~burstsOf(known));
+    requests.knownSectors += std::popcount(wanted & (line.loaded | line.stored));
     requests.newLines += known == 0;
     requests.missedLines += (wanted & ~known) != 0;
     if (loads) {

@@ -9,6 +9,7 @@
 #include "sim/exec/launch.hpp"
 #include "sim/report/occupancy.hpp"
 #include "sim/timing/line_history.hpp"
+#include "sim/timing/local_traffic.hpp"
 #include "sim/timing/touched_lines.hpp"
 
 namespace warpscope::timing {
@@ -26,6 +27,7 @@ struct Requests {
   uint64_t missed = 0, missedLines = 0;  ///< Requests, and their lines, that want a sector that is new to their block.
   uint64_t waited = 0;  ///< Those, and the requests that want a sector which is still on its way for another warp.
   uint64_t newSectors = 0, newBursts = 0, newLines = 0;
+  uint64_t knownSectors = 0;  ///< Those that their block had loaded or stored before.
   ByDistance reusedSectors{};
 
   /// What `sum` would be had all been examined. If none was, each is taken to add `usual`.
@@ -54,7 +56,7 @@ struct ArrayUse {
 struct MemoryUse {
   std::map<DeviceAddress, ArrayUse> arrays;
   Requests sharedAtomics, sharedRetries;  ///< The second are those that the card does by compare-and-swap.
-  uint64_t localWavefronts = 0;
+  LocalRequests local;
   uint64_t newLines = 0;  ///< These two are of the examined loads.
   ByDistance reusedLines{};
 

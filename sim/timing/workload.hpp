@@ -9,8 +9,10 @@ namespace warpscope::timing {
 struct Traffic {
   double l1Wavefronts = 0;
   double l2LoadSectors = 0, l2LoadLines = 0, l2StoreSectors = 0;
-  double partialStoreLines = 0;  ///< Those of the stores that fill only a part of their sectors.
-  double dramBytes = 0, coldDramBytes = 0;
+  double partialStoreLines = 0;      ///< Those of the stores that fill only a part of their sectors.
+  double crowdedStoreSectors = 0;    ///< As many again as it costs that stores go to few slices of L2.
+  double l1Sectors = 0, l1Hits = 0;  ///< A store hits if its sector is there already.
+  double dramBytes = 0, coldDramBytes = 0, coldDramReadBytes = 0;
   double scatteredDramBytes = 0;  ///< The part of `dramBytes` that is used in no order.
   double hostBytes = 0;           ///< In mapped host memory, over PCIe.
 

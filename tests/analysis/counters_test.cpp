@@ -1,8 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <sstream>
 #include <stdexcept>
 
-#include "tests/support/end_to_end.hpp"
+#include "tests/support/project.hpp"
 
 namespace warpscope::test {
 namespace {
@@ -80,6 +81,49 @@ TEST_CASE("a load that only feeds a selection is counted once, and checked where
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   CHECK(outcome.report.launches.at(0).counters.sharedLoadRequests == 1);
   CHECK(outcome.report.launches.at(0).counters.branches == 0);
+}
+
+TEST_CASE("shared atomics take the wavefronts that the card counted") {
+  const Outcome outcome = runFile("tests/analysis/programs/shared_atomics.cu", {"--analysis", "counters"});
+  std::istringstream card(readFile(projectFile("tests/analysis/programs/shared_atomics.txt")));
+  REQUIRE_MESSAGE(outcome.report.launches.size() == 81, outcome.err);
+  for (const LaunchReport& launch : outcome.report.launches) {
+    uint64_t wavefronts = 0, loads = 0;
+    card >> wavefronts >> loads;
+    INFO(launch.kernel);
+    CHECK(launch.counters.sharedAtomicWavefronts == wavefronts);
+    CHECK(launch.counters.sharedAtomicReloads == loads);
+  }
+}
+
+TEST_CASE("the report tells which branches a card predicates, and which counts depend on polling") {
+  const Outcome outcome = runSource(R"(
+    __global__ void shortAndLong(float* v, int n) {
+      if (threadIdx.x >= n) return;
+      if (threadIdx.x % 2 == 0) v[threadIdx.x] = 1;
+      if (threadIdx.x % 3 == 0) {
+        for (int i = 1; i < 20; ++i) v[i * 32 + threadIdx.x] = i;
+      }
+      v[1024 + threadIdx.x] = 2;
+    }
+    __global__ void waits(int* flag) {
+      if (blockIdx.x == 1) atomicExch(flag, 1);
+      while (atomicAdd(flag, 0) == 0) {}
+    }
+    int main() {
+      float* v;
+      cudaMalloc(&v, 8192);
+      cudaMemset(v, 0, 8192);
+      shortAndLong<<<1, 32>>>(v, 30);
+      waits<<<2, 1>>>((int*)v + 2000);
+      cudaFree(v);
+    })");
+  const Counters& counters = outcome.launchOf("shortAndLong").counters;
+  CHECK(counters.divergentBranches == 3);
+  CHECK(counters.predicatedBranches == 2);
+  CHECK_FALSE(counters.dependOnTiming());
+  CHECK(outcome.launchOf("waits").counters.dependOnTiming());
+  CHECK(contains(outcome.err, "these counts depend on how often threads poll"));
 }
 
 }  // namespace

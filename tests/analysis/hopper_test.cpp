@@ -8,6 +8,10 @@
 namespace warpscope::test {
 namespace {
 
+Outcome runFailing(const std::string& kernel, const std::string& executor) {
+  return runFile(pathOf("stuck_or_failing.cu"), {"-arch=sm_90a", "--executor", executor}, {kernel});
+}
+
 TEST_CASE("Hopper's bugs are found on both executors") {
   for (const std::string name : {"bulk_copies.cu", "clusters.cu"}) {
     CAPTURE(name);
@@ -41,23 +45,38 @@ TEST_CASE("a kernel that a card would fail or hang in is told why") {
                {"zero", MbarrierMisuse, "a count of 0"},
                {"unset", MbarrierMisuse, "before it is initialised"},
                {"rank", InvalidAddress, "rank 2, in a cluster of 2 blocks"}};
-  for (const auto& expected : cases) {
-    const Outcome outcome = runFile(pathOf("stuck_or_failing.cu"), {"-arch=sm_90a"}, {expected.kernel});
-    INFO(expected.kernel, ": ", outcome.err);
-    REQUIRE(outcome.errors().size() == 1);
-    CHECK(outcome.errors().front().kind == expected.kind);
-    CHECK(outcome.errors().front().message.find(expected.words) != std::string::npos);
-    if (expected.kind != Deadlock) CHECK(outcome.out == "cudaErrorLaunchFailure\n");
+  for (const std::string executor : {"warps", "threads"}) {
+    for (const auto& expected : cases) {
+      const Outcome outcome = runFailing(expected.kernel, executor);
+      INFO(expected.kernel, " on ", executor, ": ", outcome.err);
+      REQUIRE(outcome.errors().size() == 1);
+      CHECK(outcome.errors().front().kind == expected.kind);
+      CHECK(outcome.errors().front().message.find(expected.words) != std::string::npos);
+      if (expected.kind != Deadlock) CHECK(outcome.out == "cudaErrorLaunchFailure\n");
+    }
+  }
+}
+
+TEST_CASE("a fault ends the threads that back off at an mbarrier, and is the only error") {
+  for (const std::string executor : {"warps", "threads"}) {
+    const Outcome outcome = runFailing("backOff", executor);
+    INFO(executor, ": ", outcome.err);
+    CHECK(outcome.out == "cudaErrorIllegalAddress\n");
+    CHECK(outcome.errors().size() == 1);
+    CHECK(outcome.find(FindingKind::Deadlock) == nullptr);
   }
 }
 
 TEST_CASE("each wait and each barrier of a flash attention is missed when it is left out") {
-  for (int omitted = 0; omitted <= 6; ++omitted) {
-    const Outcome outcome = runFile(pathOf("flash_attention.cu"), {}, {std::to_string(omitted)});
-    INFO(omitted, ": ", outcome.err);
-    CHECK(outcome.errors().empty() == (omitted == 0));
-    if (omitted == 0) CHECK(outcome.out == "1\n");
-    if (omitted % 2 == 1) CHECK(outcome.find(FindingKind::MissingWait) != nullptr);
+  for (const std::string executor : {"warps", "threads"}) {
+    for (int omitted = 0; omitted <= 6; ++omitted) {
+      const Outcome outcome =
+          runFile(pathOf("flash_attention.cu"), {"--executor", executor}, {std::to_string(omitted)});
+      INFO(omitted, " on ", executor, ": ", outcome.err);
+      CHECK(outcome.errors().empty() == (omitted == 0));
+      if (omitted == 0) CHECK(outcome.out == "1\n");
+      if (omitted % 2 == 1) CHECK(outcome.find(FindingKind::MissingWait) != nullptr);
+    }
   }
 }
 

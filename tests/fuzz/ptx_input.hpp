@@ -6,6 +6,7 @@
 #include "sim/base/error.hpp"
 #include "sim/ptx/kernel_plan.hpp"
 #include "sim/ptx/parser/parser.hpp"
+#include "sim/ptx/register_estimate.hpp"
 
 namespace warpscope::test {
 

@@ -55,9 +55,12 @@ TEST_CASE("Moodle's folders and files, and copies in a plain folder, are sorted 
   room.write("in/Al Eve_22_assignsubmission_file_my_answer.cu", marked("flat"));
   room.write("in/fay copy.cu", marked("backup"));
   room.write("in/fay.cu.bak", "");
+  room.write("in/gus_bak.cu", marked("surname"));
   succeed(room.run({"zip", "-qr", "moodle.zip", "in"}));
-  checkRows(gradeOf(room, "moodle.zip"),
-            {{"'flat'", "Al Eve,22,,0,10"}, {"'again'", "Zo\xC3\xAB Day,21,,0,10"}, {"'plain'", "fay,,,0,10"}});
+  checkRows(gradeOf(room, "moodle.zip"), {{"'flat'", "Al Eve,22,,0,10"},
+                                          {"'again'", "Zo\xC3\xAB Day,21,,0,10"},
+                                          {"'plain'", "fay,,,0,10"},
+                                          {"'surname'", "gus_bak,,,0,10"}});
 }
 
 TEST_CASE("Gradescope's export gives each member of a group a row, and its autograder gets results") {

@@ -41,3 +41,18 @@ TEST_CASE("a fault that no test observed still fails the program") {
   CHECK(outcome.status == 1);
   CHECK(outcome.find(FindingKind::OutOfBounds, lineOf(kProgram, "// the store")) != nullptr);
 }
+
+TEST_CASE("a diff sees that an observed launch got worse") {
+  const Project project;
+  project.write("main.cu", R"(#include <warpscope/testing.hpp>
+using namespace warpscope::testing;
+__global__ void fill(int* p, int stride) { p[threadIdx.x * stride] = 1; }
+int main(int argc, char**) {
+  const Buffer<int> values(1024);
+  observe([&] { fill<<<1, 32>>>(values.data(), argc > 1 ? 32 : 1); });
+})");
+  succeed(project.warpscope({"run", "--json", "before.json", "main.cu"}));
+  succeed(project.warpscope({"run", "--json", "after.json", "main.cu", "--", "strided"}));
+  CHECK(project.warpscope({"diff", "before.json", "after.json", "--fail-on-regression"}).status == 1);
+  CHECK(project.warpscope({"diff", "after.json", "before.json", "--fail-on-regression"}).status == 0);
+}

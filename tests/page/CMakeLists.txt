@@ -1,10 +1,12 @@
 warpscope_test_suite(page warpscope_test_support)
 
-add_executable(page_calculator EXCLUDE_FROM_ALL calculator/main.cpp)
-set_target_properties(page_calculator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-warpscope_compile_options(page_calculator)
-target_link_libraries(page_calculator PRIVATE warpscope_report)
-add_dependencies(page_tests page_calculator)
+foreach(oracle calculator older_cards)
+  add_executable(page_${oracle} EXCLUDE_FROM_ALL ${oracle}/main.cpp)
+  set_target_properties(page_${oracle} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  warpscope_compile_options(page_${oracle})
+  target_link_libraries(page_${oracle} PRIVATE warpscope_report)
+  add_dependencies(page_tests page_${oracle})
+endforeach()
 
 # These need Node.js, Chromium, Firefox and scripts/install-page-tools, which scripts/test sees to.
 file(GLOB scripts CONFIGURE_DEPENDS *_test.js)

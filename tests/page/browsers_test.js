@@ -13,8 +13,8 @@ warpscope('diff', 'tour.json', 'tour.json', '--html', 'diff.html');
 for (const [name, start] of Object.entries({Chromium: startBrowser, Firefox: startFirefox})) {
   const browser = await start();
   try {
-    if (name === 'Chromium') await testFigures(browser);
-    if (name === 'Chromium') await testValues(browser);
+    await testFigures(browser);
+    await testValues(browser);
     await testPlaces(browser, name);
     await testInFrame(browser, name);
     await testLayout(browser, name);

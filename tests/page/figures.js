@@ -5,7 +5,7 @@ import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {test} from 'node:test';
 
-import {boxesOf, countOf, show, textOf, withPage} from './browser.js';
+import {countOf, show, textOf, withPage} from './browser.js';
 import {FOLDER, ROOT, warpscope, warpscopeUntilEnded} from './project.js';
 
 const PROGRAM = join(ROOT, 'tests/page/programs/figures.cu');
@@ -69,7 +69,13 @@ export async function testFigures(browser) {
 
     await test('kernels on one spot of the roofline each have a mark and a name', async () => {
       await show(tab, `view=roofline&kernel=${KERNELS.indexOf('twin')}`);
-      const boxes = await boxesOf(tab, '.mark');
+      // Firefox counts the halo of a name in the box on the screen.
+      const boxes = await tab.$$eval('.mark', (marks) =>
+        marks.map((mark) => {
+          const {x, y, width, height} = /** @type {SVGGraphicsElement} */ (mark).getBBox();
+          return {left: x, right: x + width, top: y, bottom: y + height};
+        }),
+      );
       assert.equal(await countOf(tab, '.mark text:has-text("twin")'), 3);
       for (const [index, a] of boxes.entries()) {
         for (const b of boxes.slice(0, index)) {

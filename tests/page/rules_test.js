@@ -30,6 +30,24 @@ test('occupancy is the calculator’s, on every device', () => {
   assert.ok(new Set(answers.map(({device}) => device.name)).size >= 10);
 });
 
+/** @param {string} space @param {import('../../viz/html/page/access_rules.js').WarpRequest} request */
+function partsOf(space, request) {
+  return space === 'shared'
+    ? wavefrontsOf(request).map(({served}) => served)
+    : sectorsOf(request).map(({uses}) => uses);
+}
+
+test('the pictures of older cards have as many sectors and wavefronts as the simulator counts', () => {
+  /** @type {Access[]} */
+  const requests = JSON.parse(runBuilt('tests/page_older_cards'));
+  assert.equal(new Set(requests.map((request) => request.memory_rules)).size, 4);
+  for (const request of requests) {
+    assert.equal(partsOf(request.space, request).length, request.cost, JSON.stringify(request));
+    if (request.space === 'shared')
+      assert.equal(wavefrontsOf(request).filter(({isConflict}) => !isConflict).length, request.ideal);
+  }
+});
+
 test('the pictures have as many sectors and wavefronts as the H100 counted, and each lane once', () => {
   const rows = recordedRows('tests/conformance/programs/access_costs.txt');
   assert.ok(rows.length > 1000);
@@ -43,7 +61,7 @@ test('the pictures have as many sectors and wavefronts as the H100 counted, and 
       offsets: offsets.map(Number),
       array_phase: 0,
     };
-    const parts = space === 'shared' ? wavefrontsOf(request) : sectorsOf(request).map(({uses}) => uses);
+    const parts = partsOf(space, request);
     assert.equal(parts.length, Number(cost), row.join(' '));
     assert.deepEqual(
       parts

@@ -227,6 +227,7 @@ TEST_CASE("there is a report after an abort, and after a signal in the middle of
   CHECK(aborted.status == 128 + SIGABRT);
   CHECK(aborted.out == "unflushed");
   CHECK(says(aborted.at(FindingKind::ProgramEnded, "aborts").message, "SIGABRT"));
+  CHECK(says(aborted.err, "no errors, but the program ended early"));
   const Program interrupted = ending("interrupt");
   CHECK(interrupted.status == 128 + SIGTERM);
   CHECK(interrupted.launchOf("spin").grid.count() == 1);

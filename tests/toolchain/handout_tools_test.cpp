@@ -76,6 +76,12 @@ TEST_CASE("ncu gives the metrics of the chosen launches") {
   CHECK(contains(succeed(handout().type("ncu -o saved ./app && test -s saved.html && ncu -i saved.ncu-rep")),
                  "Theoretical Occupancy"));
   CHECK(contains(succeed(handout().type("ncu --launch-skip-before-match 100 ./app")), "No kernels were profiled"));
+  const auto profiles = [](const std::string& filter) {
+    return !contains(succeed(handout().type("ncu " + filter + " ./app")), "No kernels were profiled");
+  };
+  CHECK(profiles("--kernel-name-base demangled -k 'regex:float const'"));
+  CHECK(!profiles("-k 'regex:float const'"));
+  checkRefused(handout().type("ncu --kernel-name-base mangled ./app"), "is not one of function, demangled");
   checkRefused(handout().type("ncu --metrics smsp__warp_issue_stalled_wait ./app"), "does not have the metric");
 }
 

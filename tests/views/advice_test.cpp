@@ -195,6 +195,22 @@ TEST_CASE("copies are promised what pinning or batching them saves") {
   CHECK(has(adviceOn(1000, 4, false).first.fix, "one large copy"));
 }
 
+TEST_CASE("copies and kernels are ranked together, by the time that their fixes save") {
+  const auto firstKind = [](double kernelOverCopy) {
+    const double each = timing::copySeconds(CopyDirection::HostToDevice, 1 << 24, false, h100());
+    Report report = reportOf(launchOf({.counters = {.warpInstructions = 1'000'000}}, {1}));
+    report.kernels[0].estimatedSeconds = kernelOverCopy * each;
+    report.kernels[0].time.emplace()[TimeLimit::Latency] = kernelOverCopy * each;
+    report.transfers.hostToDevice = {1, 1 << 24, each};
+    const std::vector<Advice> advice = adviseOn(report);
+    REQUIRE(advice.size() == 2);
+    CHECK(advice[0].secondsSaved > advice[1].secondsSaved);
+    return std::string(advice[0].kind.name);
+  };
+  CHECK(firstKind(0.95) == "small-grid");
+  CHECK(firstKind(0.1) != "small-grid");
+}
+
 TEST_CASE("advice on atomics and on the launch's shape") {
   const LineReport light{.counters = {.warpInstructions = 1000}}, heavy{.counters = {.warpInstructions = 1'000'000}};
   CHECK(adviceFor(launchOf(light, {1}, {1})).empty());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "report/advice.hpp"
 #include "sim/base/text.hpp"
@@ -89,4 +90,25 @@ TEST_CASE("each finding's fix cures it") {
     }
     CHECK(found > 0);
   }
+}
+
+TEST_CASE("lanes that a shuffle lacks are shown where they wait, and are not said to have exited") {
+  const test::Outcome outcome = test::runFile("tests/views/data/wrong_and_fixed.cu");
+  const Finding* mask = outcome.find(FindingKind::WarpMask);
+  REQUIRE(mask != nullptr);
+  REQUIRE(mask->locations.size() == 2);
+  CHECK(has(mask->locations[1].label, "waiting at this barrier"));
+  for (const Finding& finding : outcome.report.findings)
+    CHECK((finding.kernel != mask->kernel || finding.kind == FindingKind::WarpMask));
+}
+
+TEST_CASE("each kind of error in a kernel links to a trace of a warp that had it") {
+  const test::Outcome outcome = test::runFile("tests/views/data/wrong_and_fixed.cu", {"--trace", "auto"});
+  std::set<FindingKind> kinds;
+  for (const Finding& error : outcome.errors()) {
+    INFO(error.kernel, ": ", error.message);
+    kinds.insert(error.kind);
+    CHECK(std::ranges::any_of(error.witnesses, [](const Witness& witness) { return witness.step.has_value(); }));
+  }
+  CHECK(kinds.size() >= 4);
 }

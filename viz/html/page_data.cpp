@@ -3,6 +3,7 @@
 #include "report/advice.hpp"
 #include "report/bottleneck.hpp"
 #include "report/kernel_names.hpp"
+#include "report/nsight_estimates.hpp"
 #include "report/performance.hpp"
 #include "sim/base/text.hpp"
 #include "viz/rank_text.hpp"
@@ -83,6 +84,11 @@ void writeKernel(json::Writer& out, const KernelReport& kernel, const Report& re
       out.field("under_memory_roof", roofline->isUnderMemoryRoof());
     });
   }
+  out.objects("estimates", nsightEstimatesOf(kernel.time.value_or(TimeEstimate())), [&](const NsightEstimate& each) {
+    out.field("metric", each.metric);
+    out.field("label", each.label);
+    out.field("text", each.text());
+  });
   writeLines(out, kernel);
 }
 
@@ -108,8 +114,7 @@ void writeSummary(json::Writer& out, const Report& report, size_t suggestions) {
   out.field("notes", notes);
   out.field("explain_command", explainCommand(report, "KIND"));
   out.field("is_opencl", report.language == KernelLanguage::OpenCl);
-  out.field("ended_early", std::ranges::count(report.findings, FindingKind::ProgramEnded, &Finding::kind) > 0 ||
-                               std::ranges::any_of(report.kernels, &KernelReport::cutShort));
+  out.field("ended_early", report.endedEarly());
   out.object("terms", [&] {
     for (const std::string_view term : kPageTerms) out.field(Terms().of(term), say.of(term));
   });

@@ -5,27 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "viz/page.hpp"
+#include "viz/csv.hpp"
 
 namespace warpscope::learn {
-namespace {
-
-/// An apostrophe keeps a spreadsheet from reading a formula. Some split a line at semicolons, whatever the quotes say,
-/// so a formula can also start after one of those.
-std::string csvCell(std::string_view text) {
-  std::string cell;
-  bool atStart = true;
-  for (const char c : printable(text)) {
-    if (atStart && std::string_view("=+-@").find(c) != std::string_view::npos) {
-      cell.insert(cell.rfind(';') + 1, 1, '\'');
-    }
-    atStart = c == ';' || (atStart && (c == ' ' || c == '"'));
-    cell.append(c == '"' ? 2 : 1, c);
-  }
-  return cell.find_first_of(",;\"") == std::string::npos ? cell : '"' + cell + '"';
-}
-
-}  // namespace
 
 OutputKind Gradebook::kind() { return kindOpeningWith("a table of grades", "submission,lesson,result,checks_passed,"); }
 

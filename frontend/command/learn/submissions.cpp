@@ -53,8 +53,13 @@ std::optional<Handed> fromExport(const fs::path& path) {
   return handed ? handed : fromCanvas(path);
 }
 
-Handed fromPlainName(const fs::path& path, bool isFolder) {
-  const Original original = originalOf(path.filename(), isFolder);
+/// "anna_bak.cu" is a backup only beside Anna's own entry. By itself it may be the work of Anna Bak.
+Handed fromPlainName(const fs::path& path, bool isFolder, const std::set<std::string>& originals) {
+  Original original = originalOf(path.filename(), isFolder);
+  if (original.copy < 0 && !originals.contains(original.stem)) {
+    const std::string name = path.filename();
+    original = {name.substr(0, name.size() - original.extension.size())};
+  }
   return {{original.stem, ""}, {path, path.filename(), original.copy}};
 }
 
@@ -111,6 +116,11 @@ Submissions readByNames(const fs::path& folder) {
   Submissions found;
   std::map<std::pair<std::string, std::string>, Submission> byStudent;
   std::error_code ignored;
+  std::set<std::string> originals;
+  for (const fs::path& path : entries) {
+    const Original original = originalOf(path.filename(), fs::is_directory(path, ignored));
+    if (original.copy >= 0) originals.insert(original.stem);
+  }
   for (const fs::path& path : entries) {
     const bool isFolder = fs::is_directory(path, ignored);
     std::optional<Handed> handed = isExport ? fromExport(path) : fromMoodle(path);
@@ -121,7 +131,7 @@ Submissions readByNames(const fs::path& folder) {
       found.passedOver.push_back(path.filename());
     } else {
       // A student who sent a file of the wrong kind must not drop off the list.
-      if (!handed) handed = fromPlainName(path, isFolder);
+      if (!handed) handed = fromPlainName(path, isFolder, originals);
       Submission& submission = byStudent[{handed->student.name, handed->student.id}];
       submission.students = {handed->student};
       submission.uploads.push_back(handed->upload);

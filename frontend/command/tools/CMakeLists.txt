@@ -1,4 +1,4 @@
-warpscope_component(tools_command USES run_command)
+warpscope_component(tools_command USES run_command viz)
 warpscope_data(data share/warpscope/gdb)
 
 set(links ${PROJECT_BINARY_DIR}/lib/warpscope/toolkit/bin)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/nsight_estimates.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
@@ -22,11 +23,10 @@ double busyShare(const LaunchReport& launch, std::initializer_list<TimeLimit> li
   return 100 * ratioOf(seconds, launch.estimatedSeconds);
 }
 
-/// The warps on the SMs that have any, if all blocks take equally long.
-double achievedOccupancy(const Occupancy& occupancy) {
-  const double sms = std::min<double>(occupancy.smCount, occupancy.gridBlocks);
-  return ratioOf(ratioOf(occupancy.gridBlocks, sms * std::ceil(occupancy.waves())) * occupancy.resources.warps(),
-                 occupancy.maxWarpsPerSm);
+double estimateOf(std::string_view metric, const TimeEstimate& time) {
+  const std::vector<NsightEstimate> all = nsightEstimatesOf(time);
+  const auto found = std::ranges::find(all, metric, &NsightEstimate::metric);
+  return found == all.end() ? 0 : found->value;
 }
 
 // In a formula `l` is the launch, `c` its counters, `o` its occupancy, `t` its time estimate and `d` the device.
@@ -43,16 +43,16 @@ using enum TimeLimit;
 // clang-format off
 constexpr Metric kMetrics[] = {
   {"gpu__time_duration.sum", "", "us", "Duration", FORMULA(1e6 * l.estimatedSeconds), "SpeedOfLight"},
-  {"gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed", "", "%", "Memory Throughput",
-   FORMULA(busyShare(l, {SharedAndL1, L2, Dram, Atomics})), "SpeedOfLight"},
+  {kMemoryThroughput, "", "%", "Memory Throughput",
+   FORMULA(estimateOf(kMemoryThroughput, t)), "SpeedOfLight"},
   {"dram__throughput.avg.pct_of_peak_sustained_elapsed", "", "%", "DRAM Throughput",
    FORMULA(100 * ratioOf(t.dramBytes, l.estimatedSeconds * d.memoryBytesPerSecond)), "SpeedOfLight"},
   {"l1tex__throughput.avg.pct_of_peak_sustained_elapsed", "", "%", "L1/TEX Cache Throughput",
    FORMULA(busyShare(l, {SharedAndL1})), "SpeedOfLight"},
   {"lts__throughput.avg.pct_of_peak_sustained_elapsed", "", "%", "L2 Cache Throughput",
    FORMULA(busyShare(l, {L2})), "SpeedOfLight"},
-  {"sm__throughput.avg.pct_of_peak_sustained_elapsed", "", "%", "Compute (SM) Throughput",
-   FORMULA(busyShare(l, {Issue, Fp32, Fp64, Integer, SpecialFunctions, Tensor})), "SpeedOfLight"},
+  {kComputeThroughput, "", "%", "Compute (SM) Throughput",
+   FORMULA(estimateOf(kComputeThroughput, t)), "SpeedOfLight"},
 
   {"launch__block_size", "", "", "Block Size", FORMULA(l.block.count()), "LaunchStats"},
   {"launch__grid_size", "", "", "Grid Size", FORMULA(l.grid.count()), "LaunchStats"},
@@ -67,11 +67,15 @@ constexpr Metric kMetrics[] = {
   {"sm__maximum_warps_avg_per_active_cycle", "", "warp", "Theoretical Active Warps per SM",
    FORMULA(o.warpsPerSm()), "Occupancy"},
   {"sm__maximum_warps_per_active_cycle_pct", "", "%", "Theoretical Occupancy", FORMULA(100 * o.fraction()), "Occupancy"},
-  {"sm__warps_active.avg.pct_of_peak_sustained_active", "", "%", "Achieved Occupancy",
-   FORMULA(100 * achievedOccupancy(o)), "Occupancy"},
-  {"", "achieved_occupancy", "ratio", "Achieved Occupancy", FORMULA(achievedOccupancy(o))},
+  {kAchievedOccupancy, "", "%", "Achieved Occupancy",
+   FORMULA(estimateOf(kAchievedOccupancy, t)), "Occupancy"},
+  {"", "achieved_occupancy", "ratio", "Achieved Occupancy", FORMULA(estimateOf(kAchievedOccupancy, t) / 100)},
 
-  {"dram__bytes.sum", "", "byte", "DRAM Bytes", FORMULA(t.dramBytes), "MemoryWorkloadAnalysis"},
+  {kL1HitRate, "", "%", "L1/TEX Hit Rate", FORMULA(estimateOf(kL1HitRate, t)), "MemoryWorkloadAnalysis"},
+  {kL2HitRate, "", "%", "L2 Hit Rate", FORMULA(estimateOf(kL2HitRate, t)), "MemoryWorkloadAnalysis"},
+  {kDramBytes, "", "byte", "DRAM Bytes", FORMULA(estimateOf(kDramBytes, t)), "MemoryWorkloadAnalysis"},
+  {"dram__bytes_read.sum", "dram_read_bytes", "byte", "DRAM Bytes Read", FORMULA(t.utilization.dramReadBytes)},
+  {"dram__bytes_write.sum", "dram_write_bytes", "byte", "DRAM Bytes Written", FORMULA(t.utilization.dramWriteBytes)},
   {"dram__bytes.sum.per_second", "", "Gbyte/s", "Memory Throughput",
    FORMULA(ratioOf(t.dramBytes, 1e9 * l.estimatedSeconds)), "MemoryWorkloadAnalysis"},
   {"lts__t_bytes.sum", "", "byte", "L2 Bytes", FORMULA(t.l2Bytes), "MemoryWorkloadAnalysis"},
@@ -105,7 +109,9 @@ constexpr Metric kMetrics[] = {
   OF_SHARED("st", "store", "Store", sharedStoreRequests, sharedStoreWavefronts, sharedStoreWavefrontsIdeal),
   {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum", "", "", "Shared Bank Conflicts", FORMULA(c.bankConflicts)},
   {"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum", "", "", "Shared Wavefronts",
-   FORMULA(c.sharedLoadWavefronts + c.sharedStoreWavefronts)},
+   FORMULA(c.sharedLoadWavefronts + c.sharedStoreWavefronts + c.sharedAtomicWavefronts)},
+  {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom.sum", "", "", "Shared Atomic Wavefronts",
+   FORMULA(c.sharedAtomicWavefronts - c.sharedAtomicReloads)},
   {"smsp__sass_average_data_bytes_per_wavefront_mem_shared.pct", "shared_efficiency", "%", "Shared Memory Efficiency",
    FORMULA(100 * ratioOf(c.sharedLoadWavefrontsIdeal + c.sharedStoreWavefrontsIdeal,
                          c.sharedLoadWavefronts + c.sharedStoreWavefronts))},
@@ -123,9 +129,9 @@ constexpr Metric kMetrics[] = {
    FORMULA(100 * ratioOf(c.threadInstructions, double{kWarpSize} * c.warpInstructions))},
   {"smsp__inst_executed_op_branch.sum", "branch", "inst", "Branch Instructions", FORMULA(c.branches), "SourceCounters"},
   {"smsp__sass_branch_targets_threads_divergent.sum", "divergent_branch", "", "Divergent Branches",
-   FORMULA(c.divergentBranches), "SourceCounters"},
+   FORMULA(c.divergentBranches - c.predicatedBranches), "SourceCounters"},
   {"smsp__sass_average_branch_targets_threads_uniform.pct", "branch_efficiency", "%", "Branch Efficiency",
-   FORMULA(100 - 100 * ratioOf(c.divergentBranches, c.branches)), "SourceCounters"},
+   FORMULA(100 - 100 * ratioOf(c.divergentBranches - c.predicatedBranches, c.branches)), "SourceCounters"},
   {"", "flop_count_hp", "", "Floating Point Operations (Half Precision)", FORMULA(c.flops16)},
   {"", "flop_count_sp", "", "Floating Point Operations (Single Precision)", FORMULA(c.flops32)},
   {"", "flop_count_dp", "", "Floating Point Operations (Double Precision)", FORMULA(c.flops64)},

@@ -17,10 +17,11 @@ namespace {
 
 constexpr std::string_view kNcuOptions =
     "--metrics= --set= --section= --kernel-name|-k= --launch-skip|-s= --launch-count|-c= --csv --page= --log-file= "
-    "--launch-skip-before-match= --export|-o= --import|-i= --query-metrics --list-metrics --list-sections --list-sets";
+    "--launch-skip-before-match= --kernel-name-base= --export|-o= --import|-i= --query-metrics --list-metrics "
+    "--list-sections --list-sets";
 constexpr std::string_view kIgnoredByNcu =
     "--force-overwrite|-f --target-processes= --replay-mode= --cache-control= --clock-control= --import-source= "
-    "--print-units= --print-fp --print-details= --kernel-name-base= --app-replay-mode=";
+    "--print-units= --print-fp --print-details= --app-replay-mode=";
 
 struct Section {
   std::string_view name, title;
@@ -66,10 +67,12 @@ std::vector<MetricGroup> groupsAskedFor(const ToolLine& line) {
   return groups;
 }
 
-/// A kernel's bare name, or with "regex:" before it an expression that a part of that name matches.
+/// A kernel's name, or with "regex:" before it an expression that a part of that name matches. The name is the bare
+/// one, unless the whole signature is asked for.
 class KernelFilter {
  public:
-  explicit KernelFilter(const std::string& text) : name_(text), isPattern_(text.starts_with("regex:")) {
+  KernelFilter(const std::string& text, bool isSignature)
+      : name_(text), isPattern_(text.starts_with("regex:")), isSignature_(isSignature) {
     if (isPattern_ && regcomp(&pattern_, text.substr(text.find(':') + 1).c_str(), REG_EXTENDED | REG_NOSUB) != 0)
       throw InputError(fmt::format("--kernel-name: '{}' is not a regular expression", text));
   }
@@ -80,14 +83,16 @@ class KernelFilter {
   KernelFilter& operator=(const KernelFilter&) = delete;
 
   bool takes(const std::string& signature) const {
-    const std::string whole = shortKernelName(signature), scoped = whole.substr(0, whole.find('<'));
+    const std::string whole = isSignature_ ? signature : shortKernelName(signature);
     if (isPattern_) return regexec(&pattern_, whole.c_str(), 0, nullptr, 0) == 0;
-    return name_.empty() || name_ == whole || name_ == scoped || scoped.ends_with("::" + name_);
+    if (name_.empty() || name_ == whole) return true;
+    const std::string scoped = whole.substr(0, whole.find('<'));
+    return !isSignature_ && (name_ == scoped || scoped.ends_with("::" + name_));
   }
 
  private:
   std::string name_;
-  bool isPattern_;
+  bool isPattern_, isSignature_;
   regex_t pattern_{};
 };
 
@@ -205,7 +210,8 @@ int runNcu(const Words& words) {
       all.members.insert(all.members.end(), group.members.begin(), group.members.end());
     groups = {all};
   }
-  const KernelFilter filter(line.get("--kernel-name"));
+  const KernelFilter filter(line.get("--kernel-name"),
+                            line.choice("--kernel-name-base", {"function", "demangled"}) == "demangled");
   const uint64_t skip = line.number("--launch-skip", 0), most = line.number("--launch-count", UINT64_MAX);
   const uint64_t skipBeforeMatch = line.number("--launch-skip-before-match", 0);
   std::string text = fmt::format("==PROF== {} Times and throughputs are estimates.\n", line.introduction());

@@ -14,6 +14,7 @@
 #include "report/json.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "viz/csv.hpp"
 
 namespace warpscope::tools {
 namespace {
@@ -140,12 +141,7 @@ std::string tableOf(const Rows& rows, std::string_view indent, std::string_view 
 std::string csvOf(const Rows& rows) {
   std::string text;
   for (const Words& row : rows) {
-    for (const std::string& cell : row) {
-      // A spreadsheet would take a program's name such as "=x" for a formula.
-      text += cell.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-      for (const char letter : cell) text.append(letter == '"' ? 2 : 1, letter);
-      text += &cell == &row.back() ? "\"\n" : "\",";
-    }
+    for (const std::string& cell : row) text += csvCell(cell, Quotes::Always) + (&cell == &row.back() ? '\n' : ',');
   }
   return text;
 }

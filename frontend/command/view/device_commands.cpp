@@ -32,7 +32,7 @@ void showOccupancy(const OccupancyRequest& request) {
 }
 
 void listDevices() {
-  constexpr std::string_view kRow = "{:9}{:25}{:>4}{:>5}{:>10}{:>11}{:>9}{:>7}  {}\n";
+  constexpr std::string_view kRow = "{:9}{:25}{:>4}{:>5}{:>10}{:>11}{:>11}{:>7}  {}\n";
   printWhole(fmt::format(kRow, "name", "card", "cc", "SMs", "warps/SM", "shared/SM", "memory", "GB/s", "source"));
   for (const DeviceProfile& device : loadDevices(deviceFolder())) {
     printWhole(fmt::format(kRow, device.name, device.productName, device.summary().computeCapability, device.smCount,

@@ -115,7 +115,7 @@ CUresult cuCtxSetSharedMemConfig(CUsharedconfig banks) {
 }
 
 CUresult cuCtxGetSharedMemConfig(CUsharedconfig* banks) {
-  return inContext([&] { out(banks) = CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE; });
+  return inContext([&] { out(banks) = same<CUsharedconfig>(currentDevice().bankWidth); });
 }
 
 CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {

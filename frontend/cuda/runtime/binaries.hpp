@@ -16,7 +16,8 @@ struct Function {
   int architecture = 0;                        ///< The 75 of `.target sm_75`. CUB picks its kernels by it.
   std::optional<uint32_t> dynamicSharedLimit;  ///< Set by cudaFuncSetAttribute.
   int sharedCarveout = cudaSharedmemCarveoutDefault;
-  Dim3 cluster{0, 0, 0};  ///< Set by cudaFuncSetAttribute, as are the next two.
+  cudaSharedMemConfig bankWidth = cudaSharedMemBankSizeDefault;  ///< By default the device's.
+  Dim3 cluster{0, 0, 0};                                         ///< Set by cudaFuncSetAttribute, as are the next two.
   bool mayHaveLargeClusters = false;
   int clusterPolicy = cudaClusterSchedulingPolicyDefault;
 };

@@ -5,19 +5,28 @@
 namespace warpscope::cuda {
 namespace {
 
+using Ranges = std::vector<std::string>;
+
+template <typename Work>
+Work within(const Ranges& ranges, Work work) {
+  work.ranges = ranges;
+  return work;
+}
+
 /// Its nodes run one after another, and each moves the command's start on to its own end.
-void executeBody(const Graph& body, Device& device, Command& command) {
+void executeBody(const Graph& body, const Ranges& ranges, Device& device, Command& command) {
   for (const auto& [handle, value] : body.firstConditions) runtime().conditions[handle] = value;
   for (cudaGraphNode_t handle : executionOrder(body)) {
     const Node& node = body.nodes.at(handle);
     if (!node.enabled || device.fault != cudaSuccess) continue;
     Seconds& time = command.followsUntil;
-    if (const auto* launch = std::get_if<Launch>(&node.operation)) time = executeLaunch(*launch, command);
+    if (const auto* launch = std::get_if<Launch>(&node.operation))
+      time = executeLaunch(within(ranges, *launch), command);
     if (const auto* copy = std::get_if<Copy>(&node.operation)) time = executeCopy(*copy, device, command);
     if (const auto* fill = std::get_if<Fill>(&node.operation)) time = executeFill(*fill, device, command);
     if (const auto* inner = std::get_if<Conditional>(&node.operation))
-      time = executeConditional(*inner, device, command);
-    if (const auto* child = std::get_if<RunGraph>(&node.operation)) executeBody(*child->graph, device, command);
+      time = executeConditional(within(ranges, *inner), device, command);
+    if (const auto* child = std::get_if<RunGraph>(&node.operation)) executeBody(*child->graph, ranges, device, command);
   }
 }
 
@@ -26,12 +35,13 @@ void executeBody(const Graph& body, Device& device, Command& command) {
 Seconds executeConditional(const Conditional& conditional, Device& device, Command& command) {
   const unsigned& value = runtime().conditions[conditional.handle];
   if (conditional.type == cudaGraphCondTypeWhile) {
-    while (value != 0 && device.fault == cudaSuccess) executeBody(*conditional.bodies.front(), device, command);
+    while (value != 0 && device.fault == cudaSuccess)
+      executeBody(*conditional.bodies.front(), conditional.ranges, device, command);
   } else if (const size_t chosen = conditional.type == cudaGraphCondTypeSwitch ? value
                                    : value != 0                                ? 0
                                                                                : 1;
              chosen < conditional.bodies.size()) {
-    executeBody(*conditional.bodies[chosen], device, command);
+    executeBody(*conditional.bodies[chosen], conditional.ranges, device, command);
   }
   return command.followsUntil;
 }

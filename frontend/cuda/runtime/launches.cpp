@@ -36,10 +36,12 @@ bool pointsToHostMemory(const Launch& launch) {
 Seconds runGrid(const Launch& launch, Seconds after, LaunchHooks hooks) {
   Device& device = *launch.function.device;
   const LaunchShape& shape = launch.shape;
-  const LaunchOutcome outcome =
-      session().launch(device.index, *launch.function.kernel,
-                       {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes), launch.parameters,
-                        shape.cooperative, launch.site, std::move(hooks), clusterOf(launch.function, shape)});
+  const cudaSharedMemConfig banks =
+      launch.function.bankWidth == cudaSharedMemBankSizeDefault ? device.bankWidth : launch.function.bankWidth;
+  const LaunchOutcome outcome = session().launch(
+      device.index, *launch.function.kernel,
+      {shape.grid, shape.block, static_cast<uint32_t>(shape.sharedBytes), launch.parameters, shape.cooperative,
+       launch.site, std::move(hooks), clusterOf(launch.function, shape), banks == cudaSharedMemBankSizeEightByte});
   if (!launch.ranges.empty()) {
     const bool isTimed = session().options().analysis != AnalysisLevel::Off;
     session().report().addRangeWork(

@@ -50,6 +50,7 @@ struct Describer {
   }
 
   void operator()(Conditional& conditional) const {
+    conditional.ranges = openRanges();
     command.kernel = "a conditional node";
     command.mayBeHeld = false;
     onCard(Kind::Kernel, [conditional = std::move(conditional)](Command& running, Device& card) {

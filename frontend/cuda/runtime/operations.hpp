@@ -67,6 +67,7 @@ struct Conditional {
   cudaGraphConditionalNodeType type;
   std::vector<std::shared_ptr<Graph>> bodies;
   std::shared_ptr<std::vector<cudaGraph_t>> bodyHandles;  ///< What the program was pointed to.
+  std::vector<std::string> ranges;                        ///< As for a `Launch`.
 };
 
 // These two are of a graph's memory, or else of a pool's.

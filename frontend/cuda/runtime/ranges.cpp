@@ -15,13 +15,13 @@ namespace {
 
 struct OpenRange {
   std::string name;
-  nvtxDomainHandle_t domain;
   std::thread::id thread;  ///< That which pushed it; none for a started one.
 };
 
 struct RangeRegistry {
   std::mutex mutex;
   std::map<nvtxRangeId_t, OpenRange> open;
+  std::map<std::pair<std::thread::id, nvtxDomainHandle_t>, std::vector<nvtxRangeId_t>> stacks;
   nvtxRangeId_t lastId = 0;
   std::set<std::string> texts;  ///< The handle of a domain or a registered string is the address of its text here.
 };
@@ -59,26 +59,19 @@ Handle keepText(std::string text) {
   return reinterpret_cast<Handle>(const_cast<char*>(rangeRegistry().texts.insert(std::move(text)).first->c_str()));
 }
 
-nvtxRangeId_t openRange(std::string name, nvtxDomainHandle_t domain = nullptr, std::thread::id thread = {}) {
+nvtxRangeId_t openRange(std::string name, std::thread::id thread = {}) {
   RangeRegistry& registry = rangeRegistry();
   const std::scoped_lock lock(registry.mutex);
-  registry.open[++registry.lastId] = {name.empty() ? "(unnamed)" : std::move(name), domain, thread};
+  registry.open[++registry.lastId] = {name.empty() ? "(unnamed)" : std::move(name), thread};
   return registry.lastId;
 }
 
-/// The ranges that this thread has pushed in a domain.
-std::vector<nvtxRangeId_t> rangeStack(nvtxDomainHandle_t domain) {
-  const std::scoped_lock lock(rangeRegistry().mutex);
-  std::vector<nvtxRangeId_t> stack;
-  for (const auto& [id, range] : rangeRegistry().open) {
-    if (range.domain == domain && range.thread == std::this_thread::get_id()) stack.push_back(id);
-  }
-  return stack;
-}
-
 int pushRange(std::string name, nvtxDomainHandle_t domain = nullptr) {
-  openRange(std::move(name), domain, std::this_thread::get_id());
-  return static_cast<int>(rangeStack(domain).size()) - 1;
+  const nvtxRangeId_t range = openRange(std::move(name), std::this_thread::get_id());
+  const std::scoped_lock lock(rangeRegistry().mutex);
+  std::vector<nvtxRangeId_t>& stack = rangeRegistry().stacks[{std::this_thread::get_id(), domain}];
+  stack.push_back(range);
+  return static_cast<int>(stack.size()) - 1;
 }
 
 }  // namespace
@@ -107,17 +100,20 @@ int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t
 }
 
 int nvtxDomainRangePop(nvtxDomainHandle_t domain) {
-  const std::vector<nvtxRangeId_t> stack = rangeStack(domain);
-  if (!stack.empty()) nvtxRangeEnd(stack.back());
-  return static_cast<int>(stack.size()) - 1;
+  const std::scoped_lock lock(rangeRegistry().mutex);
+  std::vector<nvtxRangeId_t>& stack = rangeRegistry().stacks[{std::this_thread::get_id(), domain}];
+  if (stack.empty()) return -1;
+  rangeRegistry().open.erase(stack.back());
+  stack.pop_back();
+  return static_cast<int>(stack.size());
 }
 
 nvtxRangeId_t nvtxRangeStartA(const char* name) { return openRange(rangeText(name)); }
 nvtxRangeId_t nvtxRangeStartW(const wchar_t* name) { return openRange(rangeText(name)); }
 nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t* range) { return openRange(rangeText(range)); }
 
-nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* range) {
-  return openRange(rangeText(range), domain);
+nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t /*domain*/, const nvtxEventAttributes_t* range) {
+  return openRange(rangeText(range));
 }
 
 void nvtxRangeEnd(nvtxRangeId_t range) {

@@ -79,6 +79,7 @@ struct DeviceState {
 
   unsigned flags = 0;
   cudaFuncCache cachePreference = cudaFuncCachePreferNone;
+  cudaSharedMemConfig bankWidth = cudaSharedMemBankSizeFourByte;
   std::map<cudaLimit, size_t> limits;
   std::set<cudaLimit> limitsInUse;                  ///< A kernel that needs one has been launched, so it cannot change.
   std::set<int> peers;                              ///< By index: the devices whose memory its kernels may use.

@@ -6,6 +6,8 @@
 #include "sim/analysis/counters/describe_access.hpp"
 #include "sim/analysis/guarded_copy.hpp"
 #include "sim/analysis/per_thread.hpp"
+#include "sim/analysis/site_rules.hpp"
+#include "sim/device/shared_atomic_cost.hpp"
 #include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/mbarrier.hpp"
 
@@ -47,7 +49,7 @@ bool isCounted(const ptx::Site& site, Space space) {
   return space != Space::Parameter && !(site.usedElements == 0 && isGuardedCopy(site));
 }
 
-Account accountOf(Space space, const ptx::Site& site) {
+Account accountOf(Space space, const ptx::Site& site, MemoryRules rules) {
   using C = Counters;
   const Role role = site.role;
   const bool loads = role == Role::Load;
@@ -59,15 +61,26 @@ Account accountOf(Space space, const ptx::Site& site) {
   if (space == Space::Constant) return {constantTurnsOf, &C::constantRequests, &C::constantAddresses};
   if (space == Space::Shared && loads) {
     // Like a store, `ldmatrix` serves eight lanes at a time even where they pair up.
-    return {whole == ptx::Opcode::Ldmatrix ? storeWavefrontsOf : loadWavefrontsOf, &C::sharedLoadRequests,
-            &C::sharedLoadWavefronts, &C::sharedLoadWavefrontsIdeal, ownWavefrontsOf(whole)};
+    return {sharedRuleOf(rules, whole != ptx::Opcode::Ldmatrix), &C::sharedLoadRequests, &C::sharedLoadWavefronts,
+            &C::sharedLoadWavefrontsIdeal, ownWavefrontsOf(whole)};
   }
   if (space == Space::Shared) {
-    return {storeWavefrontsOf, &C::sharedStoreRequests, &C::sharedStoreWavefronts, &C::sharedStoreWavefrontsIdeal,
-            ownWavefrontsOf(whole)};
+    return {sharedRuleOf(rules, false), &C::sharedStoreRequests, &C::sharedStoreWavefronts,
+            &C::sharedStoreWavefrontsIdeal, ownWavefrontsOf(whole)};
   }
-  if (loads) return {sectorsOf, &C::globalLoadRequests, &C::globalLoadSectors, &C::globalLoadSectorsIdeal};
-  return {sectorsOf, &C::globalStoreRequests, &C::globalStoreSectors, &C::globalStoreSectorsIdeal};
+  if (loads)
+    return {globalRuleOf(rules, loads), &C::globalLoadRequests, &C::globalLoadSectors, &C::globalLoadSectorsIdeal};
+  return {globalRuleOf(rules, loads), &C::globalStoreRequests, &C::globalStoreSectors, &C::globalStoreSectorsIdeal};
+}
+
+SharedAtomic sharedAtomicOf(const ptx::Site& site) {
+  using Operation = ptx::Site::Operation;
+  if (site.bytes >= kBankBytes && site.operation == Operation::Exch) return SharedAtomic::Plain;
+  if (site.bytes >= kBankBytes && site.operation == Operation::Cas) return SharedAtomic::CompareAndSwap;
+  if (site.instruction->type().isFloat() || site.bytes != kBankBytes) return SharedAtomic::Retried;
+  const ptx::Operand& value = site.instruction->operands.back();
+  const bool addsOne = site.operation == Operation::Add && value.is(ptx::Operand::Integer) && value.value == 1;
+  return addsOne && site.usedElements == 0 ? SharedAtomic::Increment : SharedAtomic::Plain;
 }
 
 struct Evidence {
@@ -88,7 +101,7 @@ struct Tally {
   explicit Tally(const Account& account) : account(account) {}
 
   Account account;
-  uint64_t requests = 0, cost = 0, ideal = 0, atomics = 0, queued = 0;
+  uint64_t requests = 0, cost = 0, ideal = 0, atomics = 0, queued = 0, atomicWavefronts = 0, reloads = 0;
   Evidence worst;
 };
 
@@ -100,7 +113,7 @@ class AccessCounter final : public Listener {
 
   void tallied(const Access& access, const Repeats& repeats) override {
     const ptx::Site& site = access.site;
-    const LaneAddresses request = access.addressesOnCard();
+    const LaneAddresses request = requestOf(access, rulesOf(site, access.space, launch_.memoryRules));
     if (request.bytes == 0 || !isCounted(site, access.space)) return;
 
     Tally& tally = tallyOf(site, access.space);
@@ -112,6 +125,7 @@ class AccessCounter final : public Listener {
     if (tally.account.requests == &Counters::atomicRequests) {
       tally.atomics += laneCount(request.lanes) * repeats.times;
       tally.queued += cost.queued * repeats.times;
+      if (access.space == Space::Shared) countWavefronts(site, request, repeats.times, tally);
     }
     if (tally.worst.yieldsTo(cost, access.warp.block.index)) {
       tally.worst = {cost, access.warp.block.index, access.warp.index, request.bytes, request.lanes};
@@ -122,7 +136,8 @@ class AccessCounter final : public Listener {
   void absorb(const AccessCounter& other) {
     other.forEachTally([&](const ptx::Site& site, Space space, const Tally& theirs) {
       Tally& ours = tallyOf(site, space);
-      for (const auto sum : {&Tally::requests, &Tally::cost, &Tally::ideal, &Tally::atomics, &Tally::queued}) {
+      for (const auto sum : {&Tally::requests, &Tally::cost, &Tally::ideal, &Tally::atomics, &Tally::queued,
+                             &Tally::atomicWavefronts, &Tally::reloads}) {
         ours.*sum += theirs.*sum;
       }
       if (ours.worst.yieldsTo(theirs.worst.cost, theirs.worst.block)) ours.worst = theirs.worst;
@@ -137,6 +152,9 @@ class AccessCounter final : public Listener {
       if (tally.account.partOfCost != nullptr) line.counters.*tally.account.partOfCost += tally.cost;
       if (tally.account.ideal != nullptr) line.counters.*tally.account.ideal += tally.ideal;
       if (space == Space::Shared && site.role != Role::Atomic) line.counters.bankConflicts += tally.cost - tally.ideal;
+      if (site.mayWait) line.counters.pollingRequests += tally.requests;
+      line.counters.sharedAtomicWavefronts += tally.atomicWavefronts;
+      line.counters.sharedAtomicReloads += tally.reloads;
       line.counters.atomics += tally.atomics;
       line.counters.atomicConflicts += tally.queued;
       const bool inShared = space == Space::Shared;
@@ -151,10 +169,16 @@ class AccessCounter final : public Listener {
  private:
   static constexpr unsigned kSpaces = static_cast<unsigned>(Space::Parameter);
 
+  static void countWavefronts(const ptx::Site& site, const LaneAddresses& request, uint64_t times, Tally& tally) {
+    const SharedAtomicCost cost = sharedAtomicCostOf(request, sharedAtomicOf(site));
+    tally.atomicWavefronts += cost.wavefronts * times;
+    tally.reloads += cost.loadWavefronts * times;
+  }
+
   Tally& tallyOf(const ptx::Site& site, Space space) {
     std::unique_ptr<Tally>& tally = tallies_[site.index * kSpaces + static_cast<unsigned>(space)];
     if (!tally) [[unlikely]]
-      tally = std::make_unique<Tally>(accountOf(space, site));
+      tally = std::make_unique<Tally>(accountOf(space, site, rulesOf(site, space, launch_.memoryRules)));
     return *tally;
   }
 

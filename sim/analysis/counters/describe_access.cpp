@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/site_rules.hpp"
 #include "sim/exec/array_view.hpp"
 
 namespace warpscope {
@@ -59,8 +60,10 @@ std::vector<LaneArray> laneArraysOf(const Launch& launch, const ptx::Site& site,
 AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Space space,
                             const LaneAddresses& request) {
   const DeviceAddress first = request.address(firstLane(request.lanes));
-  const ArrayView array = findArray(launch, site, space, first)
-                              .value_or(ArrayView{.start = first - first % kWavefrontBytes, .elementBytes = 0});
+  const MemoryRules rules = rulesOf(site, space, launch.memoryRules);
+  const unsigned period = std::max(kWavefrontBytes, bankLayoutOf(rules).rowBytes);
+  const ArrayView array =
+      findArray(launch, site, space, first).value_or(ArrayView{.start = first - first % period, .elementBytes = 0});
   AccessSample sample{.space = space == ptx::Space::Shared     ? AccessSample::Space::Shared
                                : space == ptx::Space::Constant ? AccessSample::Space::Constant
                                                                : AccessSample::Space::Global,
@@ -73,11 +76,12 @@ AccessSample describeAccess(const Launch& launch, const ptx::Site& site, ptx::Sp
                       .elementBytes = array.elementBytes,
                       .bytes = request.bytes,
                       .lanes = request.lanes,
-                      .arrayPhase = static_cast<uint32_t>(array.start % kWavefrontBytes),
+                      .arrayPhase = static_cast<uint32_t>(array.start % period),
                       .blockShape = launch.block,
                       .movesMatrix = movesMatrix(*site.instruction),
                       .callers = launch.plan.program->callersOf(*site.instruction),
-                      .laneArrays = laneArraysOf(launch, site, space, request, array)};
+                      .laneArrays = laneArraysOf(launch, site, space, request, array),
+                      .rules = rules};
   if (space == ptx::Space::Shared) {
     if (const uint32_t needed = alignmentOfArray(launch.plan, site); needed > request.bytes) sample.alignment = needed;
   }

@@ -6,6 +6,7 @@
 #include "sim/analysis/per_thread.hpp"
 #include "sim/math/math_library.hpp"
 #include "sim/ptx/matrix_layout.hpp"
+#include "sim/ptx/predication.hpp"
 
 namespace warpscope {
 namespace {
@@ -117,7 +118,9 @@ class InstructionCounter final : public Listener {
       Counters& counters = results.lineAt(launch_.locationOf(segment.last())).counters;
       counters.branches += tally.warps;
       counters.divergentBranches += tally.divergences;
-      if (tally.divergences > 0) divergent.push_back(&segment);
+      if (tally.divergences == 0) continue;
+      divergent.push_back(&segment);
+      if (ptx::isPredicated(launch_.plan, segment)) counters.predicatedBranches += tally.divergences;
     }
     // A line shows the branch that idled the most lanes.
     std::ranges::sort(divergent, std::greater(), [&](const ptx::Segment* segment) {

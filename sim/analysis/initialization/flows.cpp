@@ -1,6 +1,7 @@
 #include "sim/analysis/initialization/flows.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/analysis/initialization/flow_rules.hpp"
 #include "sim/memory/shadow.hpp"
@@ -15,7 +16,8 @@ constexpr uint32_t kBytesOfSlot = 8;
 
 class FlowBuilder {
  public:
-  FlowBuilder(const ptx::KernelPlan& plan, Flows& flows) : plan_(plan), flows_(flows), carry_(flows.slotCount++) {}
+  FlowBuilder(const ptx::KernelPlan& plan, Flows& flows)
+      : plan_(plan), flows_(flows), carry_(flows.slotCount++), unguarded_(flows.slotCount++) {}
 
   void build(const ptx::Segment& segment) {
     segment_ = &segment;
@@ -114,11 +116,21 @@ class FlowBuilder {
         Sources sources = rules().sourcesOf(instruction, part, results.size());
         if (instruction.opcode == Addc || instruction.opcode == Subc || instruction.opcode == Madc)
           sources.push_back({carry_});
-        if (instruction.guard) rules().applyGuard(*instruction.guard, result.slot, sources);
-        add(Kind::Compute, result.slot, sources);
+        instruction.guard ? addGuarded(*instruction.guard, result.slot, sources)
+                          : add(Kind::Compute, result.slot, sources);
         if (instruction.has("cc")) add(Kind::Compute, carry_, {{result.slot}});
       }
     }
+  }
+
+  /// A source has room for one gate, so what has passed another already waits in a slot of its own for the guard's.
+  void addGuarded(const ptx::Operand& guard, uint32_t destination, Sources sources) {
+    const bool areGated = std::ranges::any_of(
+        sources, [](const Flow::Source& source) { return source.gate != Flow::Source::Gate::Open; });
+    if (areGated) add(Kind::Compute, unguarded_, std::exchange(sources, {{unguarded_, kUnspread}}));
+    rules().applyGuard(guard, destination, sources);
+    add(Kind::Compute, destination, sources);
+    if (areGated) add(Kind::Compute, unguarded_, {});
   }
 
   void addParameterAccess(const ptx::Instruction& access) {
@@ -229,7 +241,7 @@ class FlowBuilder {
 
   const ptx::KernelPlan& plan_;
   Flows& flows_;
-  const uint32_t carry_;
+  const uint32_t carry_, unguarded_;
   const ptx::Segment* segment_ = nullptr;
   const ptx::Instruction* instruction_ = nullptr;
   std::map<uint32_t, uint8_t> probes_;       ///< By register.

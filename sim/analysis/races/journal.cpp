@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "sim/base/host_vectors.hpp"
 #include "sim/memory/shadow.hpp"
 
 namespace warpscope::races {
@@ -107,9 +108,10 @@ inline bool Journal::claimBytes(const Access& access, uint32_t form) {
   return true;
 }
 
-inline std::byte* Journal::append(const Access& access, const BlockOrder& order, uint32_t form, size_t followingBytes) {
+inline std::byte* Journal::append(const Access& access, uint64_t origin, const BlockOrder& order, uint32_t form,
+                                  size_t followingBytes) {
   std::byte* const start = chunks_.back().end;
-  new (start) Entry{access.origin,
+  new (start) Entry{origin,
                     access.warp.block.index,
                     order.now(),
                     order.lastBarrier(),
@@ -122,11 +124,13 @@ inline std::byte* Journal::append(const Access& access, const BlockOrder& order,
 }
 
 bool Journal::add(const Access& access, const BlockOrder& order) {
-  if (access.shape.pattern == AccessShape::kNoPattern) return false;
+  const bool isAtomic = access.site.role == ptx::Role::Atomic;
+  if (isAtomic ? access.shape.allocation == nullptr : access.shape.pattern == AccessShape::kNoPattern) return false;
   // A kernel may free a block of its heap, and use the address again, before the journal is read.
   const Allocation& allocation = *access.shape.allocation;
   if (allocation.kind == MemoryKind::Heap || allocation.shadow == nullptr) return false;
   if (room_ < sizeof(Entry) + sizeof(Lanes) + sizeof(Values) && !startChunk()) return false;
+  if (isAtomic) return addAtomic(access, order);
 
   // A pattern has no number the first time that it comes, and few others are looked at before it comes again.
   const bool mayHaveForm = access.shape.pattern != AccessShape::kUnnumberedPattern || imprints_.size() < kFormsOnSight;
@@ -138,7 +142,7 @@ bool Journal::add(const Access& access, const BlockOrder& order) {
 
   const Imprint& imprint = imprints_[form];
   const uint32_t valueBytes = access.site.valueEntry != ptx::kNone ? imprint.valueBytes : 0;
-  std::byte* const values = append(access, order, form, valueBytes);
+  std::byte* const values = append(access, access.origin, order, form, valueBytes);
   // The usual size is a constant, so that it needs no call.
   if (valueBytes == sizeof(Values)) {
     std::memcpy(values, access.values, sizeof(Values));
@@ -184,9 +188,32 @@ Journal::Lanes Journal::lanesOf(LaneMask active, LaneMask continuing, const uint
     return false;
   }
   const bool hasValues = access.site.valueEntry != ptx::kNone;
-  std::byte* const rest = append(access, order, kFormless, sizeof lanes + (hasValues ? sizeof(Values) : 0));
+  std::byte* const rest =
+      append(access, access.origin, order, kFormless, sizeof lanes + (hasValues ? sizeof(Values) : 0));
   std::memcpy(rest, &lanes, sizeof lanes);
   if (hasValues) std::memcpy(rest + sizeof lanes, access.values, sizeof(Values));
+  return true;
+}
+
+/// Atomics whose scope is the whole card cannot race with each other.
+[[gnu::noinline]] bool Journal::addAtomic(const Access& access, const BlockOrder& order) {
+  const Allocation& allocation = *access.shape.allocation;
+  if (watches_[access.site.index].scope < ptx::Scope::Gpu || allocation.size > INT32_MAX) return false;
+  const uint64_t origin = access.origin + access.bases[firstLane(access.lanes)];
+  Lanes lanes{access.lanes};
+  LaneMask elsewhere = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    lanes.distances[lane] = static_cast<int32_t>(access.origin + access.bases[lane] - origin);
+    elsewhere |= lanes.distances[lane] != 0 ? kLaneBits[lane] : 0;
+  }
+  // One bit at a time, since atomics of two widths may share some of their units.
+  for (const unsigned lane : LanesOf((access.lanes & elsewhere) | laneBit(firstLane(access.lanes)))) {
+    const uint64_t first = access.address(lane) >> unitBits_;
+    for (uint64_t unit = first; unit < first + (access.site.bytes >> unitBits_); ++unit) {
+      if (touchedByAtomics_.add(unit, 1) && !touched_.add(unit, 1)) return false;
+    }
+  }
+  std::memcpy(append(access, origin, order, kFormless, sizeof lanes), &lanes, sizeof lanes);
   return true;
 }
 
@@ -207,7 +234,7 @@ inline bool Journal::claimLanes(const Access& access) {
 }
 
 bool Journal::startChunk() {
-  const size_t bitmap = touched_.bytesInUse();
+  const size_t bitmap = touched_.bytesInUse() + touchedByAtomics_.bytesInUse();
   const auto cost = static_cast<int64_t>(kChunkBytes + bitmap - std::exchange(paidForBitmap_, bitmap)) -
                     static_cast<int64_t>(std::exchange(earned_, 0));
   if (allowance_.bytes.fetch_sub(cost, std::memory_order_relaxed) < cost) return false;
@@ -218,15 +245,29 @@ bool Journal::startChunk() {
   return true;
 }
 
+bool Journal::areApart(std::span<Journal* const> journals) {
+  if (!std::ranges::all_of(journals, &Journal::isOpen)) return false;
+  if (journals.size() <= 1) return true;
+  Journal& all = *journals.front();
+  for (Journal* journal : journals) {
+    journal->touched_.removeAll(journal->touchedByAtomics_);
+    if (journal == &all) continue;
+    if (!all.touched_.addAll(journal->touched_)) return false;
+    all.touchedByAtomics_.addAll(journal->touchedByAtomics_);
+  }
+  return all.touched_.addAll(all.touchedByAtomics_);
+}
+
 void Journal::close(const std::function<void(const Access&, BlockOrder&)>& check) {
   if (!std::exchange(isOpen_, false)) return;
   // The other journals will have to be checked too, and their own threads can do that side by side.
   allowance_.bytes.store(INT64_MIN / 2, std::memory_order_relaxed);
   touched_.clear();
+  touchedByAtomics_.clear();
   SpareChunks& spares = SpareChunks::instance();
   spares.dropEarned();
 
-  // No other thread of its block has touched an entry's bytes, so it does not matter whom its own thread follows.
+  // No other access of its block conflicts with an entry, so it does not matter whom its own thread follows.
   BlockOrder order;
   order.start(0, launch_.threadsPerBlock());
   Values values{};
@@ -236,7 +277,7 @@ void Journal::close(const std::function<void(const Access&, BlockOrder&)>& check
       Entry entry{};
       std::memcpy(&entry, at, sizeof entry);
       const ptx::Site& site = launch_.plan.sites[entry.site];
-      const bool hasValues = site.valueEntry != ptx::kNone;
+      const bool hasValues = site.valueEntry != ptx::kNone && site.role != ptx::Role::Atomic;
       const std::byte* rest = at + sizeof entry;
       unsigned firstValue = 0;
       uint32_t valueBytes = sizeof(Values);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/analysis/access_forms.hpp"
@@ -16,7 +17,8 @@ namespace warpscope::races {
 
 /// The accesses to global memory that one host thread has not checked, because none of them can race with another.
 ///
-/// In most kernels each thread has bytes of its own to write. A bitmap proves that, and then the words need no history.
+/// In most kernels each thread has bytes of its own to write, and shares only bytes that atomics alone touch. A bitmap
+/// proves that, and then the words need no history.
 /// At the first access for which it cannot, the journal is closed, and hands all that it has kept to the full check.
 /// Blocks that have no flags between them may run in any order, so that check may as well come late.
 class Journal {
@@ -38,8 +40,8 @@ class Journal {
   /// Calls `check` with each access in turn.
   void close(const std::function<void(const Access&, BlockOrder&)>& check);
 
-  /// In units of the narrowest access that the launch watches.
-  TouchedSet& touched() { return touched_; }
+  /// At the end of a launch: whether the journals have all of its accesses, and share no bytes but those of atomics.
+  static bool areApart(std::span<Journal* const> journals);
 
  private:
   using Chunk = ZeroedArray<std::byte>;
@@ -105,8 +107,10 @@ class Journal {
   bool claimBytes(const Access& access, uint32_t form);
   bool claimLanes(const Access& access);
   bool addFormless(const Access& access, const BlockOrder& order);
+  bool addAtomic(const Access& access, const BlockOrder& order);
   /// Starts an entry, for which there must be room, and gives the place after it.
-  std::byte* append(const Access& access, const BlockOrder& order, uint32_t form, size_t followingBytes);
+  std::byte* append(const Access& access, uint64_t origin, const BlockOrder& order, uint32_t form,
+                    size_t followingBytes);
   bool startChunk();
 
   const Launch& launch_;
@@ -116,7 +120,8 @@ class Journal {
   bool isOpen_ = true;
   AccessForms forms_;
   std::vector<Imprint> imprints_;  ///< By form.
-  TouchedSet touched_;
+  /// In units of the narrowest access that the launch watches. The second is the part that only atomics have touched.
+  TouchedSet touched_, touchedByAtomics_;
   std::vector<Owned> owned_;  ///< By warp.
   std::array<Formless, 4> formless_{};
   size_t formlessCount_ = 0;

@@ -232,7 +232,9 @@ class RaceAnalysis final : public Analysis {
   Listener& addListener() override { return checkers_.emplace_back(common_, allowance_, surfaces_); }
 
   void finish(LaunchResults& results) override {
-    const bool mayHaveMet = !allJournalsAreApart();
+    std::vector<Journal*> journals(checkers_.size());
+    std::ranges::transform(checkers_, journals.begin(), [](RaceChecker& checker) { return &checker.journal(); });
+    const bool mayHaveMet = !Journal::areApart(journals);
     RaceTally all;
     for (RaceChecker& checker : checkers_) {
       if (mayHaveMet) checker.closeJournal();
@@ -256,15 +258,6 @@ class RaceAnalysis final : public Analysis {
                           launch.say("in a launch of this size it follows a {{block}} through {} barriers and fences",
                                      grouped(latest))));
     }
-  }
-
-  /// Whether the journals have all of the launch's accesses, and no two of them have touched the same byte.
-  bool allJournalsAreApart() {
-    for (RaceChecker& checker : checkers_) {
-      Journal &first = checkers_.front().journal(), &journal = checker.journal();
-      if (!journal.isOpen() || (&journal != &first && !first.touched().addIfApart(journal.touched()))) return false;
-    }
-    return true;
   }
 
   Common common_;

@@ -4,17 +4,23 @@ namespace warpscope::races {
 
 [[gnu::noinline]] TouchedSet::Page& TouchedSet::pageAt(uint64_t number) { return pages_[number]; }
 
-bool TouchedSet::addIfApart(const TouchedSet& other) {
+bool TouchedSet::addAll(const TouchedSet& other) {
+  uint64_t common = 0;
   for (const auto& [number, added] : other.pages_) {
     Page& page = pageAt(number);
-    uint64_t common = 0;
     for (unsigned i = 0; i < kPageWords; ++i) {
       common |= page[i] & added[i];
       page[i] |= added[i];
     }
-    if (common != 0) return false;
   }
-  return true;
+  return common == 0;
+}
+
+void TouchedSet::removeAll(const TouchedSet& other) {
+  for (const auto& [number, removed] : other.pages_) {
+    Page& page = pageAt(number);
+    for (unsigned i = 0; i < kPageWords; ++i) page[i] &= ~removed[i];
+  }
 }
 
 void TouchedSet::clear() {

@@ -16,8 +16,9 @@ class TouchedSet {
     const bool wereNew = addToWord(first / kWordBits, bits << shift);
     return (beyond == 0 || addToWord(first / kWordBits + 1, beyond)) && wereNew;
   }
-  /// Adds another set's places. False, with only some of them added, if the two have one in common.
-  bool addIfApart(const TouchedSet& other);
+  /// Adds another set's places. False if the two have one in common.
+  bool addAll(const TouchedSet& other);
+  void removeAll(const TouchedSet& other);
 
   size_t bytesInUse() const { return pages_.size() * sizeof(Page); }
   void clear();

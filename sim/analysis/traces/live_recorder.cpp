@@ -24,7 +24,7 @@ class LiveRecorder::Recorder final : public Listener {
 
   Attention accessed(const Access& access) override {
     WarpRecording* recording = recordingOf(access.warp);
-    if (const std::optional<Price> price = recording != nullptr ? priceOf(access) : std::nullopt)
+    if (const std::optional<Price> price = recording != nullptr ? priceOf(access, owner_.rules_) : std::nullopt)
       recording->accessed(access, price->request, price->cost);
     return Attention::Always;
   }
@@ -38,7 +38,8 @@ class LiveRecorder::Recorder final : public Listener {
   const LiveRecorder& owner_;
 };
 
-LiveRecorder::LiveRecorder(const CodeMap& map, Wanted isWanted) : map_(map), isWanted_(std::move(isWanted)) {}
+LiveRecorder::LiveRecorder(const CodeMap& map, MemoryRules rules, Wanted isWanted)
+    : map_(map), rules_(rules), isWanted_(std::move(isWanted)) {}
 
 LiveRecorder::~LiveRecorder() = default;
 

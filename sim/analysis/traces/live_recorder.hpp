@@ -12,7 +12,7 @@ class LiveRecorder final : public Analysis {
  public:
   using Wanted = std::function<bool(uint64_t block, uint32_t warp)>;
 
-  LiveRecorder(const CodeMap& map, Wanted isWanted);
+  LiveRecorder(const CodeMap& map, MemoryRules rules, Wanted isWanted);
   ~LiveRecorder() override;
 
   Listener& addListener() override;
@@ -25,6 +25,7 @@ class LiveRecorder final : public Analysis {
   class Recorder;
 
   const CodeMap& map_;
+  MemoryRules rules_;
   Wanted isWanted_;
   std::list<Recorder> recorders_;
 };

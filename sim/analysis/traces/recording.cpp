@@ -30,8 +30,9 @@ void addFrames(const Reconvergence& paths, uint32_t parent, std::vector<StackFra
 }
 
 void addTracedAccess(WarpTrace& trace, uint32_t step, uint32_t instruction, const AccessSample& sample) {
-  const TracedSite site{instruction,         sample.space, sample.operation,  sample.array,     sample.extents,
-                        sample.elementBytes, sample.bytes, sample.arrayPhase, sample.laneArrays};
+  const TracedSite site{instruction,       sample.space,        sample.operation, sample.array,
+                        sample.extents,    sample.elementBytes, sample.bytes,     sample.arrayPhase,
+                        sample.laneArrays, sample.movesMatrix,  sample.rules};
   const auto index = static_cast<uint32_t>(std::ranges::find(trace.sites, site) - trace.sites.begin());
   if (index == trace.sites.size()) trace.sites.push_back(site);
   TracedAccess access{step, index, sample.lanes, sample.cost, sample.ideal, sample.offsets[firstLane(sample.lanes)]};

@@ -65,7 +65,7 @@ class WorstWarps::Scout final : public Listener {
   }
 
   void tallied(const Access& access, const Repeats& repeats) override {
-    const std::optional<Price> price = priceOf(access);
+    const std::optional<Price> price = priceOf(access, launch_.memoryRules);
     if (!price) return;
     std::unique_ptr<SiteTally>& tally = sites[access.site.index * kPricedSpaces + static_cast<unsigned>(access.space)];
     if (!tally) tally = std::make_unique<SiteTally>(SiteTally{.way = price->way});

@@ -177,7 +177,7 @@ void FollowedWarp::access(const ptx::Site& site, LaneMask lanes, LaneMask valid,
 
 void FollowedWarp::hear(const Access& heard) {
   const ptx::Site& site = heard.site;
-  if (const std::optional<Price> price = recording_ ? priceOf(heard) : std::nullopt)
+  if (const std::optional<Price> price = recording_ ? priceOf(heard, names.launch.memoryRules) : std::nullopt)
     recording_->accessed(heard, price->request, price->cost);
   if (site.ordered && site.instruction == instruction_ && layout_->of(*segment_, *instruction_).access != ptx::kNone)
     access(site, heard.lanes, heard.lanes, heard.wrote);

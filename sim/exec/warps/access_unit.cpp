@@ -27,18 +27,19 @@ bool mayBeFreed(const Region& region) {
 
 }  // namespace
 
-AccessUnit::AccessUnit(const ptx::KernelPlan& plan, const WarpProgram& program, uint32_t warpsPerBlock,
-                       PatternTable& table, const Listeners& listeners, SegmentLog& log)
-    : plan_(plan),
+AccessUnit::AccessUnit(const Launch& launch, const WarpProgram& program, PatternTable& table,
+                       const Listeners& listeners, SegmentLog& log)
+    : plan_(launch.plan),
       program_(program),
       groups_(program.groups.data()),
       table_(table),
       listeners_(listeners),
       log_(log),
       records_(program.groups.size()),
-      predictions_(warpsPerBlock * records_.size()),
-      lastSteps_(size_t{warpsPerBlock} * program.code->stepBytes),
-      validLanes_(plan.sites.size()) {
+      predictions_(launch.warpsPerBlock() * records_.size()),
+      lastSteps_(size_t{launch.warpsPerBlock()} * program.code->stepBytes),
+      validLanes_(plan_.sites.size()),
+      tallies_(launch.memoryRules == MemoryRules::H100 || listeners.accessTotals.empty()) {
   for (unsigned bit = 0; bit < listeners.accesses.size(); ++bit) {
     if ((listeners.accesses[bit]->interests() & kAccessesAtOnce) != 0) eagerWatchers_ |= 1U << bit;
     forecasters_.push_back(dynamic_cast<Forecaster*>(listeners.accesses[bit]));
@@ -129,7 +130,7 @@ WARPSCOPE_INLINE void AccessUnit::repeat(const WarpPort& port, Pattern& pattern,
                                                     std::byte* data) {
   Pattern::Tally& tally = pattern.tallies[base % kSectorBytes];
   const bool isNews = port.block < tally.lowestBlock;
-  if (isNews) tally.lowestBlock = port.block;
+  if (isNews && port.unit->tallies_) tally.lowestBlock = port.block;
   tally.repeats += isNews ? 0 : 1;
   pattern.noteUseAt(base);
   if (isNews) {
@@ -249,6 +250,7 @@ void AccessUnit::startGather(Record& record, Pattern& loose, const Surroundings&
   if (surroundings.region.base != record.gather.region().base) flushGather(record);
   record.gather.start(loose, surroundings);
   if (!record.gatherTallies.empty() || listeners_.accessTotals.empty() || loose.space != ptx::Space::Global) return;
+  if (!tallies_) return;
   // What a part of an asynchronous copy costs depends on more than its sectors.
   const std::vector<const ptx::Site*>& sites = groups_[loose.group].sites;
   if (std::ranges::any_of(sites, [](const ptx::Site* site) { return site->instruction->partOf.has_value(); })) return;

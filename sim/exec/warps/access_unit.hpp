@@ -13,6 +13,8 @@
 
 namespace warpscope {
 
+struct Launch;
+
 class AccessUnit;
 class Warp;
 
@@ -41,8 +43,8 @@ struct WarpPort {
 /// the code, and only of those that they need: the rest are counted by pattern, and announced together at the end.
 class AccessUnit {
  public:
-  AccessUnit(const ptx::KernelPlan& plan, const WarpProgram& program, uint32_t warpsPerBlock, PatternTable& table,
-             const Listeners& listeners, SegmentLog& log);
+  AccessUnit(const Launch& launch, const WarpProgram& program, PatternTable& table, const Listeners& listeners,
+             SegmentLog& log);
   AccessUnit(const AccessUnit&) = delete;
   AccessUnit& operator=(const AccessUnit&) = delete;
 
@@ -137,6 +139,8 @@ class AccessUnit {
   std::vector<Prediction> predictions_;   ///< By warp, and then by group.
   AlignedBytes lastSteps_;
   std::vector<LaneMask> validLanes_;  ///< By site.
+  /// Older cards' costs depend on more of an address than a tally keeps, so there each access is announced by itself.
+  const bool tallies_;
 };
 
 }  // namespace warpscope

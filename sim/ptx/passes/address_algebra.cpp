@@ -113,6 +113,15 @@ std::optional<LowBits> AddressAlgebra::resultOf(const Instruction& instruction) 
   }
 }
 
+LowBits AddressAlgebra::lowBitsOf(const LinearForm& form) const {
+  LowBits sum = modulo(kFullModulus, form.constant);
+  for (const auto& [index, coefficient] : form.terms) {
+    const LowBits own = index == kNone ? LowBits{} : lowBits_[index].value_or(LowBits{});
+    sum = plus(sum, times(own, modulo(kFullModulus, coefficient)));
+  }
+  return sum;
+}
+
 LinearForm AddressAlgebra::formOf(const Operand& operand, unsigned depth) const {
   if (const auto constant = constantOf(operand)) return {{}, *constant};
   if (!operand.is(Operand::Register)) return {{{kNone, 1}}};

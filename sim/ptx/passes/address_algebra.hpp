@@ -25,6 +25,8 @@ class AddressAlgebra {
   AddressAlgebra(const KernelPlan& plan, const FunctionPlan& function);
 
   LowBits lowBitsOf(const Operand& operand) const { return known(operand).value_or(LowBits{}); }
+  /// It may know more than the steps that made the sum, as in `4 * i + 4 * i`.
+  LowBits lowBitsOf(const LinearForm& form) const;
   LinearForm formOf(const Operand& operand, unsigned depth = 0) const;
 
  private:

@@ -38,10 +38,10 @@ class ProbeFinder {
   std::vector<uint32_t> operandsToProbe(const Instruction& instruction) const {
     const std::vector<Operand>& operands = instruction.operands;
     std::vector<uint32_t> found;
-    if (instruction.guard && instruction.role() == Role::Compute) {
-      if (std::ranges::any_of(operands, [&](const Operand& operand) { return isSuspect(operand); }))
-        found.push_back(kProbeOfGuard);
-    } else if (instruction.opcode == Opcode::Selp) {
+    if (instruction.guard && instruction.role() == Role::Compute &&
+        std::ranges::any_of(operands, [&](const Operand& operand) { return isSuspect(operand); }))
+      found.push_back(kProbeOfGuard);
+    if (instruction.opcode == Opcode::Selp) {
       if (mayBeDropped(operands[1], operands[3]) || mayBeDropped(operands[2], operands[3])) found.push_back(3);
     } else if (instruction.opcode == Opcode::Shfl) {
       if (isSuspect(operands[1])) found.push_back(2);

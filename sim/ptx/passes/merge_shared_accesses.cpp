@@ -58,6 +58,14 @@ bool mayOverlap(const std::vector<Candidate>& stores, const Candidate& store) {
   });
 }
 
+/// Whether one of `loads` has the value in a register already.
+bool repeats(const std::vector<Candidate>& loads, const Candidate& load) {
+  return !load.address.terms.contains(kNone) && std::ranges::any_of(loads, [&](const Candidate& other) {
+    return other.address.terms == load.address.terms && other.address.constant == load.address.constant &&
+           other.site->bytes == load.site->bytes;
+  });
+}
+
 void mergeWithin(KernelPlan& plan, const FunctionPlan& function, const Segment& segment,
                  const AddressAlgebra& algebra) {
   std::vector<Candidate> loads, stores;
@@ -67,6 +75,8 @@ void mergeWithin(KernelPlan& plan, const FunctionPlan& function, const Segment& 
       Site& site = plan.sites[index];
       const Operand& base = instruction.address().parts[0];
       Candidate access{&site, algebra.formOf(base), algebra.lowBitsOf(base)};
+      if (const LowBits ofSum = algebra.lowBitsOf(access.address); ofSum.modulus > access.lowBits.modulus)
+        access.lowBits = ofSum;
       access.address.constant += site.offset;
       access.lowBits.remainder = (access.lowBits.remainder + site.offset) % access.lowBits.modulus;
 
@@ -74,7 +84,11 @@ void mergeWithin(KernelPlan& plan, const FunctionPlan& function, const Segment& 
       // No load moves past a store, not even one to another array.
       merge(isLoad ? stores : loads);
       if (!isLoad && mayOverlap(stores, access)) merge(stores);
-      if (site.bytes >= kNarrowestMerged) (isLoad ? loads : stores).push_back(access);
+      if (isLoad && !instruction.synthetic && repeats(loads, access)) {
+        site.cardBytes = 0;
+      } else if (site.bytes >= kNarrowestMerged) {
+        (isLoad ? loads : stores).push_back(access);
+      }
     }
     instruction.forEachWritten([&](uint32_t written) {
       for (std::vector<Candidate>* group : {&loads, &stores}) {

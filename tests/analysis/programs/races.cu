@@ -157,7 +157,23 @@ __global__ void guardedForTheWrongThread(int* out, int owner) {
   out[threadIdx.x] = threadIdx.x == owner ? cells[4] : 1;
 }
 
+// The counter shares its array with the plain stores, and one of those may reach it.
+__global__ void compacts(int* kept) {
+  if (THREAD % 5 == 0) kept[1 + atomicAdd(kept, 1)] = THREAD;
+}
+__global__ void resetsCounterInLastBlock(int* kept) {
+  if (THREAD == gridDim.x * blockDim.x - 1) kept[0] = 7;  // expect: data-race
+  if (THREAD == 0) atomicAdd(kept, 1);  // expect: data-race
+}
+__global__ void countsInOwnWord(int* words) {
+  words[THREAD] = 1;  // expect: data-race
+  if (THREAD % 32 == 9) atomicAdd(&words[THREAD / 32 * 32 + 3], 1);  // expect: data-race
+}
+
 int main() {
+  compacts<<<64, 128>>>(Ints());
+  resetsCounterInLastBlock<<<2000, 128>>>(Ints());
+  countsInOwnWord<<<2, 64>>>(Ints());
   readAfterWrite<<<1, 64>>>(Ints());
   writeAfterRead<<<1, 64>>>(Ints(), 2);
   twoBarriers<<<1, 64>>>(Ints(), 5);

@@ -30,6 +30,19 @@ __global__ void few(int*) { meet(kThreads + 1); }
 __global__ void many(int*) { meet(20); }
 __global__ void zero(int*) { meet(0); }
 __global__ void unset(int*) { meet(-1); }
+/// The others wait for the one that faults, and sleep longer each time, so that they never repeat themselves.
+__global__ void backOff(int* data) {
+  __shared__ Mbarrier meeting;
+  prepare(&meeting, kThreads);
+  if (OWN == 40) data[1L << 40] = 1;
+  ARRIVE(&meeting);
+  for (unsigned isOver = 0, pause = 1; !isOver; ++pause) {
+    PTX("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+        : "=r"(isOver)
+        : AT(&meeting));
+    __nanosleep(pause);
+  }
+}
 __global__ void __cluster_dims__(2) rank(int* out) {
   __shared__ int word;
   *cg::this_cluster().map_shared_rank(&word, 2) = 1;
@@ -43,7 +56,8 @@ __global__ void __launch_bounds__(384, 1) registers(int*) {
 int main(int, char** arguments) {
   const std::map<std::string, void (*)(int*)> kernels{
       {"bytes", bytes}, {"parity", parity}, {"range", range}, {"few", few},   {"many", many},
-      {"zero", zero},   {"unset", unset},   {"rank", rank},   {"half", half}, {"registers", registers}};
+      {"zero", zero},   {"unset", unset},   {"rank", rank},   {"half", half}, {"registers", registers},
+      {"backOff", backOff}};
   const auto kernel = kernels.at(arguments[1]);
   const Ints data;
   kernel<<<2, kernel == registers ? 384 : kThreads>>>(data);

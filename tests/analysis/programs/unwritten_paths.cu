@@ -18,6 +18,14 @@ __global__ void selectedByData(const int* in, const int* isValid, int* out) {
   const int tripled = 3 * in[THREAD];  // warning: may be harmless
   out[THREAD] = isValid[THREAD] != 0 ? tripled : 7;
 }
+__global__ void selectedUnderGuard(const int* in, int* out, int n) {
+  const int value = in[THREAD];  // warning: may be harmless
+  int result = 0;
+  asm("{ .reg .pred inside, odd; setp.lt.s32 inside, %2, %3; setp.ne.s32 odd, %4, 0; @odd selp.b32 %0, %1, 7, inside; }"
+      : "+r"(result)
+      : "r"(value), "r"(THREAD), "r"(n), "r"(THREAD % 2));
+  out[THREAD] = result;
+}
 __global__ void masked(const int* in, int* out, int n) {
   const int value = in[THREAD];  // warning: may be harmless
   out[THREAD] = value & -static_cast<int>(THREAD < n);
@@ -107,6 +115,23 @@ __global__ void partlySet() {
   if (sumOfSetParts(bytes) != 8) __trap();
 }
 
+/// The optimiser moves this as one integer, whose upper bytes are padding.
+struct Entry {
+  int key;
+  bool isMarked;
+  __device__ Entry(int itsKey, bool mark) : key(itsKey), isMarked(mark) {}
+};
+__device__ Entry smallerInPair(const Entry own, int distance) {
+  const Entry other(__shfl_xor_sync(~0U, own.key, distance), __shfl_xor_sync(~0U, own.isMarked, distance));
+  return other.key < own.key || (other.key == own.key && other.isMarked < own.isMarked) ? other : own;
+}
+__global__ void shufflesPadded(int* out) {
+  Entry entry(THREAD % 5, THREAD % 3 == 0);
+  entry = smallerInPair(entry, 1);
+  entry = smallerInPair(entry, 2);
+  out[THREAD] = __ballot_sync(~0U, entry.isMarked);
+}
+
 __global__ void addsToManaged(int* total) { atomicAdd(total, 1); }      // error: the host has not touched
 __global__ void copiesPinned(const int* in, int* out) { *out = *in; }  // error: reaches the host
 __global__ void increments(int* values) { ++values[THREAD]; }
@@ -136,6 +161,8 @@ void throughRegisters(const int* twenty, const int* zeros) {
   fetchResultOf([&](int* out) { selectedInLoop<<<1, 32>>>(twenty, out, 20, 3); });
   fetchResultOf([&](int* out) { selectedTooWidely<<<1, 32>>>(twenty, out, 20); });
   fetchResultOf([&](int* out) { selectedByData<<<1, 32>>>(twenty, zeros, out); });
+  fetchResultOf([&](int* out) { selectedUnderGuard<<<1, 32>>>(twenty, out, 20); });
+  fetchResultOf([&](int* out) { shufflesPadded<<<1, 32>>>(out); });
   fetchResultOf([&](int* out) { masked<<<1, 32>>>(twenty, out, 20); });
   fetchResultOf<unsigned>([&](unsigned* out) {
     packedAndUnpacked<<<1, 32>>>(reinterpret_cast<const unsigned short*>(twenty), out);

@@ -17,10 +17,28 @@ void step() {
   second<<<1, 1>>>();
 }
 
+void inConditionalNode() {
+  cudaGraph_t graph;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphNodeParams choice = {cudaGraphNodeTypeConditional};
+  cudaGraphConditionalHandleCreate(&choice.conditional.handle, graph, 1, cudaGraphCondAssignDefault);
+  choice.conditional.type = cudaGraphCondTypeIf;
+  choice.conditional.size = 1;
+  cudaGraphNode_t node;
+  cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &choice);
+  const cudaKernelNodeParams launch = {reinterpret_cast<void*>(second), dim3(1), dim3(1)};
+  cudaGraphAddKernelNode(&node, choice.conditional.phGraph_out[0], nullptr, 0, &launch);
+  cudaGraphExec_t instance;
+  cudaGraphInstantiate(&instance, graph, 0);
+  const nvtx3::scoped_range range{"the graph"};
+  cudaGraphLaunch(instance, nullptr);
+}
+
 int main() {
   first<<<1, 1>>>();
   step();
   step();
+  inConditionalNode();
   const nvtxRangeId_t whole = nvtxRangeStartW(L"\u00e9\u20ac");
   nvtxRangePushA("of another thread");
   std::thread([] { first<<<1, 1>>>(); }).join();

@@ -1,7 +1,7 @@
 // Lanes drawn to their banks. Under each bank stands its queue, a row for each wavefront.
 
 import {cell, gridFor, laneRow, wire} from './access_drawing.js';
-import {BANKS, BANK_BYTES, conflictsIn, groupSizeOf, padded, wavefrontsOf} from './access_rules.js';
+import {bankLayoutOf, groupSizeOf, hasExtraWavefront, padded, partsOf, wavefrontsOf} from './access_rules.js';
 import {box, caption, fill, h, picture, rule, svg} from './dom.js';
 import {fitted} from './fitted.js';
 import {counted, largest} from './format.js';
@@ -25,45 +25,46 @@ function drawBanks(grid, access, wavefronts, shown) {
   const {left, right, inset, isNumbered, memoryTop} = grid;
   const count = wavefronts.length;
   const rowHeight = count <= 8 ? 22 : !isNumbered ? 7 : count <= 16 ? 16 : 13;
-  const span = Math.max(1, access.bytes / BANK_BYTES);
+  const layout = bankLayoutOf(access);
+  const pitch = (right - left) / layout.banks;
+  const span = Math.max(1, access.bytes / partsOf(access) / layout.wordBytes);
   const top = memoryTop + HEADER + 3;
-  const xOf = (/** @type {number} */ bank) => left + bank * grid.cell;
-  const conflicts = conflictsIn(access, wavefronts);
+  const xOf = (/** @type {number} */ bank) => left + bank * pitch;
   /** @param {number} index */
   const styleOf = (index) => {
     if (shown >= 0 && index !== shown) return index < shown ? 'served' : 'queued';
-    return conflicts[index] && count > access.ideal ? 'extra' : 'on';
+    return wavefronts[index].isConflict && count > access.ideal ? 'extra' : 'on';
   };
   const turnOf = new Map(
-    wavefronts.flatMap((served, index) => served.flatMap(({lanes}) => lanes.map((lane) => [lane, index]))),
+    wavefronts.flatMap(({served}, index) => served.flatMap(({lanes}) => lanes.map((lane) => [lane, index]))),
   );
 
-  const all = Array.from({length: BANKS}, (_, bank) => bank);
+  const all = Array.from({length: layout.banks}, (_, bank) => bank);
   const banks = [
     all.map((bank) => [
-      box(xOf(bank) + inset, top, grid.cell - 2 * inset, count * rowHeight, 'column'),
-      cell('bank', [xOf(bank) + inset, memoryTop, grid.cell - 2 * inset, HEADER], isNumbered && bank),
+      box(xOf(bank) + inset, top, pitch - 2 * inset, count * rowHeight, 'column'),
+      cell('bank', [xOf(bank) + inset, memoryTop, pitch - 2 * inset, HEADER], isNumbered && bank),
     ]),
     all.map(
       (bank) =>
         !isNumbered && bank % 4 === 0 && caption(xOf(bank + 0.5), memoryTop + HEADER / 2, bank, 'small middle strong'),
     ),
   ];
-  const rows = wavefronts.map((served, index) => {
+  const rows = wavefronts.map(({served}, index) => {
     const y = top + index * rowHeight;
-    const hasText = rowHeight > 12 && span * grid.cell >= 15;
+    const hasText = rowHeight > 12 && span * pitch >= 15;
     const name = index === 0 && isNumbered ? 'wavefront 1' : index + 1;
     return svg(
       'g',
       {class: 'wavefront'},
       (rowHeight > 12 || index % 4 === 0) &&
         caption(left - 6, y + rowHeight / 2, name, index === shown ? 'small end strong' : 'small end'),
-      index > 0 && !conflicts[index] && rule(left, y - 0.5, right, y - 0.5, 'ideal'),
+      index > 0 && !wavefronts[index].isConflict && rule(left, y - 0.5, right, y - 0.5, 'ideal'),
       served.map(({bank, lanes}) => [
         lanes.map((lane) => wire(grid, lane, xOf(bank + span / 2), styleOf(index))),
         cell(
           styleOf(index),
-          [xOf(bank) + inset, y + 0.5, span * grid.cell - 2 * inset, rowHeight - 1.5],
+          [xOf(bank) + inset, y + 0.5, span * pitch - 2 * inset, rowHeight - 1.5],
           hasText && (lanes.length === 1 ? lanes[0] : `×${lanes.length}`),
           laneText(maskOf(lanes)),
         ),
@@ -86,7 +87,7 @@ function causeOfWaste(access, wavefronts) {
   const size = groupSizeOf(access);
   /** @type {Map<string, number[]>} One lane for each word that a group wants of a bank. */
   const queues = new Map();
-  for (const {bank, lanes} of wavefronts.flat()) {
+  for (const {bank, lanes} of wavefronts.flatMap(({served}) => served)) {
     const key = `${bank} ${Math.floor(lanes[0] / size)}`;
     queues.set(key, [...(queues.get(key) ?? []), lanes[0]]);
   }
@@ -94,24 +95,34 @@ function causeOfWaste(access, wavefronts) {
   if (depth === 1) return 'No bank has a queue, but the active lanes are spread over more groups than they would fill.';
   const [key, lanes] = [...queues].filter(([, each]) => each.length === depth)[0];
   const who = size < WARP_SIZE ? laneText(maskOf(lanes)) : 'the lanes';
+  if (access.memory_rules === 'tesla')
+    return `This card broadcasts one word in each wavefront, and its other banks serve one lane each. So ${who} take turns at bank ${parseInt(key)}. The orange lanes wait.`;
+  if (access.memory_rules === 'kepler')
+    return `In each wavefront a bank serves its two words of one aligned row of 256 bytes, and ${who} want bank ${parseInt(key)} in ${depth} rows. The orange lanes wait.`;
   return `A bank serves one word in each wavefront, and ${who} want ${counted(depth, 'word')} from bank ${parseInt(key)}. The orange lanes wait.`;
 }
 
 /** @param {Access} access @param {Wavefronts} wavefronts @param {number} shown */
 function explain(access, wavefronts, shown) {
   /** @param {Wavefronts} some */
-  const lanesIn = (some) => some.flat().flatMap(({lanes}) => lanes);
+  const lanesIn = (some) => [...new Set(some.flatMap(({served}) => served).flatMap(({lanes}) => lanes))];
+  if (shown >= 0 && wavefronts[shown].served.length === 0)
+    return `Wavefront ${shown + 1} is the one that this card adds to each group of 16-byte accesses.`;
   if (shown >= 0) {
     const waiting = lanesIn(wavefronts.slice(shown + 1)).length;
     return `Wavefront ${shown + 1} serves ${laneText(maskOf(lanesIn([wavefronts[shown]])))}. ${waiting > 0 ? `${counted(waiting, 'lane waits', 'lanes wait')}.` : 'The request is done.'}`;
   }
   const size = groupSizeOf(access);
-  const groups = size < WARP_SIZE ? ` Accesses of ${access.bytes} bytes are served ${size} lanes at a time.` : '';
-  const shares = wavefronts.flat().some(({lanes}) => lanes.length > 1)
-    ? ' Lanes that want the same word (×) share it for free.'
-    : '';
+  const how =
+    partsOf(access) > 1 ? ', and word by word' : hasExtraWavefront(access) ? ', in two wavefronts at best' : '';
+  const groups = size < WARP_SIZE ? ` Accesses of ${access.bytes} bytes are served ${size} lanes at a time${how}.` : '';
+  const shares = !wavefronts.some(({served}) => served.some(({lanes}) => lanes.length > 1))
+    ? ''
+    : access.memory_rules === 'kepler'
+      ? ' Lanes that want one bank in the same 256 bytes (×) share it for free.'
+      : ' Lanes that want the same word (×) share it for free.';
   if (wavefronts.length > access.ideal) return causeOfWaste(access, wavefronts) + groups + shares;
-  const waits = conflictsIn(access, wavefronts).includes(true);
+  const waits = wavefronts.some(({isConflict}) => isConflict);
   return `${waits ? 'That many lanes need this many wavefronts anyway.' : 'No lane waits for another’s bank.'}${groups}${shares}`;
 }
 

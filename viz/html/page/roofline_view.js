@@ -176,6 +176,14 @@ function limitsTable(run, time) {
   );
 }
 
+/** @param {Kernel} kernel */
+function estimatesTable({estimates}) {
+  const rows = estimates.map(({metric, label, text}) =>
+    h('tr', '', h('th', {scope: 'row', title: metric}, capital(label)), h('td', 'figure', text)),
+  );
+  return table(['Figure', 'Estimate'], rows, 'estimates');
+}
+
 /** @param {Context & {kernel: Kernel}} context @returns {View} */
 export function rooflineView({run, kernel}) {
   if (!kernel.time) return {element: nothingHere('This report has no time estimate for the kernel.')};
@@ -209,6 +217,12 @@ export function rooflineView({run, kernel}) {
           'Each time is what the kernel would take if nothing else held it up. The units work at once, so the longest counts most.',
         ),
       ),
+      kernel.estimates.length > 0 &&
+        panel(
+          'What Nsight Compute would show',
+          h('span', 'aside', 'estimates, from empty caches'),
+          estimatesTable(kernel),
+        ),
     ),
   };
 }

@@ -24,12 +24,12 @@ function drawSectors(grid, access, sectors) {
   const height = isUpright ? UPRIGHT_HEIGHT : HEIGHT;
   const byte = (isUpright ? height : width) / SECTOR_BYTES;
   const top = grid.memoryTop;
-  const hasSeveralArrays = new Set(sectors.map(({uses}) => arrayOf(access, uses[0].lanes[0]).array)).size > 1;
+  const hasSeveralArrays = new Set(sectors.map(({lane}) => arrayOf(access, lane).array)).size > 1;
   let x = grid.left + (room - gaps * gap - sectors.length * width) / 2 - width;
   let labelledUpTo = 0;
-  const drawn = sectors.map(({sector, uses}, index) => {
+  const drawn = sectors.map(({sector, lane: owner, uses}, index) => {
     x += width + (isApart[index] ? gap : 0);
-    const {array, start: arrayStart} = arrayOf(access, uses[0].lanes[0]);
+    const {array, start: arrayStart} = arrayOf(access, owner);
     const offset = sector * SECTOR_BYTES - access.array_phase - arrayStart;
     const used = uses.map((use) => {
       const [start, length] = [use.byte * byte, access.bytes * byte];
@@ -65,11 +65,19 @@ function drawSectors(grid, access, sectors) {
   );
 }
 
+/** @param {Access} access */
+function ruleText({memory_rules: rules, operation}) {
+  if (rules === 'tesla') return 'For each half-warp, this card moves aligned segments of one, two or four sectors.';
+  if (rules === 'fermi' && operation === 'load') return 'This card loads whole lines of 128 bytes, or four sectors.';
+  return `Global memory moves whole sectors of ${SECTOR_BYTES} bytes.`;
+}
+
 /** @param {Access} access @param {number} used @param {number} moved */
 function verdictOn(access, used, moved) {
   if (used >= moved) return `The lanes use all ${grouped(moved)} bytes that are moved.`;
   const share = `The lanes use ${grouped(used)} of the ${grouped(moved)} bytes that are moved`;
   if (access.cost > access.ideal) return `${share}, so ${percent(1 - used / moved)} is wasted.`;
+  if (access.memory_rules) return `${share}, and this card moves no less for that many lanes.`;
   return used > moved - SECTOR_BYTES
     ? `${share}, and fewer sectors could not hold them.`
     : `${share}. They share their elements, so this costs no more than neighbouring ones would.`;
@@ -95,11 +103,7 @@ export function sectorPicture(access) {
     element: h(
       'div',
       'sectors',
-      h(
-        'p',
-        'readout',
-        `Global memory moves whole sectors of ${SECTOR_BYTES} bytes. ${verdictOn(access, used, moved)}`,
-      ),
+      h('p', 'readout', `${ruleText(access)} ${verdictOn(access, used, moved)}`),
       fitted((width) => drawSectors(gridFor(width), access, sectors)),
       waste,
     ),

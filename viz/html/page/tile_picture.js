@@ -18,9 +18,9 @@ const GRID_WIDTH = MARGIN + SIDE * CELL;
 /** @typedef {{lane: number, address: number}} Chunk */
 
 /** @param {Access} access */
-export function movesChunks({space, operation, bytes, offsets, lanes}) {
+export function movesChunks({space, operation, bytes, offsets, lanes, memory_rules: rules}) {
   const isInArray = lanesOf(lanes).every((lane) => offsets[lane] >= 0);
-  return space === 'shared' && operation !== 'atomic' && bytes === CHUNK_BYTES && isInArray;
+  return space === 'shared' && operation !== 'atomic' && bytes === CHUNK_BYTES && isInArray && !rules;
 }
 
 /** @param {Chunk} chunk */
@@ -134,7 +134,7 @@ export function tilePicture(access, prefix) {
   draw();
   return h(
     'div',
-    'tile',
+    '',
     h('p', '', describeTile(access, layout)),
     drawing,
     canSwizzle && h('label', 'what-if', 'What if the swizzle were', choice),

@@ -98,6 +98,8 @@ interface Site {
   bytes: number;
   array_phase: number;
   moves_matrix?: boolean;
+  /** Absent for the H100's. */
+  memory_rules?: 'kepler' | 'kepler-wide' | 'fermi' | 'tesla';
   lane_arrays?: LaneArray[];
   alignment?: number;
 }
@@ -168,6 +170,7 @@ interface KernelFacts {
   occupancy: Occupancy;
   cure?: string;
   time?: {bottleneck: string} & Record<`${string}_seconds`, number>;
+  estimates: {metric: string; label: string; text: string}[];
   roofline?: {
     pipe: 'fp32' | 'fp64' | 'tensor';
     peak_flops_per_second: number;

@@ -173,15 +173,18 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
   return serve([&] { out(preference) = currentDevice().cachePreference; });
 }
 
-// As on every card since Maxwell, banks are four bytes wide whatever is asked for.
+// On all cards but Kepler, banks are four bytes wide whatever is asked for.
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
   return serve([&] {
     require(static_cast<unsigned>(banks) <= cudaSharedMemBankSizeEightByte, "the width is not a cudaSharedMemConfig");
+    Device& device = currentDevice();
+    if (device.profile->memoryRules == MemoryRules::Kepler)
+      device.bankWidth = std::max(banks, cudaSharedMemBankSizeFourByte);
   });
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
-  return serve([&] { out(banks) = cudaSharedMemBankSizeFourByte; });
+  return serve([&] { out(banks) = currentDevice().bankWidth; });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {

@@ -263,8 +263,9 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference)
 }
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks) {
   return serve([&] {
-    functionFor(kernel);
+    Function& function = functionFor(kernel);
     require(static_cast<unsigned>(banks) <= cudaSharedMemBankSizeEightByte, "the width is not a cudaSharedMemConfig");
+    function.bankWidth = banks;
   });
 }
 
