@@ -120,15 +120,24 @@ struct Entry {
   int key;
   bool isMarked;
   __device__ Entry(int itsKey, bool mark) : key(itsKey), isMarked(mark) {}
+  __device__ bool precedes(const Entry& other) const { return key < other.key || (key == other.key && isMarked < other.isMarked); }
 };
-__device__ Entry smallerInPair(const Entry own, int distance) {
-  const Entry other(__shfl_xor_sync(~0U, own.key, distance), __shfl_xor_sync(~0U, own.isMarked, distance));
-  return other.key < own.key || (other.key == own.key && other.isMarked < own.isMarked) ? other : own;
+__device__ bool isBefore(const Entry a, const Entry b) { return a.precedes(b); }
+__device__ Entry exchanged(const Entry& own, int distance) {
+  return Entry(__shfl_xor_sync(~0U, own.key, distance), __shfl_xor_sync(~0U, own.isMarked, distance));
+}
+__device__ Entry ordered(const Entry own, int distance) {
+  Entry other = exchanged(own, distance);
+  return isBefore(own, other) == (THREAD & distance) / distance ? other : own;
+}
+__device__ Entry sorted(Entry entry) {
+  entry = ordered(entry, 1);
+  entry = ordered(entry, 2);
+  return ordered(entry, 1);
 }
 __global__ void shufflesPadded(int* out) {
   Entry entry(THREAD % 5, THREAD % 3 == 0);
-  entry = smallerInPair(entry, 1);
-  entry = smallerInPair(entry, 2);
+  entry = sorted(entry);
   out[THREAD] = __ballot_sync(~0U, entry.isMarked);
 }
 
