@@ -64,7 +64,7 @@ std::vector<Advice> onLocalArrays(const Subject& subject) {
     const double instructions =
         std::min(0.9, 3.0 * use.requests / std::max<double>(1, kernel.counters.warpInstructions));
     WhatIf inRegisters(kernel);
-    inRegisters.addWavefronts(-static_cast<double>(use.requests))
+    inRegisters.spare(&TimeEstimate::costOfLocalArrays, 1.0 * use.requests / kernel.counters.localRequests)
         .scaleComputing(1 - instructions)
         .scaleChains(1 - instructions);
     const Terms say = subject.say;
@@ -101,12 +101,7 @@ std::optional<Advice> onSpills(const Subject& subject) {
   const double waves =
       isImposed ? std::ceil(occupancy.waves() * occupancy.blocksPerSm / blocksPerSm) / std::ceil(occupancy.waves()) : 1;
   WhatIf unspilled(kernel);
-  for (const TimeLimitInfo& info : kTimeLimits) {
-    // What the other limits add to the latency goes with them.
-    if (kernel.time && info.limit != TimeLimit::Latency)
-      unspilled.add(info.limit, -kernel.time->costOfSpills.at(static_cast<size_t>(info.limit)));
-  }
-  unspilled.scaleWaves(waves);
+  unspilled.spare(&TimeEstimate::costOfSpills, 1).scaleWaves(waves);
   if (kernel.time && unspilled.secondsSaved() == 0) return std::nullopt;
 
   const Terms say = subject.say;

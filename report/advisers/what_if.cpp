@@ -29,6 +29,15 @@ WhatIf& WhatIf::add(TimeLimit limit, double seconds) {
   return *this;
 }
 
+WhatIf& WhatIf::spare(Costs costs, double share) {
+  for (const TimeLimitInfo& info : kTimeLimits) {
+    // What the other limits add to the latency goes with them.
+    if (info.limit != TimeLimit::Latency)
+      add(info.limit, -share * (before_.*costs).at(static_cast<size_t>(info.limit)));
+  }
+  return *this;
+}
+
 WhatIf& WhatIf::scaleComputing(double factor) {
   for (const TimeLimit limit : kComputingLimits) scale(limit, factor);
   return *this;

@@ -11,6 +11,9 @@ class WhatIf {
 
   WhatIf& scale(TimeLimit limit, double factor);
   WhatIf& add(TimeLimit limit, double seconds);
+  using Costs = decltype(&TimeEstimate::costOfSpills);
+  /// Takes away this share of what the time model has put down to one cause.
+  WhatIf& spare(Costs costs, double share);
   /// The limits of instruction issue and of each pipe.
   WhatIf& scaleComputing(double factor);
   /// In the unit that shared memory and L1 have in common. A negative count takes some away.

@@ -40,6 +40,7 @@ TimeEstimate& TimeEstimate::operator+=(const TimeEstimate& other) {
     seconds[i] += other.seconds[i];
     savedByCoalescing[i] += other.savedByCoalescing[i];
     costOfSpills[i] += other.costOfSpills[i];
+    costOfLocalArrays[i] += other.costOfLocalArrays[i];
   }
   memoryLatency += other.memoryLatency;
   l1Wavefronts += other.l1Wavefronts;

@@ -60,8 +60,8 @@ struct TimeEstimate {
   double memoryLatency = 0;
   /// What each of `seconds` would lose if every global load and store were coalesced.
   std::array<double, kTimeLimits.size()> savedByCoalescing{};
-  /// The same if no register were spilled.
-  std::array<double, kTimeLimits.size()> costOfSpills{};
+  /// The same if no register were spilled, and if each thread's arrays were in registers.
+  std::array<double, kTimeLimits.size()> costOfSpills{}, costOfLocalArrays{};
   uint64_t spillRequests = 0;  ///< The loads and stores in local memory that spills add.
   Utilization utilization;
 

@@ -154,26 +154,26 @@ class Stopwatch final : public Analysis {
     // Half the spills are taken to be spread evenly over the code, and half to lie where it spends its time.
     const double spills =
         occupancy.resources.spillsPerInstruction * totals.warpInstructions * (1 + chains.concentration()) / 2;
-    const auto estimateWith = [&](Workload whole, double spilled) {
-      LocalRequests local = use.local;
+    const auto estimateWith = [&](Workload whole, LocalRequests local, double spilled) {
       local.addSpills(spilled);
       whole.mix.add({.issued = 1}, spilled);
       const BlockResources& block = occupancy.resources;
       addLocalTraffic(local, block.frameBytes + (spilled > 0 ? block.spilledBytes : 0), whole, device);
       return estimateTime(whole, device);
     };
-    TimeEstimate& time = results.time.emplace(estimateWith(work, spills));
+    TimeEstimate& time = results.time.emplace(estimateWith(work, use.local, spills));
     time.spillRequests = std::llround(spills);
     const auto noteSaving = [&](const TimeEstimate& faster, auto& savings) {
       std::ranges::transform(time.seconds, faster.seconds, savings.begin(), std::minus());
     };
-    if (spills > 0) noteSaving(estimateWith(work, 0), time.costOfSpills);
+    if (spills > 0) noteSaving(estimateWith(work, use.local, 0), time.costOfSpills);
+    if (totals.localRequests != 0) noteSaving(estimateWith(work, {}, spills), time.costOfLocalArrays);
 
     if (totals.globalLoadSectors + totals.globalStoreSectors ==
         totals.globalLoadSectorsIdeal + totals.globalStoreSectorsIdeal)
       return;
     work.traffic = ifCoalesced(work.traffic, totals, countedWavefronts(totals));
-    noteSaving(estimateWith(work, spills), time.savedByCoalescing);
+    noteSaving(estimateWith(work, use.local, spills), time.savedByCoalescing);
   }
 
  private:

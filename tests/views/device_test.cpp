@@ -72,17 +72,18 @@ TEST_CASE("waves, the idle tail and a better block size") {
   CHECK(computeOccupancy(h100(), {UINT32_MAX, UINT32_MAX, UINT32_MAX}, 1).blocksPerSm == 0);
 }
 
-TEST_CASE("each shipped profile is printed whole, and only the h100 claims to be measured") {
+TEST_CASE("each shipped profile is printed whole, and only the h100 and h200 claim to be measured") {
   const std::vector<DeviceProfile> devices = loadDevices(deviceFolder());
   CHECK(devices.size() >= 10);
   for (const DeviceProfile& device : devices) {
     // Printing adds the timing constants that the file leaves to the H100's.
     const auto shipped = nlohmann::json::parse(readText(deviceFolder() + '/' + device.name + ".json", 1 << 20));
     auto expected = shipped;
+    expected.emplace("memory_rules_note", "");
     expected["timing"] = nlohmann::json::parse(toJson(h100()))["timing"];
     expected["timing"].update(shipped["timing"]);
-    CHECK(nlohmann::json::parse(toJson(device)) == expected);
-    CHECK(device.measured == (device.name == "h100"));
+    CHECK(nlohmann::json::diff(nlohmann::json::parse(toJson(device)), expected) == nlohmann::json::array());
+    CHECK(device.measured == (device.name == "h100" || device.name == "h200"));
   }
 }
 
