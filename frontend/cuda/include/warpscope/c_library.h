@@ -14,9 +14,10 @@ __device__ __no_return__ void __assertfail(const char* condition, const char* fi
                                            size_t characterBytes);
 }
 
-/// What the host's assert macro expands to.
+/// What the host's assert macro expands to. The last parameter keeps it apart from the function that libcu++ declares
+/// for both sides under NDEBUG.
 __WARPSCOPE_DEVICE __no_return__ void __assert_fail(const char* condition, const char* file, unsigned line,
-                                                    const char* function) {
+                                                    const char* function, int = 0) {
   __assertfail(condition, file, line, function, sizeof(char));
 }
 
