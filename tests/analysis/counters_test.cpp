@@ -96,6 +96,31 @@ TEST_CASE("shared atomics take the wavefronts that the card counted") {
   }
 }
 
+TEST_CASE("a register tile with no pragma is in local memory only where nvcc puts it there") {
+  const Outcome outcome = runSource(R"(
+    template <int Rows>
+    __global__ void tile(const float* in, float* out, int n) {
+      float sums[Rows * 16] = {};
+      for (int k = 0; k < n; ++k) {
+        for (int i = 0; i < Rows; ++i)
+          for (int j = 0; j < 16; ++j) sums[i * 16 + j] += in[k + i + threadIdx.x] * in[k * 99 + j];
+      }
+      for (int i = 0; i < Rows; ++i)
+        for (int j = 0; j < 16; ++j)
+          if (i + threadIdx.x < n && j + threadIdx.y < n) out[i * n + j] = 2 * sums[i * 16 + j] + 3 * out[i * n + j];
+    }
+    int main() {
+      float* v;
+      cudaMalloc(&v, 8192);
+      cudaMemset(v, 0, 8192);
+      tile<8><<<1, 1>>>(v, v + 1024, 2);
+      tile<32><<<1, 1>>>(v, v + 1024, 2);
+      cudaFree(v);
+    })");
+  CHECK(outcome.report.launches.at(0).counters.localRequests == 0);
+  CHECK(outcome.report.launches.at(1).counters.localRequests > 0);
+}
+
 TEST_CASE("the report tells which branches a card predicates, and which counts depend on polling") {
   const Outcome outcome = runSource(R"(
     __global__ void shortAndLong(float* v, int n) {

@@ -9,6 +9,8 @@ class DILocation;
 class DIScope;
 class Type;
 class Function;
+class Loop;
+struct LoopStandardAnalysisResults;
 class Module;
 class DominatorTree;
 class ScalarEvolution;
@@ -41,6 +43,11 @@ void convertThroughInt(llvm::Function& function);
 void protectBugs(llvm::Module& module);
 /// Hides an index that certainly strays out of a local or constant array from the optimiser, which would drop it.
 void keepStrayAccesses(llvm::Function& function, llvm::ScalarEvolution& evolution, llvm::DominatorTree& dominators);
+
+// Device code, during optimisation
+
+/// Has a loop unrolled in full where nvcc does that to keep an array in registers.
+void unrollOverOwnArrays(llvm::Loop& loop, llvm::LoopStandardAnalysisResults& analyses);
 
 // Device code, after optimisation
 

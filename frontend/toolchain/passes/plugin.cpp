@@ -82,6 +82,14 @@ struct Stage : PassInfoMixin<Stage> {
   static bool isRequired() { return true; }
 };
 
+struct BeforeUnrolling : PassInfoMixin<BeforeUnrolling> {
+  static PreservedAnalyses run(Loop& loop, LoopAnalysisManager& /*manager*/, LoopStandardAnalysisResults& analyses,
+                               LPMUpdater& /*updater*/) {
+    if (isDeviceCode(*loop.getHeader()->getModule())) unrollOverOwnArrays(loop, analyses);
+    return PreservedAnalyses::all();
+  }
+};
+
 void registerStages(PassBuilder& builder) {
   // These make one store of the stores on the two sides of a branch, which nvcc leaves apart.
   builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback([](StringRef pass, const Any&) {
@@ -89,6 +97,9 @@ void registerStages(PassBuilder& builder) {
   });
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level) { passes.addPass(Stage{{}, beforeOptimisation, level}); });
+  builder.registerLateLoopOptimizationsEPCallback([](LoopPassManager& passes, OptimizationLevel level) {
+    if (level != OptimizationLevel::O0) passes.addPass(BeforeUnrolling());
+  });
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level) { passes.addPass(Stage{{}, afterOptimisation, level}); });
 }
