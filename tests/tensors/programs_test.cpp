@@ -74,5 +74,12 @@ TEST_CASE("each bug of that pipeline is found at its line") {
   }
 }
 
+TEST_CASE("a tensor copy races with another block's store to its tensor, by a copy or by a thread") {
+  CHECK(runOnHopper("in_place.cu", "warps", {"apart"}).report.findings.empty());
+  const Outcome outcome = runOnHopper("in_place.cu", "warps", {"same"});
+  INFO(outcome.err);
+  CHECK(std::ranges::count(outcome.errors(), FindingKind::DataRace, &Finding::kind) == 2);
+}
+
 }  // namespace
 }  // namespace warpscope::test

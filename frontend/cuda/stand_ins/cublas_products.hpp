@@ -18,7 +18,6 @@ struct Operand {
   Layout layout(const char* name, int rows, int columns) const {
     Layout result = layoutOf(name, leading, operation, rows, columns);
     result.stride = stride;
-    result.isList = isList;
     return result;
   }
 };
@@ -40,10 +39,11 @@ void multiply(BlasContext& context, const Product& product, const Factor* alpha,
   if (product.isEmpty()) return;
   const auto& [m, n, k, batches, a, b, c] = product;
   const char* computed = std::is_same_v<Factor, __half> ? "float" : kNameOf<Factor>;
-  blasKernels().launch(fmt::format("gemm<{}, {}, {}, {}>", a.type, c.type, computed, kNameOf<Factor>),
-                       {product.blocks()}, {kWarpSize, cublas_stand_in::kGemmWarps}, context.stream, m, n, k,
-                       scalarAt(context, alpha, "alpha"), a.first, layouts[0], b.first, layouts[1],
-                       scalarAt(context, beta, "beta"), c.first, layouts[2]);
+  blasKernels().launch(
+      fmt::format("{}<{}, {}, {}, {}>", c.isList ? "gemmOfLists" : "gemm", a.type, c.type, computed, kNameOf<Factor>),
+      {product.blocks()}, {kWarpSize, cublas_stand_in::kGemmWarps}, context.stream, m, n, k,
+      scalarAt(context, alpha, "alpha"), a.first, layouts[0], b.first, layouts[1], scalarAt(context, beta, "beta"),
+      c.first, layouts[2]);
 }
 
 }  // namespace warpscope::cuda::blas

@@ -20,6 +20,7 @@ struct Common {
   const Launch& launch;
   const KernelTraits& traits = ptx::factsOf<KernelTraits>(launch.plan);
   std::vector<SiteWatch> watches = watchedSites(launch);
+  WrittenArrays written{launch};
   CellLayout globalLayout{launch.grid.count(), launch.threadsPerBlock(), watches.size()};
   CellLayout sharedLayout{launch.sharesMemoryInClusters() ? launch.grid.count() : 1, launch.threadsPerBlock(),
                           watches.size()};

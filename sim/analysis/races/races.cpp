@@ -104,7 +104,9 @@ class RaceChecker final : public Listener, public Forecaster {
 
   /// A tensor copy counts as an access of the thread that started it.
   void engineAccessed(const EngineAccess& copy) override {
-    if (!common_.watches[copy.site.index].byEngine) return;
+    if (!common_.watches[copy.site.index].byEngine || copy.addresses.empty()) return;
+    if (copy.site.role == Role::Load && !common_.written.mayInclude(common_.launch.memory.locate(copy.addresses[0])))
+      return;
     closeJournal();
     const WarpId& warp = *copy.warps.front();
     static constexpr jit::Row<uint64_t> kBases{};
@@ -130,6 +132,8 @@ class RaceChecker final : public Listener, public Forecaster {
     if (!block.order.locks().empty()) noteHeldLocks(access, block.order.locks());
     if (access.site.operation == ptx::Site::Operation::Cas) return visitSwaps(access, block);
     if (access.space == Space::Shared) return cleanPhases_.visit(block.trail, access);
+    if (access.site.role == Role::Load && !common_.written.mayInclude(access.shape.allocation))
+      return Attention::Always;
     if (journal_.isOpen()) {
       if (journal_.add(access, block.order)) return Attention::Always;
       closeJournal();

@@ -9,6 +9,7 @@
 #include "sim/ptx/barrier_flags.hpp"
 #include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/plan_facts.hpp"
+#include "sim/ptx/tensor_map.hpp"
 
 namespace warpscope::races {
 namespace {
@@ -61,15 +62,18 @@ struct Reach {
   std::optional<ArrayKey> global, shared;
 };
 
+ArrayKey keyOf(const Allocation* allocation) {
+  if (allocation == nullptr) return kAnyArray;
+  // An argument may point to a variable, which other sites reach by its name.
+  return allocation->kind == MemoryKind::Device || allocation->name.empty() ? allocation->base : kModuleVariables;
+}
+
 ArrayKey allocationOfArgument(const Launch& launch, const ptx::Origin& origin) {
   const size_t offset = size_t{launch.plan.parameterOffsets.at(origin.variable)} + *origin.pointerOffset;
   DeviceAddress pointer = 0;
   if (offset + sizeof pointer > launch.parameters.size()) return kAnyArray;
   std::memcpy(&pointer, launch.parameters.data() + offset, sizeof pointer);
-  const Allocation* allocation = launch.memory.locate(pointer);
-  if (allocation == nullptr) return kAnyArray;
-  // An argument may point to a variable, which other sites reach by its name.
-  return allocation->kind == MemoryKind::Device || allocation->name.empty() ? allocation->base : kModuleVariables;
+  return keyOf(launch.memory.locate(pointer));
 }
 
 Reach reachOf(const Launch& launch, const ptx::Site& site) {
@@ -119,7 +123,38 @@ class Usage {
   std::map<ArrayKey, Kinds> byArray_;
 };
 
+/// The tensors of the maps that an argument may hold. A map anywhere else may be edited while the kernel runs.
+std::vector<ArrayKey> tensorsBehind(const Launch& launch, const ptx::Origin& map) {
+  const auto start = launch.plan.parameterOffsets.find(map.variable);
+  if (map.pointerOffset || start == launch.plan.parameterOffsets.end()) return {kAnyArray};
+  const size_t end =
+      std::min<size_t>(launch.parameters.size(), start->second + launch.plan.program->variables[map.variable].size);
+  std::vector<ArrayKey> tensors;
+  for (size_t at = start->second; at + ptx::TensorMap::kBytes <= end; at += ptx::TensorMap::kAlignment) {
+    ptx::TensorMap candidate;
+    std::memcpy(candidate.words.data(), launch.parameters.data() + at, sizeof candidate.words);
+    if (const Allocation* tensor = launch.memory.locate(candidate.address())) tensors.push_back(keyOf(tensor));
+  }
+  return tensors.empty() ? std::vector{kAnyArray} : tensors;
+}
+
 }  // namespace
+
+WrittenArrays::WrittenArrays(const Launch& launch) {
+  ptx::Origin map;
+  for (const ptx::Site& site : launch.plan.sites) {
+    const bool byEngine = ptx::isEngineAccess(*site.instruction);
+    // A thread reads the map just before the engine uses it.
+    if (ptx::isPartOfEngine(*site.instruction) && site.space == Space::Generic) map = site.origin;
+    const std::optional<ArrayKey> array = reachOf(launch, site).global;
+    if (site.role == ptx::Role::Load || !array) continue;
+    for (const ArrayKey key : byEngine ? tensorsBehind(launch, map) : std::vector{*array}) keys_.insert(key);
+  }
+}
+
+bool WrittenArrays::mayInclude(const Allocation* allocation) const {
+  return allocation == nullptr || keys_.contains(kAnyArray) || keys_.contains(keyOf(allocation));
+}
 
 std::vector<SiteWatch> watchedSites(const Launch& launch) {
   const ptx::KernelPlan& plan = launch.plan;

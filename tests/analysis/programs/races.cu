@@ -14,6 +14,10 @@ __global__ void writeAfterRead(int* out, int rounds) {
     out[threadIdx.x] += tile[63 - threadIdx.x];
   }
 }
+__global__ void throughTable(const int* const* table, int* out) {
+  out[THREAD] = (*table)[(THREAD + 1) % 64];  // expect: data-race
+}
+__global__ void throughTableOfOthers(const int* const* table, int* out) { out[THREAD] = (*table)[(THREAD + 1) % 64]; }
 __global__ void twoBarriers(int* out, int rounds) {
   __shared__ int tile[64];
   for (int round = 0; round < rounds; ++round) {
@@ -190,6 +194,11 @@ int main() {
   shift<<<4, 64>>>(first, second);
   shift<<<4, 64>>>(second, first);
   shiftInPlace<<<4, 64>>>(first, first);
+  const Buffer<const int*> table;
+  const int* const entry = first;
+  cudaMemcpy(table, &entry, sizeof entry, cudaMemcpyHostToDevice);
+  throughTable<<<1, 64>>>(table, first);
+  throughTableOfOthers<<<1, 64>>>(table, second);
   int* alias = nullptr;
   cudaGetSymbolAddress(reinterpret_cast<void**>(&alias), counter);
   throughAnAlias<<<1, 64>>>(alias, first);

@@ -146,18 +146,33 @@ __global__ void gemm(int m, int n, int k, Scalar<Factor> alpha, const In* A, Lay
   });
 }
 
+template <typename In, typename Out, typename T, typename Factor>
+__global__ void gemmOfLists(int m, int n, int k, Scalar<Factor> alpha, const In* A, Layout a, const In* B, Layout b,
+                            Scalar<Factor> beta, Out* C, Layout c) {
+  multiplyPatch<T, true>(m, n, k, alpha, A, a, B, b, [&](int batch, long long row, long long column, T scale, T sum) {
+    update(matrixOf<true>(C, c, batch)[row + column * c.leading], scale, sum, T(valueOf(beta)));
+  });
+}
+
 // Taking a kernel's address is the shortest way to have it compiled.
+template <typename In, typename Out, typename T, typename Factor = T>
+void instantiateProducts(const void** kernels) {
+  kernels[0] = (void*)gemm<In, Out, T, Factor>;
+  kernels[1] = (void*)gemmOfLists<In, Out, T, Factor>;
+}
+
 template <typename T, typename Real>
 void instantiate(const void** kernels) {
   for (const void* kernel : {(void*)axpy<T>, (void*)scal<T, T>, (void*)scal<T, Real>, (void*)copy<T>, (void*)swap<T>,
-                             (void*)reduce<T>, (void*)gemv<T>, (void*)ger<T>, (void*)geam<T>, (void*)gemm<T, T, T, T>})
+                             (void*)reduce<T>, (void*)gemv<T>, (void*)ger<T>, (void*)geam<T>})
     *kernels++ = kernel;
+  instantiateProducts<T, T, T>(kernels);
 }
 
 template <typename Narrow>
 void instantiateNarrow(const void** kernels) {
-  kernels[0] = (void*)gemm<Narrow, Narrow, float, float>;
-  kernels[1] = (void*)gemm<Narrow, float, float, float>;
+  instantiateProducts<Narrow, Narrow, float>(kernels);
+  instantiateProducts<Narrow, float, float>(kernels);
 }
 
 void instantiateAll(const void** kernels) {
@@ -167,10 +182,10 @@ void instantiateAll(const void** kernels) {
   instantiate<double2, double>(kernels);
   instantiateNarrow<__half>(kernels);
   instantiateNarrow<__nv_bfloat16>(kernels);
-  kernels[0] = (void*)gemm<__half, __half, float, __half>;
-  kernels[1] = (void*)gemm<signed char, int, int, int>;
-  kernels[2] = (void*)gemm<signed char, float, float, float>;
-  kernels[3] = (void*)gemm<char2, float2, float2, float2>;
+  instantiateProducts<__half, __half, float, __half>(kernels);
+  instantiateProducts<signed char, int, int>(kernels);
+  instantiateProducts<signed char, float, float>(kernels);
+  instantiateProducts<char2, float2, float2>(kernels);
 }
 
 }  // namespace cublas_stand_in

@@ -12,10 +12,10 @@ struct Scalar {
   const T* onDevice;
 };
 
-/// Where the matrices of a batch are: `stride` elements apart, or as a list of pointers says.
+/// Where the matrices of a batch are: `stride` elements apart, unless a list of pointers says where.
 struct Layout {
   int leading = 0;
-  bool transposed = false, conjugated = false, isList = false;
+  bool transposed = false, conjugated = false;
   long long stride = 0;
 };
 

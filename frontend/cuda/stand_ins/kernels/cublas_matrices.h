@@ -53,9 +53,10 @@ __device__ inline long long place(long long i, int n, int increment) {
   return (increment < 0 ? i + 1 - n : i) * increment;
 }
 
-template <typename T>
+/// Lists have kernels of their own. Where a pointer may come from memory, the race check has to watch every access.
+template <bool InList = false, typename T>
 __device__ T* matrixOf(T* first, Layout layout, int batch) {
-  return layout.isList ? ((T* const*)first)[batch] : first + batch * layout.stride;
+  return InList ? ((T* const*)first)[batch] : first + batch * layout.stride;
 }
 
 template <typename T, typename Stored>
@@ -158,7 +159,7 @@ __device__ void multiplyTileOnTensorCores(const Factors<In>& factors, Store stor
 
 /// Multiplies this block's tile of A and B in `T`, and gives `store` each place, with alpha and the sum. The grid's x
 /// counts through the whole batch.
-template <typename T, typename In, typename Factor, typename Store>
+template <typename T, bool InLists = false, typename In, typename Factor, typename Store>
 __device__ void multiplyPatch(int m, int n, int k, Scalar<Factor> alpha, const In* A, Layout a, const In* B, Layout b,
                               Store store) {
   constexpr int kRows = 32 * kPatch, kColumns = kGemmWarps * kPatch;
@@ -167,7 +168,7 @@ __device__ void multiplyPatch(int m, int n, int k, Scalar<Factor> alpha, const I
   // cuBLAS leaves A and B unread only if it sees on the host that alpha is zero.
   const int terms = alpha.onDevice == nullptr && isZero(T(alpha.value)) ? 0 : k;
   const T scale = terms == 0 ? T{} : T(valueOf(alpha));
-  if (terms > 0) A = matrixOf(A, a, batch), B = matrixOf(B, b, batch);
+  if (terms > 0) A = matrixOf<InLists>(A, a, batch), B = matrixOf<InLists>(B, b, batch);
   const Factors<In> factors{
       m, n, terms, A, B, a, b, blockIdx.x % down * (long long)kRows, blockIdx.x / down % across * (long long)kColumns};
   const auto storeIfInside = [&](long long row, long long column, T sum) {
