@@ -112,6 +112,38 @@ TEST_CASE("a kernel cannot use virtual memory that is not mapped, or not opened"
   }
 }
 
+TEST_CASE("processes share virtual memory through a file descriptor") {
+  const Outcome outcome = runSource(R"(
+    #include <cuda.h>
+    #include <string>
+    __global__ void add(int* word, int value) { *word += value; }
+    int main(int count, char** arguments) {
+      cudaFree(nullptr);
+      constexpr auto kType = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+      const CUmemAllocationProp place = {CU_MEM_ALLOCATION_TYPE_PINNED, kType, {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+      const CUmemAccessDesc access = {place.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+      const size_t page = 2 << 20;
+      CUdeviceptr base;
+      CUmemGenericAllocationHandle memory;
+      count > 1 ? cuMemImportFromShareableHandle(&memory, (void*)atol(arguments[1]), kType) : cuMemCreate(&memory, page, &place, 0);
+      cuMemAddressReserve(&base, 2 * page, 0, 0, 0);
+      cuMemMap(base + page, page, 0, memory, 0), cuMemSetAccess(base + page, page, &access, 1);
+      add<<<1, 1>>>((int*)(base + page), count > 1 ? 40 : 2);
+      cudaDeviceSynchronize();
+      if (count > 1) return 0;
+
+      int file, sum;
+      cuMemExportToShareableHandle(&file, memory, kType, 0);
+      system((std::string("'") + arguments[0] + "' " + std::to_string(file)).c_str());
+      cuMemUnmap(base + page, page), cuMemMap(base, page, 0, memory, 0), cuMemSetAccess(base, page, &access, 1);
+      cuMemcpyDtoH(&sum, base, sizeof sum);
+      printf("%d %d", sum, cuMemImportFromShareableHandle(&memory, (void*)2, kType));
+    })");
+  INFO(outcome.err);
+  CHECK(outcome.out == "42 1");
+  CHECK(outcome.errors().empty());
+}
+
 TEST_CASE("an old card refuses newer code and features") {
   constexpr std::string_view kSource = R"(
     __global__ void idle() {}

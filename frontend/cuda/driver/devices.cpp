@@ -10,7 +10,9 @@ namespace {
 int attributeOf(CUdevice index, CUdevice_attribute attribute) {
   const Device& device = deviceAt(index);
   require(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX, "the attribute is not a CUdevice_attribute");
-  if (attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) return 1;
+  if (attribute == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
+      attribute == CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)
+    return 1;
   // Compression changes no value, so such memory is like any other here.
   if (attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED) return device.profile->computeMajor >= 8 ? 1 : 0;
   return deviceAttribute(device, same<cudaDeviceAttr>(attribute)).value_or(0);

@@ -1,12 +1,18 @@
 // A reservation is one allocation, and holds the contents of whatever is mapped into it. Physical memory keeps its
-// contents itself only while it is not mapped.
+// contents itself only while it is not mapped. What other processes may use is a file, which is mapped over its place.
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 
 #include "frontend/cuda/driver/context.hpp"
 #include "frontend/cuda/runtime/allocations.hpp"
+#include "frontend/system/descriptor.hpp"
 
 namespace warpscope::cuda {
 
@@ -21,6 +27,7 @@ struct PhysicalMemory {
   CUmemAllocationProp properties{};
   bool mapped = false;
   std::vector<std::byte> saved;
+  Descriptor file;  ///< If it can be shared: its contents, and then `properties`.
 };
 
 struct MappedRange {
@@ -118,6 +125,26 @@ void setAccess(CUdeviceptr address, size_t size, std::span<const CUmemAccessDesc
   }
 }
 
+Descriptor fileFor(const PhysicalMemory& memory) {
+  Descriptor file(memfd_create("warpscope-physical-memory", MFD_CLOEXEC));
+  if (!file || pwrite(file.number(), &memory.properties, sizeof memory.properties, memory.size) < 0)
+    fail(cudaErrorOperatingSystem, "no file can be made to share: {}", std::strerror(errno));
+  return file;
+}
+
+void requireFileDescriptorType(CUmemAllocationHandleType type) {
+  if (type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
+    failUnsupported("virtual memory can be shared only as a file descriptor");
+}
+
+/// Puts a file, or else new pages, behind a part of a reservation.
+void backWith(const Descriptor& file, const Reservation& reservation, CUdeviceptr address, size_t size) {
+  const int flags = MAP_FIXED | (file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+  if (mmap(reservation.allocation->bytesAt(address), size, PROT_READ | PROT_WRITE, flags, file.number(), 0) ==
+      MAP_FAILED)
+    fail(cudaErrorMapBufferObjectFailed, "the memory cannot be mapped: {}", std::strerror(errno));
+}
+
 void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>& memory) {
   require(address % kGranularity == 0, "the address is not a multiple of 2 MiB");
   if (size != memory->size) fail(cudaErrorNotSupported, "memory is mapped whole, and this has {} bytes", memory->size);
@@ -126,6 +153,11 @@ void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>
     require(start >= address + size || start + other.size <= address, "part of the range is mapped already");
   if (memory->mapped) failUnsupported("mapping the same memory at two addresses at once is not supported");
   require(session().memory().write(address, memory->saved), "the reservation was freed");
+  if (memory->file) {
+    // It counts as written, since other processes write to it unseen.
+    require(session().memory().write(address, std::vector<std::byte>(size)), "the reservation was freed");
+    backWith(memory->file, reservation, address, size);
+  }
   memory->mapped = true;
   reservation.mapped[address] = {size, memory};
 }
@@ -133,6 +165,7 @@ void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>
 void unmap(Reservation& reservation, CUdeviceptr address) {
   const auto [size, memory, devices, readers] = std::move(reservation.mapped.extract(address).mapped());
   memory->mapped = false;
+  if (memory->file) return backWith(Descriptor(), reservation, address, size);
   if (memory.use_count() == 1) return;
   memory->saved.resize(size);
   require(session().memory().read(memory->saved, address), "the reservation was freed");
@@ -194,6 +227,39 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
     require(in(properties).type != CU_MEM_ALLOCATION_TYPE_INVALID, "the allocation's type is not set");
     auto memory = std::make_shared<PhysicalMemory>(deviceOf(*properties), size);
     memory->properties = *properties;
+    if ((properties->requestedHandleTypes & CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) != 0)
+      memory->file = fileFor(*memory);
+    *handle = addressOf(driver().physicalMemory.add(std::move(memory)));
+  });
+}
+
+CUresult cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  return afterInit([&] {
+    requireFileDescriptorType(type);
+    require(flags == 0, "the flags must be 0");
+    const Descriptor& file = driver().physicalMemory[pointerTo(handle)].file;
+    require(static_cast<bool>(file), "the memory was not created with CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
+    int& exported = out(static_cast<int*>(shareable));
+    exported = dup(file.number());
+    if (exported < 0) fail(cudaErrorOperatingSystem, "no descriptor can be made: {}", std::strerror(errno));
+  });
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable,
+                                        CUmemAllocationHandleType type) {
+  return afterInit([&] {
+    out(handle) = 0;
+    requireFileDescriptorType(type);
+    Descriptor file(fcntl(static_cast<int>(reinterpret_cast<intptr_t>(shareable)), F_DUPFD_CLOEXEC, 0));
+    struct stat status{};
+    CUmemAllocationProp properties{};
+    require(fstat(file.number(), &status) == 0 && status.st_size % kGranularity == sizeof properties &&
+                pread(file.number(), &properties, sizeof properties, status.st_size - sizeof properties) > 0,
+            "the handle is not a file descriptor from cuMemExportToShareableHandle");
+    auto memory = std::make_shared<PhysicalMemory>(deviceOf(properties), status.st_size - sizeof properties);
+    memory->properties = properties;
+    memory->file = std::move(file);
     *handle = addressOf(driver().physicalMemory.add(std::move(memory)));
   });
 }

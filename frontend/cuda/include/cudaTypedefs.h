@@ -34,6 +34,7 @@ X(cuLibraryUnload, 12000) X(cuLinkAddData, 6050) X(cuLinkAddFile, 6050) X(cuLink
 X(cuLinkDestroy, 5050) X(cuMemAddressFree, 10020) X(cuMemAddressReserve, 10020) X(cuMemAlloc, 3020)
 X(cuMemAllocAsync, 11020) X(cuMemAllocHost, 3020) X(cuMemAllocManaged, 6000) X(cuMemAllocPitch, 3020)
 X(cuMemCreate, 10020) X(cuMemFree, 3020) X(cuMemFreeAsync, 11020) X(cuMemFreeHost, 2000) X(cuMemGetAddressRange, 3020)
+X(cuMemExportToShareableHandle, 10020) X(cuMemImportFromShareableHandle, 10020)
 X(cuMemGetAllocationGranularity, 10020) X(cuMemGetInfo, 3020) X(cuMemHostAlloc, 2020)
 X(cuMemHostGetDevicePointer, 3020) X(cuMemHostGetFlags, 2030) X(cuMemHostRegister, 6050) X(cuMemHostUnregister, 4000)
 X(cuMemMap, 10020) X(cuMemRelease, 10020) X(cuMemSetAccess, 10020) X(cuMemUnmap, 10020) X(cuMemcpy, 4000)
