@@ -18,10 +18,10 @@ double meanError(const std::vector<std::string>& ours, const std::vector<std::st
 
 }  // namespace
 
-TEST_CASE("event times are within 20% of the card's on average, and keep their order") {
+TEST_CASE("event times are within the published error of the card's, and keep their order") {
   for (const Recording& recording : recordingsIn("timing")) {
     const auto card = wordsOf(recording.out), ours = wordsOf(runFile(recording.path, {"--analysis", "counters"}).out);
-    CHECK(meanError(ours, card) <= 0.2);
+    CHECK(meanError(ours, card) < 0.095);
     for (size_t i = 1; i < card.size(); i += 2) {
       for (size_t j = 1; j < card.size(); j += 2) {
         INFO(card[i - 1], " against ", card[j - 1]);
@@ -31,8 +31,8 @@ TEST_CASE("event times are within 20% of the card's on average, and keep their o
   }
 }
 
-TEST_CASE("kernels that the model was not fitted to are within 20% on average too") {
+TEST_CASE("kernels that the model was not fitted to are within their published error too") {
   const std::string card = warpscope::readFile(projectFile("benchmarks/time_model/h100/held_out.txt"));
   const Outcome ours = runFile("benchmarks/time_model/held_out.cu", {"--analysis", "counters"});
-  CHECK(meanError(wordsOf(ours.out), wordsOf(card)) <= 0.2);
+  CHECK(meanError(wordsOf(ours.out), wordsOf(card)) < 0.105);
 }
