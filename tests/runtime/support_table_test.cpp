@@ -79,7 +79,8 @@ TEST_CASE("the manual's tables are those of the code") {
 }
 
 TEST_CASE("the library exports every call in the tables") {
-  const std::string symbols = runTool({{"nm", "-D", "--defined-only", installation::library()}}).out;
+  const std::string symbols =
+      runTool({{"nm", "-D", "--defined-only", "--without-symbol-versions", installation::library()}}).out;
   for (const std::vector<Group>& groups :
        {served(), refused("runtime/api"), declaredIn("cuda.h", {}), refused("driver")}) {
     for (const Group& group : groups) {

@@ -99,9 +99,10 @@ TEST_CASE("the library has every symbol of the toolkit's") {
   const std::vector<std::string> theirs = splitLines(symbolsOf(toolkitRuntime()));
   CHECK(theirs.size() > 300);
   for (const std::string& symbol : theirs) {
-    // Ours have no version, and so serve any.
+    // Most of ours have no version, and so serve any.
     const std::string name = symbol.substr(0, symbol.find("@@"));
-    if (name != symbol) CHECK_MESSAGE(ours.find('\n' + name + '\n') != std::string::npos, symbol);
+    const auto has = [&](const std::string& line) { return ours.find('\n' + line + '\n') != std::string::npos; };
+    if (name != symbol) CHECK_MESSAGE((has(name) || has(symbol)), symbol);
   }
 }
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "frontend/cuda/clients/cuda12.hpp"
 #include "frontend/system/code_patch.hpp"
 #include "frontend/system/elf_file.hpp"
 #include "frontend/system/installation.hpp"
@@ -29,10 +28,13 @@ void adopt(const std::string& path, uintptr_t base, bool hasStarted) {
   const std::vector<ElfFunction> functions = ElfFile(path).functions();
   const auto has = [&](std::string_view name) { return std::ranges::count(functions, name, &ElfFunction::name) > 0; };
   if (!has("__cudaRegisterFatBinary")) return;
-  const bool isCuda12 = has("cudaGetDeviceProperties_v2");
+  const char* const version = has("cudaGetDeviceProperties_v2") ? "libcudart.so.12"
+                              : has("cudaThreadSynchronize")    ? "libcudart.so.11.0"
+                                                                : "libcudart.so.13";
   for (const auto& [name, address, size] : functions) {
     if (!isRuntimeCall(name)) continue;
-    if (const void* target = dlsym(own, (isCuda12 ? nameForCuda12(name) : name).c_str()))
+    const void* const ofVersion = dlvsym(own, name.c_str(), version);
+    if (const void* target = ofVersion != nullptr ? ofVersion : dlsym(own, name.c_str()))
       redirectFunction(base + address, size, target);
   }
   for (const ElfFunction& function : functions) {

@@ -1,0 +1,21 @@
+/* The names under which CUDA 11 and 12 import calls. */
+cudaCreateTextureObject_v2 = cudaCreateTextureObject_old;
+cudaEventElapsedTime_v2 = cudaEventElapsedTime;
+cudaGetTextureObjectTextureDesc_v2 = cudaGetTextureObjectTextureDesc;
+cudaGraphAddDependencies_v2 = cudaGraphAddDependencies;
+cudaGraphAddNode_v2 = cudaGraphAddNode;
+cudaGraphGetEdges_v2 = cudaGraphGetEdges;
+cudaGraphNodeGetDependencies_v2 = cudaGraphNodeGetDependencies;
+cudaGraphNodeGetDependentNodes_v2 = cudaGraphNodeGetDependentNodes;
+cudaGraphRemoveDependencies_v2 = cudaGraphRemoveDependencies;
+cudaMemAdvise_v2 = cudaMemAdvise;
+cudaMemPrefetchAsync_v2 = cudaMemPrefetchAsync;
+cudaMemPrefetchAsync_v2_ptsz = cudaMemPrefetchAsync_ptsz;
+cudaSignalExternalSemaphoresAsync_v2 = cudaSignalExternalSemaphoresAsync;
+cudaSignalExternalSemaphoresAsync_v2_ptsz = cudaSignalExternalSemaphoresAsync_ptsz;
+cudaStreamGetCaptureInfo_v3 = cudaStreamGetCaptureInfo;
+cudaStreamGetCaptureInfo_v3_ptsz = cudaStreamGetCaptureInfo_ptsz;
+cudaStreamUpdateCaptureDependencies_v2 = cudaStreamUpdateCaptureDependencies;
+cudaStreamUpdateCaptureDependencies_v2_ptsz = cudaStreamUpdateCaptureDependencies_ptsz;
+cudaWaitExternalSemaphoresAsync_v2 = cudaWaitExternalSemaphoresAsync;
+cudaWaitExternalSemaphoresAsync_v2_ptsz = cudaWaitExternalSemaphoresAsync_ptsz;
