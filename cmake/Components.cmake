@@ -49,6 +49,10 @@ function(warpscope_compile_options target)
   if(WARPSCOPE_SANITIZE AND NOT target MATCHES "^warpscope_(passes|dialect|math|redirect)$")
     # Compiled kernels carry no signatures for the `function` check to read.
     target_compile_options(${target} PRIVATE -fsanitize=${WARPSCOPE_SANITIZE} -fno-sanitize=function -O1 -gline-tables-only)
+    # C's APIs may be given any number for an enumeration, and must answer that it is invalid.
+    if(target MATCHES "^warpscope_(cuda_runtime|cuda_driver|stand_ins|clients)$")
+      target_compile_options(${target} PRIVATE -fno-sanitize=enum)
+    endif()
     target_compile_definitions(${target} PRIVATE WARPSCOPE_SANITIZE="${WARPSCOPE_SANITIZE}")
     target_link_options(${target} PRIVATE -fsanitize=${WARPSCOPE_SANITIZE})
   endif()

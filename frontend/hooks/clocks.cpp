@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <unistd.h>
@@ -20,16 +19,16 @@ namespace {
 
 constexpr Nanoseconds kMicrosecond = 1000;
 
-// An allocator may read the clock from inside `dlsym`, which must not be entered again. So the C library's function
-// is looked up at the start, and until then the system is asked.
-constinit std::atomic<int (*)(clockid_t, timespec*)> readRealClock =
-    +[](clockid_t clock, timespec* time) { return static_cast<int>(syscall(SYS_clock_gettime, clock, time)); };
-
-__attribute__((constructor)) void findRealClock() { readRealClock = NEXT(clock_gettime); }
-
 Nanoseconds realTime(clockid_t clock) {
+  static constinit std::atomic<int (*)(clockid_t, timespec*)> read = nullptr;
+  if (read == nullptr) {
+    // An allocator may read the clock from inside `dlsym`, which must not be entered again. That reading gets zero.
+    static constinit thread_local bool isLookingUp = false;
+    if (std::exchange(isLookingUp, true)) return 0;
+    read = NEXT(clock_gettime);
+  }
   timespec time{};
-  readRealClock.load()(clock, &time);
+  read.load()(clock, &time);
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 

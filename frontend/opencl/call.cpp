@@ -67,7 +67,9 @@ void warn(const char* name, const ApiError& error) {
 
 HostSite usersFrameAmong(const std::vector<void*>& frames) {
   const void* const own = fileHolding(&dueCallbacks).dli_fbase;
-  const auto outside = std::ranges::find_if(frames, [&](HostSite frame) {
+  // In a program that was built with a sanitizer, the innermost frame is that one's wrapper of `backtrace`.
+  const auto inside = std::ranges::find(frames, own, [](HostSite frame) { return fileHolding(frame).dli_fbase; });
+  const auto outside = std::find_if(inside, frames.end(), [&](HostSite frame) {
     const Dl_info file = fileHolding(frame);
     return file.dli_fname == nullptr || (file.dli_fbase != own && std::strstr(file.dli_fname, "libOpenCL") == nullptr);
   });

@@ -80,9 +80,9 @@ HostSite withCallers(HostSite site) {
   frames.resize(backtrace(frames.data(), kDeepest));
   // A launch's site is that of an earlier call, which has returned.
   auto outer = std::ranges::find(frames, site);
-  if (outer == frames.end())
-    outer =
-        std::ranges::find_if(frames, [](HostSite frame) { return objectHolding(frame) != objectHolding(&kDeepest); });
+  // In a program that was built with a sanitizer, the innermost frame is that one's wrapper of `backtrace`.
+  const auto isOwn = [](HostSite frame) { return objectHolding(frame) == objectHolding(&kDeepest); };
+  if (outer == frames.end()) outer = std::find_if_not(std::ranges::find_if(frames, isOwn), frames.end(), isOwn);
   std::vector<HostSite> stack{site};
   stack.insert(stack.end(), outer, frames.end());
 

@@ -49,19 +49,6 @@ TEST_CASE("memory, symbols, streams and launches work, and failed calls say why"
 
 TEST_CASE("a reset drops the heap and all else of the device's, but for its pools") { Program("reset").checkPassed(); }
 
-TEST_CASE("a copy past the end of a buffer of the host's is out of bounds, and harms nothing") {
-  for (const char* level : {"-O0", "-O2"}) {
-    INFO(level);
-    const Program fitting("host_buffers", {level}), overrunning("host_buffers", {level}, {"overrun"});
-    fitting.checkPassed();
-    CHECK(fitting.errors().empty());
-    CHECK_MESSAGE(overrunning.out == "done\n", overrunning.err);
-    for (const char* comment : {"malloc", "new", "vector", "rows", "driver", "a caller's array", "global"})
-      CHECK(overrunning.at(FindingKind::OutOfBounds, comment).severity == Severity::Error);
-    CHECK(says(overrunning.at(FindingKind::OutOfBounds, "local").message, "`values`, which has 32 bytes"));
-  }
-}
-
 TEST_CASE("the program's clocks show the card's time, unless it asks for the real one") {
   Program("host_clocks").checkPassed();
   CHECK(Program("host_clocks", {}, {"launch"}).out == "card\n");
@@ -75,7 +62,21 @@ TEST_CASE("processes share device memory and events, and a bad handle says why")
   CHECK(says(program.err, "has freed the memory"));
 }
 
+// A sanitizer has a `malloc` of its own.
 #ifndef WARPSCOPE_SANITIZE
+TEST_CASE("a copy past the end of a buffer of the host's is out of bounds, and harms nothing") {
+  for (const char* level : {"-O0", "-O2"}) {
+    INFO(level);
+    const Program fitting("host_buffers", {level}), overrunning("host_buffers", {level}, {"overrun"});
+    fitting.checkPassed();
+    CHECK(fitting.errors().empty());
+    CHECK_MESSAGE(overrunning.out == "done\n", overrunning.err);
+    for (const char* comment : {"malloc", "new", "vector", "rows", "driver", "a caller's array", "global"})
+      CHECK(overrunning.at(FindingKind::OutOfBounds, comment).severity == Severity::Error);
+    CHECK(says(overrunning.at(FindingKind::OutOfBounds, "local").message, "`values`, which has 32 bytes"));
+  }
+}
+
 TEST_CASE("a program's first blocks from malloc hold nothing that warpscope left") {
   CHECK(runSource(R"(
     __global__ void kernel() {}
