@@ -10,7 +10,8 @@
 
 namespace warpscope {
 
-bool redirectFunction(uintptr_t function, size_t room, const void* target) {
+// ThreadSanitizer takes code for constant, and crashes on a store to it.
+__attribute__((no_sanitize("thread"))) bool redirectFunction(uintptr_t function, size_t room, const void* target) {
 #ifdef __x86_64__
   // movabs $target, %r11; jmp *%r11
   unsigned char jump[] = {0x49, 0xBB, 0, 0, 0, 0, 0, 0, 0, 0, 0x41, 0xFF, 0xE3};
