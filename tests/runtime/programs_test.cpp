@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "sim/base/sanitizers.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {
@@ -50,7 +51,9 @@ TEST_CASE("memory, symbols, streams and launches work, and failed calls say why"
 TEST_CASE("a reset drops the heap and all else of the device's, but for its pools") { Program("reset").checkPassed(); }
 
 TEST_CASE("the program's clocks show the card's time, unless it asks for the real one") {
+#ifndef WARPSCOPE_THREAD_SANITIZER  // It takes a timed wait straight to the C library, past warpscope's hook.
   Program("host_clocks").checkPassed();
+#endif
   CHECK(Program("host_clocks", {}, {"launch"}).out == "card\n");
   CHECK(Program("host_clocks", {"--host-clock", "real"}, {"launch"}).out == "simulator\n");
 }
