@@ -22,6 +22,17 @@ int main() { hello<<<1, 1>>>(); return cudaDeviceSynchronize(); })");
   checkRefused(project.warpscope({"run", "static"}), "-cudart shared");
 }
 
+TEST_CASE("an object that g++ links with NVIDIA's runtime still runs here, with its checks") {
+  if (skipWithoutToolkit()) return;
+  const Project project;
+  project.write("main.cu", R"(__global__ void idle() {}
+int main() { cudaLaunchKernel((void*)idle, 1, 2000, nullptr, 0, nullptr); })");
+  succeed(project.warpscope({"cc", "-c", "main.cu"}));
+  const std::string home = *installation::toolkitHome();
+  succeed(project.run({"g++", "main.o", "-L" + home + "/lib64", "-L" + home + "/lib", "-lcudart", "-o", "main"}));
+  CHECK(contains(project.warpscope({"run", "main"}).err, "error[invalid-launch]"));
+}
+
 TEST_CASE("the toolkit's headers are found when its nvcc is reached through a script or a link") {
   if (skipWithoutToolkit()) return;
   const Project project;

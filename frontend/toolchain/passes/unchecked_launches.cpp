@@ -1,5 +1,6 @@
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "frontend/toolchain/passes/passes.hpp"
 
@@ -14,6 +15,16 @@ bool isLaunch(StringRef symbol) {
   return symbol.starts_with("cudaLaunchKernel") || symbol.starts_with("cudaLaunchCooperativeKernel");
 }
 
+/// The symbol is weak, since a Makefile may link with NVIDIA's runtime, which gives way to warpscope's only later.
+void markBefore(CallBase& launch) {
+  IRBuilder<> builder(&launch);
+  auto* const mark = cast<Function>(
+      launch.getModule()->getOrInsertFunction("__warpscopeResultIsDiscarded", builder.getVoidTy()).getCallee());
+  mark->setLinkage(GlobalValue::ExternalWeakLinkage);
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(mark), launch.getIterator(), false));
+  builder.CreateCall(mark);
+}
+
 }  // namespace
 
 void markUncheckedLaunches(Module& hostModule) {
@@ -25,9 +36,7 @@ void markUncheckedLaunches(Module& hostModule) {
       if (call == nullptr || call->getCalledFunction() != &function || !call->use_empty() ||
           call->getFunction()->getName().contains("__device_stub__"))
         continue;
-      const FunctionCallee mark =
-          hostModule.getOrInsertFunction("__warpscopeResultIsDiscarded", Type::getVoidTy(hostModule.getContext()));
-      CallInst::Create(mark, "", call->getIterator())->setDebugLoc(call->getDebugLoc());
+      markBefore(*call);
     }
   }
 }
