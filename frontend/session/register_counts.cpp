@@ -26,23 +26,26 @@ std::string retargeted(std::string ptx, const std::string& architecture) {
 }
 
 /// What ptxas says with -v. Relocatable code is the second choice, since it is allocated less tightly.
-std::string assemble(const std::string& ptxas, const std::string& ptx, const std::string& architecture) {
+std::string assemble(const std::string& ptxas, const std::string& ptx, const std::string& architecture,
+                     double timeout) {
+  // ptxas takes minutes for a very long kernel. It always gets the time that ordinary ones need, so that their counts
+  // do not depend on the timeout.
+  constexpr double kLeastSeconds = 5;
+  constexpr int kTimedOut = 124;
+  const std::string seconds = std::to_string(timeout > 0 ? std::max(timeout, kLeastSeconds) : 0);
   const TemporaryFolder folder;
   writeFileAtomically(folder.file("module.ptx"), retargeted(ptx, architecture));
-  Command command{
-      .arguments = {ptxas, "-v", "-arch=" + architecture, folder.file("module.ptx"), "-o", folder.file("module.cubin")},
-      .input = ""};
+  Command command{.arguments = {"timeout", "--foreground", seconds, ptxas, "-v", "-arch=" + architecture,
+                                folder.file("module.ptx"), "-o", folder.file("module.cubin")},
+                  .input = ""};
   ProcessResult result = runProcess(command);
-  if (!result.succeeded() && result.signal == 0) {
+  const auto wasStopped = [&] { return result.signal != 0 || result.status == kTimedOut; };
+  if (!result.succeeded() && !wasStopped()) {
     command.arguments.emplace_back("-c");
     result = runProcess(command);
   }
-  if (result.signal != 0) throw InputError("ptxas was stopped");
+  if (wasStopped()) throw InputError("ptxas was stopped");
   return result.succeeded() ? result.out + result.err : std::string();
-}
-
-std::string cachedLog(const std::string& ptxas, const std::string& ptx, const std::string& architecture) {
-  return BuildCache().bytes(toolStamp(ptxas) + architecture + ptx, [&] { return assemble(ptxas, ptx, architecture); });
 }
 
 /// The first number in `log` that stands just before `unit`.
@@ -78,15 +81,16 @@ std::optional<RegisterUse> registersInNote(const std::string& ptx, const std::st
 
 }  // namespace
 
-std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::string& symbol,
-                                          uint32_t computeCapability) {
+std::optional<RegisterUse> countRegisters(const std::string& ptx, const std::string& symbol, uint32_t computeCapability,
+                                          double timeoutSeconds) {
   if (const std::optional<RegisterUse> noted = registersInNote(ptx, symbol)) return noted;
   static const std::optional<std::string> ptxas = installation::toolkitProgram("ptxas");
   if (!ptxas) return std::nullopt;
   try {
     std::string architecture = fmt::format("sm_{}", computeCapability);
     if (ptx.find("\n.target " + architecture + 'a') != std::string::npos) architecture += 'a';
-    return registersInLog(cachedLog(*ptxas, ptx, architecture), symbol);
+    const auto run = [&] { return assemble(*ptxas, ptx, architecture, timeoutSeconds); };
+    return registersInLog(BuildCache().bytes(toolStamp(*ptxas) + architecture + ptx, run), symbol);
   } catch (const InputError&) {
     return std::nullopt;  // The report then labels the count as an estimate.
   }

@@ -86,8 +86,9 @@ GpuOptions Session::gpuOptions(const DeviceProfile& device) {
   options.traces = options_.traces;
   options.watcher = watcher_.get();
   options.locateHostSite = locateHostSite;
-  options.countRegisters = [&device](const std::string& ptx, const std::string& symbol) {
-    return countRegisters(ptx, symbol, device.computeCapability());
+  options.countRegisters = [&device, timeout = options.timeout.count()](const std::string& ptx,
+                                                                        const std::string& symbol) {
+    return countRegisters(ptx, symbol, device.computeCapability(), timeout);
   };
   if (!options_.quiet) {
     options.onProgress = [](const std::string& kernel, uint64_t done, uint64_t total, double seconds) {
