@@ -15,7 +15,8 @@ constexpr unsigned kLanesOfSector = kSectorBytes / kBankBytes, kSectorsOfWarp = 
 }  // namespace
 
 void LocalRequests::add(const LaneAddresses& request, bool isLoad, double times) {
-  const double words = times * ((request.bytes + kBankBytes - 1) / kBankBytes);
+  const unsigned wordsOfLane = (request.bytes + kBankBytes - 1) / kBankBytes;
+  const double words = times * wordsOfLane;
   const unsigned ownLines = countUnits(request, kBankBytes);
   const unsigned sectors = laneCount(findRepeats(request, kBankBytes, kLanesOfSector).firstComers);
   lines += words * ownLines;

@@ -76,10 +76,15 @@ TEST_CASE("slow: both executors agree on the other suites' programs" * doctest::
   checkFolder("tests/device_code/programs", ".cu", {"older_cards"});
   for (const std::string program :
        {"clients/programs/blas.cu", "clients/programs/blas_edges.cu", "clients/programs/random.cu",
-        "instructions/textures.cu", "opencl/programs/builtins.cpp", "runtime/programs/api.cu",
-        "runtime/programs/graphs.cu", "runtime/programs/legacy.cu", "timing/programs/lessons.cu",
-        "validate/programs/order.cu", "validate/programs/reach.cu"})
+        "instructions/textures.cu", "runtime/programs/api.cu", "runtime/programs/graphs.cu",
+        "runtime/programs/legacy.cu", "timing/programs/lessons.cu", "validate/programs/order.cu",
+        "validate/programs/reach.cu"})
     checkBothExecutors("tests/" + program);
+  // It reads its kernels from the working folder.
+  const fs::path before = fs::current_path();
+  fs::current_path(projectFile("tests/opencl/programs"));
+  checkBothExecutors("tests/opencl/programs/builtins.cpp");
+  fs::current_path(before);
 }
 
 }  // namespace

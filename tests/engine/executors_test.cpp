@@ -80,6 +80,20 @@ TEST_CASE("a whole warp calls a function that takes the address of its parameter
   CHECK(bench.report().launches.at(0).executor == Executor::Warps);
 }
 
+TEST_CASE("a shuffle's predicate is right after a branch") {
+  const std::string body = R"(
+    .reg .b32 t, v; .reg .b64 p; .reg .pred late, inside; ld.param.u64 p, [out]; mov.u32 t, %tid.x;
+    setp.gt.u32 late, t, 31; @late bra done;
+    shfl.sync.up.b32 v|inside, t, 1, 0, -1; @inside add.u32 v, v, 100;
+    mad.wide.u32 p, t, 4, p; st.global.u32 [p], v;
+    done:
+  )";
+  for (const Executor executor : {Executor::Warps, Executor::Threads}) {
+    const std::vector<uint32_t> words = PtxBench({.executor = executor}).run(body, {1}, {64}, 32);
+    for (uint32_t t = 0; t < 32; ++t) CHECK(words.at(t) == (t == 0 ? 0 : t + 99));
+  }
+}
+
 TEST_CASE("an index that wraps around in a shared address reaches its element") {
   const std::string body = R"(
     .reg .b32 t, v; .reg .b64 p, s, q; .shared .u32 row[32]; ld.param.u64 p, [out]; mov.u32 t, %tid.x; mov.u64 s, row;

@@ -21,6 +21,10 @@ void executeAfter(Emitter& e, size_t count) {
   e.function().stop();
 }
 
+/// Holds a shuffle's predicate until it is done. In `Operands::predicates` it would be lost when the warp goes over the
+/// branches that a fiber took on its way here.
+constexpr unsigned kInRangeWord = 2;
+
 /// Hands in the lane that each lane reads from, as in the PTX manual's "shfl.sync". If that is outside its part of the
 /// warp, a lane reads its own value.
 void handInShuffleSource(Emitter& e) {
@@ -32,15 +36,15 @@ void handInShuffleSource(Emitter& e) {
                                        : first | (offset & ~partMask);
   const Value inRange = source.compare(e.has("up") ? LLVMIntSGE : LLVMIntSLE, bound);
   handIn(e, 1, e.ir.select(inRange, source, lane));
-  if (e.operand(0).is(Operand::Pair)) e.function().handIn(offsetof(Operands, predicates), inRange.resized(32));
+  if (e.operand(0).is(Operand::Pair)) handIn(e, kInRangeWord, inRange.resized(32));
 }
 
 /// Writes the result to `d`, or to `d|p`.
-void takeResult(Emitter& e) {
+void takeResult(Emitter& e, size_t predicateOffset = offsetof(Operands, predicates)) {
   const Operand& destination = e.operand(0);
   const bool isPair = destination.is(Operand::Pair);
   e.write(isPair ? destination.parts[0] : destination, e.function().handedBackWords(0, 32), ptx::kB32);
-  if (isPair) e.write(destination.parts[1], e.function().handedBack(offsetof(Operands, predicates), 32), ptx::kB32);
+  if (isPair) e.write(destination.parts[1], e.function().handedBack(predicateOffset, 32), ptx::kB32);
 }
 
 }  // namespace
@@ -66,7 +70,7 @@ void lowerShfl(Emitter& e) {
   handIn(e, 0, e.read(1, ptx::kB32));
   handInShuffleSource(e);
   executeAfter(e, 3);
-  takeResult(e);
+  takeResult(e, Operands::offsetOfWord(kInRangeWord));
   const Operand& result = e.operand(0).is(Operand::Pair) ? e.operand(0).parts[0] : e.operand(0);
   if (!result.is(Operand::Register)) return;
   function.registers.setUndefined(result.index, function.handedBack(offsetof(Operands, undefinedSince), 32));
