@@ -59,6 +59,13 @@ TEST_CASE("the newest PTX that the card could run is chosen, or else the oldest"
   CHECK(extractPtx(image, 35) == "for 7.5");
 }
 
+TEST_CASE("newer PTX is allowed on a card only if there is machine code for that card") {
+  const std::string image = fatBinary(entry(kMachineCode, 80, "machine code") + entry(kPtx, 100, "for 10.0"));
+  CHECK(extractPtx(image, 86) == "for 10.0\n//@warpscope architecture 86\n");
+  CHECK(extractPtx(image, 75) == "for 10.0");
+  CHECK(extractPtx(image, 90) == "for 10.0");
+}
+
 TEST_CASE("text is its own PTX, and machine code has none") {
   CHECK(extractPtx(imageAt(".version 8.3"), 90) == ".version 8.3");
   CHECK_FALSE(extractPtx(fatBinary(entry(kMachineCode, 90, "code")), 90).has_value());

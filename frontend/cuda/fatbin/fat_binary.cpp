@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x50\xed\x55\xba";
 constexpr std::string_view kElfMagic = "\177ELF";
-constexpr uint16_t kPtxEntry = 1;
+constexpr uint16_t kPtxEntry = 1, kMachineCodeEntry = 2;
 constexpr uint64_t kLz4Flag = 0x2000, kZstdFlag = 0x8000;
 /// The "a" of sm_90a: the code runs on that architecture alone.
 constexpr uint64_t kSpecificFlag = 0x100000;
@@ -100,14 +100,21 @@ std::optional<std::string> extractPtx(std::string_view image, uint32_t computeCa
 
   const auto file = takeHeader<FileHeader>(image);
   std::optional<Entry> best;
+  bool hasMachineCode = false;
   for (std::string_view rest = take(image, file.bodyBytes); !rest.empty();) {
     const auto header = takeHeader<EntryHeader>(rest);
     const std::string_view payload = take(rest, header.paddedBytes);
+    hasMachineCode |= header.kind == kMachineCodeEntry && header.architecture <= computeCapability &&
+                      header.architecture / 10 == computeCapability / 10;
     if (header.kind != kPtxEntry) continue;
     if (!best || suitsBetter(header, best->header, computeCapability)) best = Entry{header, payload};
   }
   if (!best) return std::nullopt;
-  return (best->header.flags & (kLz4Flag | kZstdFlag)) != 0 ? upToNul(decompress(*best)) : upToNul(best->payload);
+  std::string ptx =
+      (best->header.flags & (kLz4Flag | kZstdFlag)) != 0 ? upToNul(decompress(*best)) : upToNul(best->payload);
+  if (hasMachineCode && best->header.architecture > computeCapability)
+    ptx += fmt::format("\n//@warpscope architecture {}\n", computeCapability);
+  return ptx;
 }
 
 }  // namespace warpscope

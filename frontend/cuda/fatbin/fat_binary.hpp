@@ -18,6 +18,7 @@ std::string_view imageAt(const void* start);
 
 /// The PTX in `image` that best suits a compute capability (90 for 9.0): the newest that such a card could run, or
 /// else the oldest. An image that is text is its own PTX. Empty if there is only machine code.
+/// Newer PTX stands in for machine code that the card would run, and then ends with a mark that allows it there.
 /// Throws `InputError` if the image is damaged.
 std::optional<std::string> extractPtx(std::string_view image, uint32_t computeCapability);
 
