@@ -8,7 +8,7 @@
 
 namespace warpscope {
 
-/// One of the figures that people look for in Nsight Compute. docs/accuracy.md gives each one's error.
+/// One of the figures that people look for in Nsight Compute. docs/accuracy.md gives the measured errors.
 struct NsightEstimate {
   std::string_view metric, label;
   double value = 0;
