@@ -84,7 +84,7 @@ struct Access {
   LaneAddresses addresses() const { return {lanes, site.bytes, bases, static_cast<int64_t>(origin + site.offset)}; }
   /// The access that a card makes in its place, once ptxas has merged neighbours; 0 bytes if another stands for it.
   LaneAddresses addressesOnCard() const {
-    if (space != ptx::Space::Shared || site.role == ptx::Role::Atomic) return addresses();
+    if (site.role == ptx::Role::Atomic) return addresses();
     return {lanes, site.cardBytes, bases, static_cast<int64_t>(origin + site.cardOffset)};
   }
 

@@ -29,6 +29,7 @@ KernelPlan planKernel(const Program& program, uint32_t kernel) {
     listProbes(plan, function);
     traceOrigins(plan, function);
     mergeSharedAccesses(plan, function);
+    mergeGlobalAccesses(plan, function);
     findWaits(plan, function);
   }
   return plan;

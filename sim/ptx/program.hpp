@@ -100,6 +100,7 @@ struct Variable {
   size_t size = 0;
   uint32_t alignment = 1;
   bool defined = false;  ///< If a shared variable is not, it is the dynamic shared memory.
+  bool isDeclaredInKernel = false;
   std::vector<std::byte> initial;
   std::vector<Relocation> relocations;
 

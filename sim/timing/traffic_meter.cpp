@@ -112,7 +112,7 @@ Requests* TrafficMeter::requestsLike(const Access& access) {
   if (access.space == Space::Shared && role == Role::Atomic && !ptx::usesMbarrier(*access.site.instruction)) {
     return isRetried(access.site) ? &use_.sharedRetries : &use_.sharedAtomics;
   }
-  if (access.space != Space::Global) return nullptr;
+  if (access.space != Space::Global || access.site.cardBytes == 0) return nullptr;
   ArrayUse& array = arrayOf(access);
   return role == Role::Load ? &array.loads : role == Role::Store ? &array.stores : &array.atomics;
 }
@@ -179,14 +179,14 @@ void TrafficMeter::examineInGlobal(const Access& access, Requests& requests, Sam
     known |= wanted;
   }
 
-  const unsigned bytes = laneCount(access.lanes) * access.site.bytes;
+  const unsigned bytes = laneCount(access.lanes) * access.site.cardBytes;
   requests.sectors += sectors;
   requests.bytes += bytes;
   requests.partialLines += bytes <= sectors * kSectorBytes / 2 ? touched.count : 0;
   requests.missed += requests.newSectors > newBefore;
   requests.waited += waits;
   requests.scattered += touched.jumpsBack >= kFewestJumpsBack;
-  const unsigned fewest = access.site.bytes > kBankBytes ? 2 : 1;
+  const unsigned fewest = access.site.cardBytes > kBankBytes ? 2 : 1;
   requests.wavefronts +=
       std::max({fewest, touched.passes, (touched.count + kLinesPerWavefront - 1) / kLinesPerWavefront});
   if (access.site.role == Role::Atomic)

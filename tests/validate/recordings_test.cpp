@@ -62,6 +62,13 @@ TEST_CASE("buffers are compared however a kernel is launched and however it reac
   CHECK(contains(run.out, "The simulator agrees with the device."));
 }
 
+TEST_CASE("accesses that ptxas joins or drops are counted as the card counts them") {
+  const Validated run = RecordingCopy("merges").validate();
+  INFO(run.out);
+  CHECK(run.status == 0);
+  CHECK(run.with("identical", "counters").size() == 8 * 7);
+}
+
 TEST_CASE("a planted wrong result and a planted wrong counter are both reported, and nothing else is") {
   RecordingCopy recording("reach");
   recording.plant("add<2>", 5, 1000);

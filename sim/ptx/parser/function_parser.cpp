@@ -238,6 +238,7 @@ Operand FunctionParser::declareVariable(Space space, const DeclaredType& declare
     }
     return *found;
   });
+  variable.isDeclaredInKernel = function_.isKernel;
   return addVariable(name, std::move(variable), scopes_.back());
 }
 

@@ -72,9 +72,13 @@ void layOutShared(KernelPlan& plan) {
     throw InputError(fmt::format("a kernel may have at most {} shared variables", kMostSharedArrays));
   }
 
-  std::vector<uint32_t> dynamic;
+  // ptxas puts the kernel's own variables before the module's.
+  std::vector<uint32_t> inOrder(named.begin(), named.end()), dynamic;
+  std::ranges::sort(inOrder, {}, [&](uint32_t index) {
+    return std::pair(!plan.program->variables[index].isDeclaredInKernel, index);
+  });
   uint32_t dynamicAlignment = kWidestAccess;
-  for (const uint32_t index : named) {
+  for (const uint32_t index : inOrder) {
     const Variable& variable = plan.program->variables[index];
     if (variable.defined) {
       plan.sharedArrayOf[index] = plan.sharedArrays.size();

@@ -36,6 +36,8 @@ void traceOrigins(KernelPlan& plan, const FunctionPlan& function);
 
 /// Models how ptxas makes one wide access of neighbouring ones in shared memory.
 void mergeSharedAccesses(KernelPlan& plan, const FunctionPlan& function);
+/// The same in global memory, where it also drops a load that is repeated or unused.
+void mergeGlobalAccesses(KernelPlan& plan, const FunctionPlan& function);
 
 /// Finds the accesses at which a thread may be waiting for another.
 void findWaits(KernelPlan& plan, FunctionPlan& function);
