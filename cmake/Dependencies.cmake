@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_path(CLANG_INCLUDE_DIR clang/Sema/Sema.h HINTS ${LLVM_INCLUDE_DIRS} REQUIRED)
 
 add_library(warpscope_llvm INTERFACE)
 target_include_directories(warpscope_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

@@ -22,9 +22,29 @@ __global__ void guardedLoad(float* out, unsigned count) {
   out[threadIdx.x] = threadIdx.x < count ? values[threadIdx.x] : 0;
 }
 
+__global__ void castBytes(double* out) {
+  __shared__ char bytes[256];
+  ((double*)bytes)[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = reinterpret_cast<double*>(bytes)[31 - threadIdx.x];
+}
+__global__ void besideShared(float* out) {
+  __shared__ float kept[32];
+  kept[threadIdx.x] = out[threadIdx.x];
+  kept[threadIdx.x] += out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = kept[31 - threadIdx.x];
+}
+
 __global__ void neverWritten(float* out) {
   __shared__ float values[32];
   out[threadIdx.x] = values[threadIdx.x];  // never written
+}
+__global__ void offVector(float4* out, int shift) {
+  __shared__ float values[160];
+  for (int i = threadIdx.x; i < 160; i += 32) values[i] = i;
+  __syncthreads();
+  out[threadIdx.x] = *reinterpret_cast<float4*>(&values[4 * threadIdx.x + shift]);  // off a vector's place
 }
 __global__ void pastLocal(float* out) {
   float values[4];
@@ -72,8 +92,11 @@ int main(int argc, char** argv) {
     twoSides<<<1, 32>>>(a, b);
     libraryCall<<<1, 32>>>(a, b);
     guardedLoad<<<1, 32>>>(a, 5);
+    castBytes<<<1, 32>>>((double*)a);
+    besideShared<<<1, 32>>>(a);
   }
   if (asked("neverWritten")) neverWritten<<<1, 32>>>(a);
+  if (asked("offVector")) offVector<<<1, 32>>>((float4*)a, 1);
   if (asked("pastLocal")) pastLocal<<<1, 32>>>(a);
   if (asked("intoNeighbour")) intoNeighbour<<<1, 32>>>(a, 4);
   if (asked("pastConstant")) pastConstant<<<1, 32>>>(a);

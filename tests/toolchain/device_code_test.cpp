@@ -15,13 +15,15 @@ TEST_CASE("kernels make the requests that nvcc's code makes") {
   const struct {
     std::string kernel;
     uint64_t loads, stores;
-  } expectations[] = {{"wholeVector", 1, 1}, {"ownStruct", 1, 1},     {"threeFields", 1, 1},
-                      {"pixel", 1, 1},       {"largeStruct", 40, 40}, {"twoSides", 0, 2}};
+  } expectations[] = {{"wholeVector", 1, 1},   {"ownStruct", 1, 1}, {"threeFields", 1, 1}, {"pixel", 1, 1},
+                      {"largeStruct", 40, 40}, {"twoSides", 0, 2},  {"besideShared", 1, 1}};
   for (const auto& expected : expectations) {
     INFO(expected.kernel);
     CHECK(outcome.launchOf(expected.kernel).counters.globalLoadRequests == expected.loads);
     CHECK(outcome.launchOf(expected.kernel).counters.globalStoreRequests == expected.stores);
   }
+  CHECK(outcome.launchOf("castBytes").counters.sharedLoadRequests == 1);
+  CHECK(outcome.launchOf("castBytes").counters.sharedStoreRequests == 1);
 
   for (const LaunchReport& launch : outcome.report.launches) {
     for (const LineReport& line : launch.lines) CHECK((line.file == kProgram && line.line > 0));
@@ -36,6 +38,7 @@ TEST_CASE("bugs survive optimisation, and are found without it too") {
     std::string kernel, marker;
     FindingKind kind;
   } bugs[] = {{"neverWritten", "// never written", FindingKind::UninitializedRead},
+              {"offVector", "// off a vector's", FindingKind::Misaligned},
               {"pastLocal", "// past a local", FindingKind::OutOfBounds},
               {"intoNeighbour", "// into a neighbour", FindingKind::OutOfBounds},
               {"pastConstant", "// past a constant", FindingKind::OutOfBounds},

@@ -67,6 +67,9 @@ Words mpiFlags(const CompileOptions& options) {
   return flags;
 }
 
+/// Arm's is unsigned by default, and most programs were written for x86-64.
+constexpr const char* kSignedChar = "-fsigned-char";
+
 Words nvccMacros() {
   return {"-D__NVCC__", fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajorVersion),
           fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinorVersion),
@@ -122,6 +125,7 @@ Words clangCudaCommand(const CompileOptions& options) {
                 installation::cudaIncludeFolder() + "/cuda_runtime.h"};
   append(command, nvccMacros());
   append(command, leniencyFlags());
+  command.emplace_back(kSignedChar);
   // For CCCL, whose type traits declare variadic functions, and which wants more 8-bit types than cuda_fp8.h has here.
   // Its own ranges would stand in the report of a program that has named none.
   append(command,
@@ -198,8 +202,8 @@ Words deviceOptimisationFlags() {
 }
 
 Words flagsThatKeepBugs() {
-  return {"-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-Xclang",
-          "-no-enable-noundef-analysis"};
+  return {"-fplugin=" + passPlugin(), "-fno-finite-loops", "-fno-delete-null-pointer-checks",
+          "-fno-strict-aliasing",     "-Xclang",           "-no-enable-noundef-analysis"};
 }
 
 std::string passPlugin() { return installation::libraryFolder() + "/clang-passes.so"; }
@@ -258,7 +262,7 @@ Words nvccCommand(const CompileOptions& options) {
   if (!options.standard.empty()) command.push_back("-std=" + options.standard);
   if (!options.hostCompiler.empty()) append(command, {"-ccbin", options.hostCompiler});
   append(command, preprocessorFlags(options));
-  for (const Words& flags : {hostLineFlags(), options.hostFlags}) {
+  for (const Words& flags : {Words{kSignedChar}, hostLineFlags(), options.hostFlags}) {
     for (const std::string& hostFlag : flags) append(command, {"-Xcompiler", '"' + hostFlag + '"'});
   }
   return command;
@@ -277,6 +281,7 @@ Words hostCommand(Language language, const CompileOptions& options) {
   append(command, nvccMacros());
   append(command, preprocessorFlags(options));
   append(command, cudaHeaderFlags(options));
+  command.emplace_back(kSignedChar);
   append(command, hostLineFlags());
   append(command, options.hostFlags);
   return command;

@@ -1,5 +1,4 @@
 # A plugin for clang, which supplies its own symbols when it loads it.
-find_path(CLANG_INCLUDE_DIR clang/Sema/Sema.h HINTS ${LLVM_INCLUDE_DIRS} REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(warpscope_dialect MODULE ${sources})
 warpscope_compile_options(warpscope_dialect)

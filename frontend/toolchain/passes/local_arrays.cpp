@@ -23,8 +23,10 @@ std::string symbolFor(const AllocaInst& array, unsigned serial) {
 }
 
 void declareInPtx(AllocaInst& array, const std::string& symbol) {
-  const std::string code = formatv(".local .align {0} .b8 {1}[{2}];\n\tmov.u64 $0, {1};", array.getAlign().value(),
-                                   symbol, array.getAllocationSize(array.getDataLayout())->getFixedValue());
+  const uint64_t bytes = array.getAllocationSize(array.getDataLayout())->getFixedValue();
+  // nvcc aligns an array for the vectors that it may be cast to.
+  const uint64_t alignment = std::max(array.getAlign().value(), std::min<uint64_t>(16, bit_floor(bytes)));
+  const std::string code = formatv(".local .align {0} .b8 {1}[{2}];\n\tmov.u64 $0, {1};", alignment, symbol, bytes);
   IRBuilder<> builder(&array);
   auto* type = FunctionType::get(builder.getPtrTy(kLocalAddressSpace), false);
   // Its side effect keeps the declaration from being moved or repeated.

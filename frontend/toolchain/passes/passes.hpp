@@ -46,6 +46,8 @@ void keepStrayAccesses(llvm::Function& function, llvm::ScalarEvolution& evolutio
 
 // Device code, during optimisation
 
+/// Tells the optimiser that no access through a kernel's parameter touches a shared variable.
+void separateSharedFromGlobal(llvm::Function& function);
 /// Has a loop unrolled in full where nvcc does that to keep an array in registers.
 void unrollOverOwnArrays(llvm::Loop& loop, llvm::LoopStandardAnalysisResults& analyses);
 

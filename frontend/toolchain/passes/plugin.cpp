@@ -90,6 +90,14 @@ struct BeforeUnrolling : PassInfoMixin<BeforeUnrolling> {
   }
 };
 
+/// It runs several times, and so after each round of inlining.
+struct BetweenSimplifications : PassInfoMixin<BetweenSimplifications> {
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    if (isDeviceCode(*function.getParent())) separateSharedFromGlobal(function);
+    return PreservedAnalyses::all();
+  }
+};
+
 void registerStages(PassBuilder& builder) {
   // These make one store of the stores on the two sides of a branch, which nvcc leaves apart.
   builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback([](StringRef pass, const Any&) {
@@ -97,6 +105,8 @@ void registerStages(PassBuilder& builder) {
   });
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level) { passes.addPass(Stage{{}, beforeOptimisation, level}); });
+  builder.registerPeepholeEPCallback(
+      [](FunctionPassManager& passes, OptimizationLevel /*level*/) { passes.addPass(BetweenSimplifications()); });
   builder.registerLateLoopOptimizationsEPCallback([](LoopPassManager& passes, OptimizationLevel level) {
     if (level != OptimizationLevel::O0) passes.addPass(BeforeUnrolling());
   });

@@ -62,8 +62,10 @@ AddressAlgebra::AddressAlgebra(const KernelPlan& plan, const FunctionPlan& funct
         std::optional<LowBits> bits = resultOf(instruction);
         if (!bits) return;
         if (lowBits_[index]) bits = either(*bits, *lowBits_[index]);
-        // Of a register that changes in a loop, ptxas remembers the alignment alone.
-        if (soleDefinitions_[index] == nullptr) bits = modulo(divisorOf(*bits), 0);
+        // Of a register that changes in a loop, ptxas remembers the alignment alone. A wide one is clang's, which
+        // starts it in the middle of the elements that nvcc would address from their start.
+        if (soleDefinitions_[index] == nullptr && function.source->registers[index].bits() <= 32)
+          bits = modulo(divisorOf(*bits), 0);
         changed |= bits != lowBits_[index];
         lowBits_[index] = bits;
       });
