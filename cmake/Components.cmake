@@ -39,6 +39,11 @@ function(warpscope_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
                                            $<$<BOOL:${WARPSCOPE_WERROR}>:-Werror>)
 
+  # Arm's compilers would fuse multiplications and additions, and make `char` unsigned. Results must equal x86-64's.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fsigned-char)
+  endif()
+
   # Counting a mask's lanes is one instruction on every x86-64 processor since 2011. Tuning for processors that old
   # would split each unaligned vector in two.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND target MATCHES "^warpscope_(device|exec|analysis|timing)$")

@@ -1,5 +1,7 @@
 find_package(doctest REQUIRED)
 
+set(WARPSCOPE_TEST_SECONDS 900 CACHE STRING "The time limit of each file of tests")
+
 # Only scripts/test builds these, so that a first run does not wait for them.
 add_custom_target(tests)
 
@@ -25,7 +27,7 @@ function(warpscope_test_suite name)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
     add_test(NAME ${name}.${stem} COMMAND ${name}_tests --source-file=*/${stem}.cpp)
-    set_tests_properties(${name}.${stem} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:.*Status: SUCCESS" TIMEOUT 900)
+    set_tests_properties(${name}.${stem} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:.*Status: SUCCESS" TIMEOUT ${WARPSCOPE_TEST_SECONDS})
   endforeach()
 endfunction()
 

@@ -1,11 +1,11 @@
 #include <execinfo.h>
-#include <ucontext.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 
 #include "frontend/session/ending.hpp"
+#include "sim/streams/signal_context.hpp"
 
 namespace warpscope {
 namespace {
@@ -16,18 +16,14 @@ constexpr std::array kInterrupts{SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
 
 std::array<struct sigaction, NSIG> earlierActions;
 
-void recordCrash(Crash& crash, int signal, const siginfo_t* info, [[maybe_unused]] const ucontext_t* context) {
+void recordCrash(Crash& crash, int signal, const siginfo_t* info, const void* context) {
   crash.signal = signal;
   if (isInterrupt(signal)) return;
   if (info->si_code > 0) crash.address = reinterpret_cast<DeviceAddress>(info->si_addr);
   crash.depth = backtrace(crash.frames.data(), static_cast<int>(crash.frames.size()));
-#ifdef __x86_64__
-  constexpr greg_t kPageFaultOnWrite = 2;
-  crash.instruction = reinterpret_cast<void*>(context->uc_mcontext.gregs[REG_RIP]);
-  crash.wrote = (context->uc_mcontext.gregs[REG_ERR] & kPageFaultOnWrite) != 0;
-#elif defined(__aarch64__)
-  crash.instruction = reinterpret_cast<void*>(context->uc_mcontext.pc);
-#endif
+  crash.instruction = streams::instructionOf(context);
+  const bool isAtData = signal == SIGSEGV && info->si_code > 0 && info->si_addr != crash.instruction;
+  crash.wrote = isAtData && streams::faultingInstruction(context).writes;
 }
 
 /// A handler of the program's own may pass a signal on to the one that it replaced, which it takes to be harmless.
@@ -41,7 +37,7 @@ void onSignal(int signal, siginfo_t* info, void* context) {
   if (isInterrupt(signal) && !isStillOurs(signal, onSignal)) return;
   if (!isReportingProcess() || (ending->done && !ending->requested)) return dieBy(signal);
   if (!ending->requested.exchange(true)) {
-    recordCrash(ending->crash, signal, info, static_cast<ucontext_t*>(context));
+    recordCrash(ending->crash, signal, info, context);
     sem_post(&ending->request);
   }
   // An interrupted thread goes on, since it may have a launch to wind up.

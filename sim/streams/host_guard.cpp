@@ -293,7 +293,7 @@ HostGuard::Verdict HostGuard::onFault(const Touch& touch, bool isBorrowed) noexc
   }
   const AddressRange page = AddressRange{touch.address, touch.address + 1}.outerPages();
   int64_t& stepsLeft = fence != nullptr ? stepsLeft_ : borrowedStepsLeft_;
-  const bool steps = HostTraps::kCanStep && stepsLeft > 0;
+  const bool steps = stepsLeft > 0;
   if (steps) --stepsLeft;
   if (fence == nullptr) return steps ? Verdict::Step : Verdict::Retry;
   if (fence->isOpen) return Verdict::Retry;

@@ -15,12 +15,18 @@
 #include "sim/base/debugger.hpp"
 #include "sim/exec/crew.hpp"
 #include "sim/streams/host_guard.hpp"
-#include "sim/streams/host_instruction.hpp"
+#include "sim/streams/signal_context.hpp"
 
 namespace warpscope::streams {
 namespace {
 
 const uint64_t kPageBytes = getpagesize();
+
+#ifdef __x86_64__
+constexpr bool kCanBorrow = true;
+#else
+constexpr bool kCanBorrow = false;  // A copy of a system call cannot be stepped as that of a load is.
+#endif
 
 /// None of this is on the heap or the stack, whose pages may be the protected ones.
 struct Borrowing {
@@ -66,27 +72,17 @@ bool isReadable(uint64_t address) {
   return madvise(reinterpret_cast<void*>(address - address % kPageBytes), kPageBytes, MADV_POPULATE_READ) == 0;
 }
 
-#ifdef __x86_64__
-
-constexpr greg_t kTrapFlag = 0x100, kPageFaultOnWrite = 2;
-
-greg_t* registersOf(void* context) { return static_cast<ucontext_t*>(context)->uc_mcontext.gregs; }
-
 void setStepping(void* context, bool steps) {
-  greg_t& flags = registersOf(context)[REG_EFL];
-  flags = steps ? flags | kTrapFlag : flags & ~kTrapFlag;
+  steps ? startStep(context) : endStep(context);
   step.isUnderWay = steps;
 }
 
 Touch touchAt(uint64_t address, void* context) {
-  const greg_t* registers = registersOf(context);
-  const auto* code = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
-  const HostInstruction instruction = decodeHostInstruction(code, registers[REG_RCX]);
+  const HostInstruction instruction = faultingInstruction(context);
   // An access that began in the page before faults at this page's first byte, and its end is then unknown.
   const bool beganEarlier = address % kPageBytes == 0 && !instruction.repeats && isReadable(address - 1);
   const uint64_t bytes = beganEarlier ? 1 : instruction.bytes;
-  return {
-      address, {address, address + bytes}, (registers[REG_ERR] & kPageFaultOnWrite) != 0, instruction.isAtomic, code};
+  return {address, {address, address + bytes}, instruction.writes, instruction.isAtomic, instructionOf(context)};
 }
 
 /// Only a handler may call this: it has a stack of its own, and the thread's may be among the pages.
@@ -116,25 +112,13 @@ bool startDispatch() {
 }
 
 /// The calls after which we go on guarding. Any other may start a thread or block our signals.
-bool isPlainCall(long number) {
+[[maybe_unused]] bool isPlainCall(long number) {
   constexpr std::array<long, 16> kPlain{
       SYS_read,      SYS_write,  SYS_pread64,         SYS_pwrite64, SYS_fstat, SYS_newfstatat,
       SYS_brk,       SYS_lseek,  SYS_clock_nanosleep, SYS_ioctl,    SYS_futex, SYS_clock_gettime,
       SYS_getrandom, SYS_openat, SYS_nanosleep,       SYS_close};
   return std::ranges::count(kPlain, number) != 0;
 }
-
-#else
-
-void setStepping(void* /*context*/, bool /*steps*/) {}
-void closeBorrowed() {}
-bool canTakeSignals() { return false; }
-bool startDispatch() { return false; }
-
-/// A fault on a page that may be read must be a write.
-Touch touchAt(uint64_t address, void* /*context*/) { return {address, {address, address + 1}, isReadable(address)}; }
-
-#endif
 
 }  // namespace
 
@@ -192,6 +176,9 @@ void HostTraps::onFault(int signal, siginfo_t* info, void* context) {
   const bool wasClosed = borrowing.open();
   const SavedError error;
   const auto address = reinterpret_cast<uint64_t>(info->si_addr);
+  // An instruction may touch a second page.
+  const bool wasStepping = step.isUnderWay;
+  if (wasStepping) endStep(context);
   const bool isBorrowed = borrowing.holds(address) && (wasClosed || isBackgroundThread());
   // Only the borrowing thread may close the pages again.
   if (isBackgroundThread()) borrowing.isActive = false;
@@ -204,6 +191,7 @@ void HostTraps::onFault(int signal, siginfo_t* info, void* context) {
   if (verdict == Verdict::Retry) {
     if (isBorrowed) borrowing.isActive = false;
     if (wasClosed) closeBorrowed();
+    if (wasStepping) startStep(context);
     return;
   }
   if (!isBorrowed && step.count < step.pages.size())
@@ -228,7 +216,7 @@ void HostTraps::onSystemCall([[maybe_unused]] int signal, [[maybe_unused]] sigin
   borrowing.open();
   if (info->si_code != kByUserDispatch) return passOn(signal, info, context);
   const SavedError error;
-  greg_t* const registers = registersOf(context);
+  greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   const long number = info->si_syscall;
   // The thread makes the call again, which now goes through.
   registers[REG_RIP] -= kSystemCallBytes;
@@ -241,7 +229,7 @@ void HostTraps::onSystemCall([[maybe_unused]] int signal, [[maybe_unused]] sigin
 }
 
 void HostTraps::borrow(std::span<const AddressRange> pages) {
-  if (!canTakeSignals()) return;
+  if (!kCanBorrow || !canTakeSignals()) return;
   install();
   struct sigaction action{}, earlier{};
   action.sa_sigaction = onSystemCall;

@@ -50,12 +50,6 @@ class SpinLock {
 /// hands to us first (`PR_SET_SYSCALL_USER_DISPATCH`), so that we can lift the protection for each.
 class HostTraps {
  public:
-#ifdef __x86_64__
-  static constexpr bool kCanStep = true;
-#else
-  static constexpr bool kCanStep = false;
-#endif
-
   /// False under a debugger, which would stop at every fault.
   static bool areAvailable();
   /// Puts our handlers before any that the program has installed, and which get the signals that are not ours.

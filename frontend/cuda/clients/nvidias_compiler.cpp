@@ -96,7 +96,7 @@ std::vector<std::string> foldersWithNvrtc() {
   const auto prefix = environmentVariable("WARPSCOPE_PYTHON_PREFIX");
   if (prefix) folders = {*prefix + "/lib/python3*/site-packages/nvidia/*/lib", *prefix + "/lib"};
   if (const auto home = installation::toolkitHome()) {
-    for (const char* folder : {"/lib", "/lib64", "/lib/x86_64-linux-gnu"}) folders.push_back(*home + folder);
+    for (const char* folder : {"/lib", "/lib64", "/lib/*-linux-gnu"}) folders.push_back(*home + folder);
   }
   return folders;
 }

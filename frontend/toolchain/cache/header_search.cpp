@@ -135,7 +135,8 @@ std::string compilerKey(const std::vector<std::string>& command) {
 void traceHeaderSearch(BuildResult& result, const std::vector<std::string>& command, std::string_view input) {
   const std::vector<std::string> words = allFlags(command);
   Names folders = searchFolders(words), names = valuesOf(words, {"-include", "-imacros"});
-  folders.insert({"/usr/local/include", "/usr/include", "/usr/include/x86_64-linux-gnu"});
+  folders.insert(
+      {"/usr/local/include", "/usr/include", "/usr/include/x86_64-linux-gnu", "/usr/include/aarch64-linux-gnu"});
   if (!input.empty()) folders.insert(".");
 
   DirectiveReader reader;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "frontend/system/files.hpp"
+#include "sim/base/text.hpp"
 
 namespace warpscope {
 namespace {
@@ -89,7 +90,9 @@ std::optional<std::string> adviceOnMissingLibrary(std::string_view diagnostics) 
 
 bool isToolkitFolder(const std::string& folder) {
   // A distribution's package puts the toolkit among the system's files.
-  if (folder == "/usr/include" || folder.starts_with("/usr/lib/x86_64") || folder == "/usr/lib") return false;
+  if (folder == "/usr/include" || startsWithAny(folder, {"/usr/lib/x86_64", "/usr/lib/aarch64"}) ||
+      folder == "/usr/lib")
+    return false;
   return fileExists(folder + "/cuda_runtime_api.h") || fileExists(folder + "/libcudart.so") ||
          fileExists(folder + "/../libcudart.so");
 }

@@ -24,7 +24,7 @@ uint64_t bytesOfVectorMove(uint8_t opcode, unsigned form, uint64_t vectorBytes) 
 
 }  // namespace
 
-HostInstruction decodeHostInstruction(const uint8_t* code, uint64_t count) noexcept {
+HostInstruction decodeX86Instruction(const uint8_t* code, uint64_t count) noexcept {
   HostInstruction instruction;
   unsigned form = kPlain;
   bool isNarrow = false;
