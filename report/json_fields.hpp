@@ -122,6 +122,7 @@ void fields(auto& io, Is<TimeEstimate> auto& time) {
   io.sparse("saved_by_coalescing", time.savedByCoalescing);
   io.sparse("cost_of_spills", time.costOfSpills);
   io.sparse("cost_of_local_arrays", time.costOfLocalArrays);
+  io.sparse("repeated_seconds", time.repeatedSeconds);
   io.sparse("spill_requests", time.spillRequests);
   io.sparse("utilization", time.utilization);
 }

@@ -144,7 +144,8 @@ class MeasurementComparer {
 
   void compareTime(uint64_t nanoseconds) {
     if (!isSameCard() || !simulated().time || nanoseconds == 0) return;
-    add({Aspect::Time, Verdict::Estimate}, simulated().estimatedSeconds, static_cast<double>(nanoseconds) * 1e-9);
+    // Nsight Compute replays a launch.
+    add({Aspect::Time, Verdict::Estimate}, simulated().time->repeatedSeconds, static_cast<double>(nanoseconds) * 1e-9);
   }
 
   void compareCounter(const RecordedCounters& recorded, std::string_view name, bool callsLibrary) {

@@ -43,6 +43,7 @@ TimeEstimate& TimeEstimate::operator+=(const TimeEstimate& other) {
     costOfLocalArrays[i] += other.costOfLocalArrays[i];
   }
   memoryLatency += other.memoryLatency;
+  repeatedSeconds += other.repeatedSeconds;
   l1Wavefronts += other.l1Wavefronts;
   l2Bytes += other.l2Bytes;
   dramBytes += other.dramBytes;

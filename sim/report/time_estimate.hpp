@@ -62,6 +62,7 @@ struct TimeEstimate {
   std::array<double, kTimeLimits.size()> savedByCoalescing{};
   /// The same if no register were spilled, and if each thread's arrays were in registers.
   std::array<double, kTimeLimits.size()> costOfSpills{}, costOfLocalArrays{};
+  double repeatedSeconds = 0;  ///< The whole time of the same launch made again at once, which finds its data in L2.
   uint64_t spillRequests = 0;  ///< The loads and stores in local memory that spills add.
   Utilization utilization;
 

@@ -148,8 +148,11 @@ class Stopwatch final : public Analysis {
     }
     chains.report(work);
     const Counters totals = totalsOf(results);
-    work.traffic = passThroughCaches(use, occupancy, device, l2);
-    work.traffic.l1Wavefronts += countedWavefronts(totals);
+    Workload repeated = work;
+    for (Workload* each : {&work, &repeated}) {
+      each->traffic = passThroughCaches(use, occupancy, device, l2);
+      each->traffic.l1Wavefronts += countedWavefronts(totals);
+    }
 
     // Half the spills are taken to be spread evenly over the code, and half to lie where it spends its time.
     const double spills =
@@ -162,6 +165,7 @@ class Stopwatch final : public Analysis {
       return estimateTime(whole, device);
     };
     TimeEstimate& time = results.time.emplace(estimateWith(work, use.local, spills));
+    time.repeatedSeconds = estimateWith(repeated, use.local, spills).total();
     time.spillRequests = std::llround(spills);
     const auto noteSaving = [&](const TimeEstimate& faster, auto& savings) {
       std::ranges::transform(time.seconds, faster.seconds, savings.begin(), std::minus());

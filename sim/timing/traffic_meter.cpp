@@ -19,7 +19,7 @@ constexpr uint32_t kExaminedPerBlock = 8192;
 
 constexpr uint64_t kMostPeriods = 16;
 /// This many bytes in a row belong to one slice of L2.
-constexpr unsigned kSliceBytes = 512;
+constexpr unsigned kSliceBytes = 256;
 /// L1 looks up this many lines in a cycle.
 constexpr unsigned kLinesPerWavefront = 4;
 constexpr unsigned kFewestJumpsBack = 5;
