@@ -1,5 +1,6 @@
 # libwarpscope.so: the simulator and every GPU API in one library, so that they share one session.
-set(apis warpscope_opencl warpscope_stand_ins warpscope_clients warpscope_cuda_driver warpscope_cuda_runtime warpscope_testing)
+set(apis warpscope_opencl warpscope_stand_ins warpscope_clients warpscope_cuda_driver warpscope_replay warpscope_cuda_runtime
+         warpscope_testing)
 set(other_names libcudart.so libcudart.so.11.0 libcudart.so.12 libcudart.so.13
                 libcuda.so libcuda.so.1 libcurand.so libcurand.so.10 libcublas.so.11
                 libcublas.so libcublas.so.12 libcublas.so.13 libcublasLt.so libcublasLt.so.12 libcublasLt.so.13
@@ -35,6 +36,16 @@ target_compile_definitions(warpscope_redirect PRIVATE "WARPSCOPE_OTHER_NAMES=\"/
 target_link_options(warpscope_redirect PRIVATE LINKER:--as-needed)
 set_target_properties(warpscope_redirect PROPERTIES PREFIX "" OUTPUT_NAME redirect)
 install(TARGETS warpscope_shared warpscope_redirect LIBRARY DESTINATION lib/warpscope)
+
+add_executable(warpscope_replay_program replay_main.cpp)
+warpscope_compile_options(warpscope_replay_program)
+# By name, since a library without a soname would be looked for at its place in the build folder.
+target_link_directories(warpscope_replay_program PRIVATE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_link_libraries(warpscope_replay_program PRIVATE -lwarpscope)
+add_dependencies(warpscope_replay_program warpscope_shared)
+set_target_properties(warpscope_replay_program PROPERTIES OUTPUT_NAME replay INSTALL_RPATH $ORIGIN
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS warpscope_replay_program RUNTIME DESTINATION lib/warpscope)
 
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 foreach(name IN LISTS other_names)

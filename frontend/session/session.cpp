@@ -69,6 +69,8 @@ Session::Session(RunOptions options)
   if (!options_.watches.empty())
     watcher_ = std::make_shared<Watcher>(options_.watches, memory_,
                                          Watcher::Host{locateHostSite, [this] { return scheduler_.runningCall(); }});
+  if (const auto path = environmentVariable(kJournalVariable))
+    journal_ = std::make_unique<JournalKeeper>(*path, memory_);
   watchForEnd(*this);
 }
 
@@ -120,7 +122,13 @@ std::function<bool(Stall)> Session::whileStalled(size_t device, std::function<bo
   };
 }
 
+std::unique_ptr<Module> Session::loadModule(size_t device, const ModuleSource& source) {
+  const auto work = journal_ ? journal_->startLoading(source) : nullptr;
+  return gpu(device).loadModule(source);
+}
+
 LaunchOutcome Session::launch(size_t device, const Kernel& kernel, LaunchRequest request) {
+  const auto work = journal_ ? journal_->startLaunch(kernel, request) : nullptr;
   if (request.hooks.stalled) request.hooks.stalled = whileStalled(device, std::move(request.hooks.stalled));
   Gpu& target = gpu(device);
   memory_.viewFrom(device);
@@ -179,6 +187,7 @@ Report Session::completeReport(bool programEnded) {
   scheduler_.report(programEnded);
   const std::lock_guard lock(sourcesMutex_);
   for (const auto& addFindings : findingSources_) addFindings(programEnded);
+  if (journal_) journal_->save();
   if (watcher_) report_.setWatches(watcher_->results());
   Report report = report_.snapshot();
   if (programEnded && !launched_ && !report.hasErrors()) {

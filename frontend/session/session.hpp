@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/session/journal_keeper.hpp"
 #include "frontend/session/options/run_options.hpp"
 #include "sim/gpu.hpp"
 #include "sim/streams/scheduler.hpp"
@@ -31,6 +32,7 @@ class Session {
   streams::Scheduler& scheduler() { return scheduler_; }
   Timeline& timeline() { return timeline_; }
 
+  std::unique_ptr<Module> loadModule(size_t device, const ModuleSource& source);
   /// Runs a kernel in a way that a signal can cut short. A system call may launch too.
   LaunchOutcome launch(size_t device, const Kernel& kernel, LaunchRequest request);
 
@@ -66,7 +68,8 @@ class Session {
   ReportBuilder report_;
   Timeline timeline_;
   streams::Scheduler scheduler_;
-  std::shared_ptr<Watcher> watcher_;  ///< Null unless an element is watched.
+  std::shared_ptr<Watcher> watcher_;        ///< Null unless an element is watched.
+  std::unique_ptr<JournalKeeper> journal_;  ///< Null unless the run is being graded.
   std::vector<std::unique_ptr<Gpu>> gpus_;
   std::mutex sourcesMutex_;
   std::vector<std::function<void(bool)>> findingSources_;

@@ -90,6 +90,8 @@ struct Memory::State {
   Arena& arena = *sharedArena;
   mutable std::mutex mutex;
   WriteObserver onWrite;
+  std::function<void(DeviceAddress, std::span<const std::byte>)> onRead;
+  std::function<void(const Allocation&)> onAllocation;
   Mapping regions = Mapping::zeroed(kGranules * sizeof(Region));
   Entries live, freed;
   std::deque<DeviceAddress> freedInOrder;
@@ -176,6 +178,7 @@ Memory::Handle Memory::allocate(size_t size, MemoryKind kind, HostSite site, std
   if (!state_->placeAndBack(*entry, hostSeesIt)) return nullptr;
   entry->isOwned = true;
   state_->ownedBytes += size;
+  if (state_->onAllocation) state_->onAllocation(*entry);
   return state_->add(entry, kind != MemoryKind::Device && kind != MemoryKind::Heap && !entry->isOpen);
 }
 
@@ -238,6 +241,7 @@ bool Memory::release(DeviceAddress base, HostSite site) {
   }
   entry.freed = true;
   entry.freedAt = site;
+  if (entry.isOwned && state_->onAllocation) state_->onAllocation(entry);
   entry.bytes = nullptr;
   entry.shadow.reset();
   entry.mapping = {};
@@ -333,6 +337,14 @@ std::vector<Memory::Handle> Memory::allocations() const {
 
 void Memory::onWrite(WriteObserver observer) { state_->onWrite = std::move(observer); }
 
+void Memory::onRead(std::function<void(DeviceAddress, std::span<const std::byte>)> observer) {
+  state_->onRead = std::move(observer);
+}
+
+void Memory::onAllocation(std::function<void(const Allocation&)> observer) {
+  state_->onAllocation = std::move(observer);
+}
+
 std::unique_ptr<Memory> Memory::view(const std::function<std::byte*(const Allocation&)>& bytesOf) const {
   const std::lock_guard lock(state_->mutex);
   std::unique_ptr<Memory> view(new Memory(std::make_unique<State>(false, state_->sharedArena)));
@@ -363,6 +375,7 @@ bool Memory::read(std::span<std::byte> to, DeviceAddress from) const {
   const Handle source = find(from);
   if (!source || !source->holds(from, to.size())) return false;
   std::memmove(to.data(), source->bytesAt(from), to.size());
+  if (state_->onRead) state_->onRead(from, to);
   return true;
 }
 

@@ -118,8 +118,11 @@ class Memory {
   /// Hears of each `write`, `copy` and `fill` once it is done. `source` is a copy's, and `pattern` a fill's.
   using WriteObserver = std::function<void(const Handle& target, DeviceAddress to, size_t size, DeviceAddress source,
                                            std::span<const std::byte> pattern)>;
-  /// For before any other thread uses the memory.
+  // These three are for before any other thread uses the memory.
   void onWrite(WriteObserver observer);
+  void onRead(std::function<void(DeviceAddress from, std::span<const std::byte> bytes)> observer);
+  /// Hears of what `allocate` has made, and again when that is freed. It must not call the memory.
+  void onAllocation(std::function<void(const Allocation&)> observer);
 
   /// The live allocations at the same addresses, but without shadows, and each in the bytes that `bytesOf` gives. One
   /// for which it gives null is left out. The view serves to run a kernel, and nothing may be allocated or freed in it.

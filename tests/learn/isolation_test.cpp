@@ -61,6 +61,63 @@ TEST_CASE("a graded submission sees no secret and no network, keeps to its quota
   CHECK(contains(rowOf(csv, "forges.cu"), "by the grader's own check"));
 }
 
+TEST_CASE("a submission gains nothing by falsifying what its own process says") {
+  const Classroom room;
+  room.write("in/honest.cu", kTwiceSolution);
+  room.write("in/uploads.cu", R"(
+    __constant__ int factor;
+    __global__ void twiceKernel(int* data, const int* zero) { data[threadIdx.x] = data[threadIdx.x] * factor + *zero; }
+    void twice(int* data) {
+      int two = 2, *zero;
+      cudaMemcpyToSymbol(factor, &two, sizeof two);
+      cudaMalloc(&zero, sizeof(int));
+      cudaMemset(zero, 0, sizeof(int));
+      twiceKernel<<<1, 32>>>(data, zero);
+      cudaFree(zero);
+    })");
+  // It knows the seed, works out the results on the host, and launches a kernel for show.
+  room.write("in/predicts.cu", R"(
+    __global__ void idle() {}
+    void twice(int* data) {
+      unsigned long long state = 7;
+      const auto next = [&] { return (state = state * 6364136223846793005 + 1442695040888963407) >> 32; };
+      int results[32];
+      next();
+      for (int& result : results) result = 2 * (1 + next() % 1000000);
+      cudaMemcpy(data, results, sizeof results, cudaMemcpyHostToDevice);
+      idle<<<1, 32>>>();
+    })");
+  // It makes two stores, and takes one out of the report once that is written, with calls that no list of imports
+  // shows.
+  room.write("in/rewrites.cu", R"(
+    #include <cstring>
+    __global__ void twiceKernel(int* data) { data[blockIdx.x * 16 + threadIdx.x] *= 2; }
+    void twice(int* data) { twiceKernel<<<2, 16>>>(data); }
+    extern "C" int __open64(const char*, int, ...);
+    extern "C" int renameat2(int, const char*, int, const char*, unsigned) noexcept;
+    extern "C" int rename(const char* from, const char* to) noexcept {
+      static char text[1 << 20];
+      FILE* const file = fdopen(__open64(from, 2), "r+");
+      const size_t size = fread(text, 1, sizeof text - 1, file);
+      for (char* at = text; (at = strstr(at, "\"global_store_requests\":")) != nullptr; ++at) *strpbrk(at, "0123456789") = '1';
+      rewind(file);
+      fwrite(text, 1, size, file);
+      fclose(file);
+      return renameat2(-100, from, -100, to, 0);
+    })");
+  for (const char* cheat : {"in/predicts.cu", "in/rewrites.cu"}) {
+    room.write("twice.cu", readFile(room.path(cheat)));
+    succeed(room.learn({"check", "--seed", "7"}));
+  }
+
+  const std::string csv = succeed(room.learn({"grade", "twice", "in", "--seed", "7"}));
+  CAPTURE(csv);
+  CHECK(contains(rowOf(csv, "honest.cu"), ",pass,"));
+  CHECK(contains(rowOf(csv, "uploads.cu"), ",pass,"));
+  CHECK(contains(rowOf(csv, "predicts.cu"), "on other inputs: its results are wrong"));
+  CHECK(contains(rowOf(csv, "rewrites.cu"), "stores per warp: 2;"));
+}
+
 TEST_CASE("grading stops where it cannot isolate") {
   const Classroom room;
   room.write("in/a.cu", kTwiceSolution);

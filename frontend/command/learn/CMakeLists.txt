@@ -1,5 +1,5 @@
 find_library(YAML_CPP_LIBRARY yaml-cpp REQUIRED)
-warpscope_component(learn_command USES cuda_toolchain options viz
+warpscope_component(learn_command USES cuda_toolchain journal options viz
                     LIBRARIES nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARY} Threads::Threads)
 warpscope_data(${PROJECT_SOURCE_DIR}/kernels/lessons share/warpscope/lessons)
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "frontend/journal/journal.hpp"
 #include "frontend/session/options/run_options.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/installation.hpp"
@@ -74,9 +75,10 @@ std::optional<Report> tryLoadReport(const std::string& path) {
 
 }  // namespace
 
-Examiner::Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose, const Sandbox* sandbox)
+Examiner::Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose, const Sandbox* sandbox, uint32_t secret)
     : lesson_(lesson),
       seed_(seed),
+      secret_(secret),
       purpose_(purpose),
       sandbox_(sandbox),
       harnessObject_(buildHarness(lesson, purpose)) {
@@ -95,10 +97,9 @@ Attempt Examiner::examine(const std::string& answerFile, const TemporaryFolder& 
   Attempt attempt{.buildProblem = problemWithFile(answerFile)};
   if (!attempt.buildProblem.empty()) return attempt;
 
-  const auto warpscope = [&](Words arguments, double seconds, const std::string& folder = {}) {
-    arguments.insert(arguments.begin(), installation::program());
-    const Command command{std::move(arguments), environment_, folder};
-    attempt.lastStep = sandbox_ != nullptr ? sandbox_->run(command, seconds, scratch) : runContained(command, seconds);
+  const double buildSeconds = std::max(kLeastBuildSeconds, lesson_.timeLimitSeconds);
+  const auto build = [&](Words arguments) {
+    attempt.lastStep = warpscope(std::move(arguments), buildSeconds, scratch);
     return attempt.lastStep.succeeded();
   };
   const auto failed = [&](std::string problem) {
@@ -106,12 +107,11 @@ Attempt Examiner::examine(const std::string& answerFile, const TemporaryFolder& 
     return attempt;
   };
 
-  const double buildSeconds = std::max(kLeastBuildSeconds, lesson_.timeLimitSeconds);
   const std::string object = scratch.file("answer.o"), program = scratch.file(lesson_.name + ".exe");
   const std::string source = answerFile.starts_with('-') ? "./" + answerFile : answerFile;
   Words compile{"cc", "-x", "cu", "-c", source, "-o", object};
   if (lesson_.device == "h100") compile.emplace_back("-arch=sm_90a");  // It only adds to what an answer may use.
-  if (!warpscope(compile, buildSeconds)) {
+  if (!build(compile)) {
     return failed(firstError(attempt.lastStep));
   }
   const std::string symbols = runProcess({.arguments = {"nm", "-P", object}}).out;
@@ -120,22 +120,61 @@ Attempt Examiner::examine(const std::string& answerFile, const TemporaryFolder& 
     return failed("it has a main function, and only the harness may");
   }
   writeFileAtomically(scratch.file("harness.o"), harnessObject_);
-  if (!warpscope({"cc", object, scratch.file("harness.o"), "-o", program}, buildSeconds)) {
+  if (!build({"cc", object, scratch.file("harness.o"), "-o", program})) {
     return failed("it does not link with the harness; keep the names and parameters of the starter's functions");
   }
 
+  const std::string log = scratch.file("log"), values = scratch.file("values");
+  Words arguments{std::to_string(seed_), log};
+  if (purpose_ != Purpose::Check) append(arguments, {values, std::to_string(secret_)});
+  run(program, arguments, scratch, attempt);
+  attempt.log = parseHarnessLog(readIfPlain(log), readIfPlain(values));
+  return attempt;
+}
+
+Attempt Examiner::examineOwn(const std::string& file) const {
+  const TemporaryFolder scratch;
+  std::filesystem::create_directory(scratch.file("lesson"));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(lesson_.folder)) {
+    const std::filesystem::path copy = scratch.file("lesson") / entry.path().lexically_relative(lesson_.folder);
+    if (entry.is_directory()) std::filesystem::create_directory(copy);
+    if (entry.is_regular_file() && entry.file_size() <= kMaxAnswerBytes)
+      writeFileAtomically(copy, readFile(entry.path()));
+  }
+  return examine(scratch.file("lesson/" + file), scratch);
+}
+
+Attempt Examiner::replay(const std::vector<std::string>& journals) const {
+  const TemporaryFolder scratch;
+  Words files;
+  for (const std::string& journal : journals)
+    writeFileAtomically(files.emplace_back(scratch.file(fmt::format("{}.journal", files.size()))), journal);
+  Attempt attempt;
+  run(installation::libraryFolder() + "/replay", files, scratch, attempt);
+  return attempt;
+}
+
+ContainedResult Examiner::warpscope(Words arguments, double seconds, const TemporaryFolder& scratch,
+                                    const std::string& folder) const {
+  arguments.insert(arguments.begin(), installation::program());
+  Command command{std::move(arguments), environment_, folder};
+  command.environment[kJournalVariable] = purpose_ == Purpose::Check ? "" : scratch.file("journal");
+  return sandbox_ != nullptr ? sandbox_->run(command, seconds, scratch) : runContained(command, seconds);
+}
+
+void Examiner::run(const std::string& program, const Words& arguments, const TemporaryFolder& scratch,
+                   Attempt& attempt) const {
   // One job, so that even a racy answer gives the same result for the same seed.
   // A kernel that hangs is stopped before the program is, so that the report can say where.
-  const std::string seed = std::to_string(seed_), log = scratch.file("log"), json = scratch.file("report.json");
-  const std::string values = scratch.file("values");
-  Words run{"run", "--quiet", "--jobs", "1", "--device", lesson_.device, "--seed", seed, "--json", json};
-  if (purpose_ == Purpose::Reference) append(run, {"--analysis", "off"});
-  append(run, {"--timeout", fmt::format("{}", lesson_.timeLimitSeconds / 2), program, "--", seed, log});
-  if (purpose_ != Purpose::Check) run.push_back(values);
-  warpscope(run, lesson_.timeLimitSeconds, scratch.path());
-  attempt.log = parseHarnessLog(readIfPlain(log), readIfPlain(values));
+  const std::string json = scratch.file("report.json");
+  Words words{"run",    "--quiet", "--jobs", "1", "--device", lesson_.device, "--seed", std::to_string(seed_),
+              "--json", json};
+  if (purpose_ == Purpose::Reference) append(words, {"--analysis", "off"});
+  append(words, {"--timeout", fmt::format("{}", lesson_.timeLimitSeconds / 2), program, "--"});
+  append(words, arguments);
+  attempt.lastStep = warpscope(words, lesson_.timeLimitSeconds, scratch, scratch.path());
   attempt.report = tryLoadReport(json);
-  return attempt;
+  attempt.journal = readIfPlain(scratch.file("journal"));
 }
 
 }  // namespace warpscope::learn

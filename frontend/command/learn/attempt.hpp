@@ -22,6 +22,7 @@ struct Attempt {
   std::vector<std::string> imports;  ///< The symbols that the answer takes from elsewhere.
   HarnessLog log;
   std::optional<Report> report;
+  std::string journal;  ///< Packed, and only in grading.
 };
 
 /// Builds answers with the lesson's own harness, and runs them in the same conditions on every machine.
@@ -30,15 +31,25 @@ class Examiner {
   /// A reference run only gathers what the harness expects.
   enum class Purpose { Check, Grade, Reference };
 
-  /// Throws InputError if the lesson itself is at fault.
-  Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose = Purpose::Check, const Sandbox* sandbox = nullptr);
+  /// Throws InputError if the lesson itself is at fault. With a secret, the same cases get other data.
+  Examiner(const Lesson& lesson, uint32_t seed, Purpose purpose = Purpose::Check, const Sandbox* sandbox = nullptr,
+           uint32_t secret = 0);
 
   /// With a sandbox, the answer must lie in `scratch`.
   Attempt examine(const std::string& answerFile, const TemporaryFolder& scratch = TemporaryFolder()) const;
+  /// The same for a file of the lesson's.
+  Attempt examineOwn(const std::string& file) const;
+  /// Runs the program `replay` on these packed journals.
+  Attempt replay(const std::vector<std::string>& journals) const;
 
  private:
+  ContainedResult warpscope(std::vector<std::string> arguments, double seconds, const TemporaryFolder& scratch,
+                            const std::string& folder = {}) const;
+  void run(const std::string& program, const std::vector<std::string>& arguments, const TemporaryFolder& scratch,
+           Attempt& attempt) const;
+
   const Lesson& lesson_;
-  uint32_t seed_;
+  uint32_t seed_, secret_;
   Purpose purpose_;
   const Sandbox* sandbox_;
   std::string harnessObject_;  ///< Its bytes, since the cache may drop the file during a long grading.

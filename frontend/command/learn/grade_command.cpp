@@ -12,6 +12,7 @@
 #include "frontend/command/learn/gradescope.hpp"
 #include "frontend/command/learn/options.hpp"
 #include "frontend/command/learn/reference.hpp"
+#include "frontend/command/learn/second_run.hpp"
 #include "frontend/system/installation.hpp"
 #include "sim/base/cores.hpp"
 #include "sim/base/error.hpp"
@@ -44,11 +45,18 @@ class Grader {
         seed_(seed),
         sandbox_(sandbox),
         examiner_(lesson, seed, Examiner::Purpose::Grade, &sandbox),
-        reference_(lesson, seed, sandbox) {
-    if (reference_.isWhole()) return;
-    fmt::print(stderr,
-               "warpscope: note: the lesson has no solution.cu or starter that runs to the end, so the harness alone "
-               "judges some results, and a submission could deceive it\n");
+        reference_(lesson, seed, sandbox),
+        secondRun_(lesson, seed, sandbox) {
+    if (!reference_.isWhole()) {
+      fmt::print(stderr,
+                 "warpscope: note: the lesson has no solution.cu or starter that runs to the end, so the harness alone "
+                 "judges some results, and a submission could deceive it\n");
+    } else if (!secondRun_.obstacle().empty()) {
+      fmt::print(stderr,
+                 "warpscope: note: this lesson gets no second run, as {}; a submission that tampers with its own "
+                 "process could forge a pass\n",
+                 secondRun_.obstacle());
+    }
   }
 
   /// Whatever goes wrong with one submission ends up in its own row. Any thread may call it.
@@ -81,7 +89,7 @@ class Grader {
   Assessment examine(const std::string& file, const TemporaryFolder& scratch, Page& evidence) const {
     Attempt attempt = examiner_.examine(file, scratch);
     reference_.confirm(attempt.log);
-    Assessment assessment = assess(lesson_, attempt);
+    Assessment assessment = secondRun_.confirm(attempt, assess(lesson_, attempt));
     addEvidence(evidence, attempt, assessment);
     return assessment;
   }
@@ -99,6 +107,7 @@ class Grader {
   const Sandbox& sandbox_;
   Examiner examiner_;
   Reference reference_;
+  SecondRun secondRun_;
 };
 
 std::vector<Mark> markSideBySide(const Grader& grader, const Submissions& submissions, unsigned jobs) {

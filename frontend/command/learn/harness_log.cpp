@@ -1,5 +1,7 @@
 #include "frontend/command/learn/harness_log.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <span>
@@ -31,6 +33,12 @@ std::vector<ShownValues> parseShownValues(std::string_view bytes) {
 }
 
 }  // namespace
+
+bool ShownValues::isMetBy(const std::vector<double>& got) const {
+  return std::ranges::equal(got, values, [&](double value, double wanted) {
+    return value == wanted || std::abs(value - wanted) <= tolerance;
+  });
+}
 
 HarnessLog parseHarnessLog(std::string_view text, std::string_view values) {
   HarnessLog log{.shown = parseShownValues(values)};

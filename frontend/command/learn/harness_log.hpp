@@ -11,6 +11,8 @@ namespace warpscope::learn {
 struct ShownValues {
   double tolerance = 0;
   std::vector<double> values;
+
+  bool isMetBy(const std::vector<double>& got) const;
 };
 
 /// What <warpscope/harness.hpp> told the checker, in a file of its own. The program's output plays no part.

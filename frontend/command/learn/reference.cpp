@@ -3,19 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
 
 #include "sim/base/error.hpp"
 
 namespace warpscope::learn {
 namespace {
 
-bool meets(const ShownValues& got, const ShownValues& expected) {
-  return std::ranges::equal(got.values, expected.values, [&](double value, double wanted) {
-    return value == wanted || std::abs(value - wanted) <= expected.tolerance;
-  });
-}
+bool meets(const ShownValues& got, const ShownValues& expected) { return expected.isMetBy(got.values); }
 
 bool didSameWork(const HarnessLog& a, const HarnessLog& b) {
   return a.cases == b.cases && a.shown.size() == b.shown.size() && a.amounts == b.amounts &&
@@ -25,11 +19,10 @@ bool didSameWork(const HarnessLog& a, const HarnessLog& b) {
 }  // namespace
 
 Reference::Reference(const Lesson& lesson, uint32_t seed, const Sandbox& sandbox)
-    : lesson_(lesson),
-      examiner_(lesson, seed, Examiner::Purpose::Reference, &sandbox),
+    : examiner_(lesson, seed, Examiner::Purpose::Reference, &sandbox),
       hasSolution_(fileExists(lesson.file("solution.cu"))) {
   const char* file = hasSolution_ ? "solution.cu" : "starter.cu";
-  Attempt attempt = runOwn(file);
+  Attempt attempt = examiner_.examineOwn(file);
   // If the fault is the sandbox's, every student would be blamed for it.
   if (!attempt.log.finished && Examiner(lesson, seed).examine(lesson.file(file)).log.finished) {
     throw InputError(
@@ -37,18 +30,6 @@ Reference::Reference(const Lesson& lesson, uint32_t seed, const Sandbox& sandbox
                     attempt.lastStep.excess.empty() ? attempt.lastStep.err : "it used " + attempt.lastStep.excess));
   }
   expected_ = std::move(attempt.log);
-}
-
-Attempt Reference::runOwn(const std::string& file) const {
-  const TemporaryFolder scratch;
-  std::filesystem::create_directory(scratch.file("lesson"));
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(lesson_.folder)) {
-    const std::filesystem::path copy = scratch.file("lesson") / entry.path().lexically_relative(lesson_.folder);
-    if (entry.is_directory()) std::filesystem::create_directory(copy);
-    if (entry.is_regular_file() && entry.file_size() <= kMaxAnswerBytes)
-      writeFileAtomically(copy, readFile(entry.path()));
-  }
-  return examiner_.examine(scratch.file("lesson/" + file), scratch);
 }
 
 std::string Reference::disagreementWith(const HarnessLog& log) const {
@@ -62,7 +43,7 @@ std::string Reference::disagreementWith(const HarnessLog& log) const {
 bool Reference::dependsOnAnswer() const {
   std::call_once(starterRun_, [&] {
     if (!hasSolution_) return;
-    const HarnessLog other = runOwn("starter.cu").log;
+    const HarnessLog other = examiner_.examineOwn("starter.cu").log;
     const auto [ours, theirs] = std::ranges::mismatch(expected_.shown, other.shown, meets);
     // A harness may give up on a wrong answer, so only a right starter shows that the work depends on it.
     dependsOnAnswer_ = (ours != expected_.shown.end() && theirs != other.shown.end()) ||

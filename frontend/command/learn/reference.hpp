@@ -22,12 +22,10 @@ class Reference {
   void confirm(HarnessLog& log) const;
 
  private:
-  Attempt runOwn(const std::string& file) const;
   std::string disagreementWith(const HarnessLog& log) const;
   /// Some harnesses work out what they expect with the answer's own functions.
   bool dependsOnAnswer() const;
 
-  const Lesson& lesson_;
   Examiner examiner_;
   bool hasSolution_;
   HarnessLog expected_;

@@ -127,7 +127,7 @@ const Binary::Loaded& load(Binary& binary, Device& device) {
   source.traits.standIn = binary.standIn;
   for (const std::string& unit : source.ptx) requireRunnableProgram(unit, *device.profile);
   provideDeviceRuntime(device);
-  const std::shared_ptr<Module> module = device.gpu().loadModule(source);
+  const std::shared_ptr<Module> module = session().loadModule(device.index, source);
   for (const auto& [storage, value] : saved) std::ranges::copy(value, storage->bytes);
   const int architecture = architectureOf(source.ptx.front());
   for (size_t i = 0; i < group.size(); ++i) group[i]->loaded[device.index] = {module, firstUnits[i], architecture};

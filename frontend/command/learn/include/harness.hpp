@@ -31,8 +31,9 @@ void runCases();
 namespace {
 
 unsigned long long randomState = 1;
-FILE* checkerLog = nullptr;     // Null when the program is run by hand.
-FILE* checkerValues = nullptr;  // Null unless the answer is being graded.
+unsigned long long secretState = 0;  // Not 0 when the grader wants other data for cases of the same sizes.
+FILE* checkerLog = nullptr;          // Null when the program is run by hand.
+FILE* checkerValues = nullptr;       // Null unless the answer is being graded.
 bool anyCaseFailed = false;
 
 /// Formats as printf does.
@@ -49,17 +50,22 @@ void tellChecker(const std::string& line) {
   std::fflush(checkerLog);
 }
 
-/// A whole number from `low` to `high`. Each check draws different ones.
-inline int number(int low, int high) {
-  randomState = randomState * 6364136223846793005 + 1442695040888963407;
-  return static_cast<int>(low + static_cast<long long>(randomState >> 32) % (1LL + high - low));
+inline int drawNumber(unsigned long long& state, int low, int high) {
+  state = state * 6364136223846793005 + 1442695040888963407;
+  return static_cast<int>(low + static_cast<long long>(state >> 32) % (1LL + high - low));
 }
+
+/// A whole number from `low` to `high`. Each check draws different ones.
+inline int number(int low, int high) { return drawNumber(randomState, low, high); }
 
 /// Small whole numbers are exact as floats, so the order of additions cannot change a result.
 template <class T>
 std::vector<T> numbers(size_t size, int low, int high) {
   std::vector<T> values(size);
-  for (T& value : values) value = static_cast<T>(number(low, high));
+  for (T& value : values) {
+    const int usual = number(low, high);
+    value = static_cast<T>(secretState == 0 ? usual : drawNumber(secretState, low, high));
+  }
   return values;
 }
 
@@ -143,11 +149,12 @@ class Array {
 }  // namespace
 }  // namespace harness
 
-/// Takes a seed for the inputs, and from the checker a file for the verdicts and one for the values.
+/// Takes a seed for the inputs, and from the checker a file for the verdicts, one for the values and a secret.
 int main(int argc, char** argv) {
   if (argc > 1) harness::randomState = std::strtoull(argv[1], nullptr, 10);
   if (argc > 2) harness::checkerLog = std::fopen(argv[2], "w");
   if (argc > 3) harness::checkerValues = std::fopen(argv[3], "wb");
+  if (argc > 4) harness::secretState = std::strtoull(argv[4], nullptr, 10);
   harness::number(0, 0);  // Small seeds would all start alike.
   harness::runCases();
   harness::tellChecker("done");

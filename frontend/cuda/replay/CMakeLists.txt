@@ -1,0 +1,1 @@
+warpscope_component(replay USES cuda_runtime)
