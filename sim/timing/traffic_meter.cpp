@@ -18,8 +18,6 @@ constexpr uint64_t kMostSamples = 32, kFewestBlocksPerSample = 32;
 constexpr uint32_t kExaminedPerBlock = 8192;
 
 constexpr uint64_t kMostPeriods = 16;
-/// This many bytes in a row belong to one slice of L2.
-constexpr unsigned kSliceBytes = 256;
 /// L1 looks up this many lines in a cycle.
 constexpr unsigned kLinesPerWavefront = 4;
 constexpr unsigned kFewestJumpsBack = 5;
@@ -32,6 +30,9 @@ void addEach(Counts& sums, const Counts& added) {
   for (size_t i = 0; i < added.size(); ++i) sums[i] += added[i];
 }
 
+/// Two slices of L2 share each KiB, and take turns every 256 bytes. This was fitted to the times of histograms.
+uint64_t sliceOf(uint64_t offset) { return offset / 1024 * 2 + offset / 256 % 2; }
+
 unsigned burstsOf(unsigned sectors) { return (sectors | sectors >> 1) & 0b0101; }
 
 /// One lane stands for the request, and another in each warp.
@@ -42,7 +43,7 @@ void noteWhereAtomicGoes(const Access& access, uint64_t period, ArrayUse& array)
     counts.resize(std::max(counts.size(), (period + 1) * kAtomicCounters));
     ++counts[period * kAtomicCounters + scramble(place) % kAtomicCounters];
   };
-  note(array.atomicsBySlice, offset / kSliceBytes);
+  note(array.atomicsBySlice, sliceOf(offset));
   if (access.site.instruction->type().isFloat()) note(array.floatAtomicsBySector, offset / kSectorBytes);
 }
 

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
+#include "frontend/system/files.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {
@@ -117,6 +119,7 @@ TEST_CASE("a timeout says where each part of a warp was") {
 }
 
 TEST_CASE("gdb stops at a kernel's line in a chosen thread") {
+  if (environmentVariable("WARPSCOPE_TEST_WITHOUT_GDB")) return fmt::print("SKIPPED: no debugger can run here\n");
   const TemporaryFolder folder;
   const std::string program = folder.path() + "/faults";
   REQUIRE(runWarpscope({"cc", "-g", projectFile(kProgram), "-o", program}).status == 0);
