@@ -132,6 +132,7 @@ struct Module::State {
   std::vector<DeviceAddress> owned;
   std::mutex mutex;
   std::map<uint32_t, Kernel> kernels;
+  std::map<uint32_t, std::map<std::string, Kernel>> renamed;
 
   ~State() {
     for (const DeviceAddress address : owned) memory.release(address);
@@ -223,6 +224,18 @@ const Kernel* Module::findKernel(std::string_view symbol, size_t unit) {
 
 const Kernel* Module::kernelAt(DeviceAddress address) {
   return address % kFunctionSpacing != 0 ? nullptr : state_->kernel((address - functionAddress(0)) / kFunctionSpacing);
+}
+
+const Kernel& Module::renamed(const Kernel& kernel, const std::string& name) {
+  constexpr size_t kMostNames = 64;
+  const auto index = static_cast<uint32_t>((kernel.address - functionAddress(0)) / kFunctionSpacing);
+  const std::lock_guard lock(state_->mutex);
+  std::map<std::string, Kernel>& names = state_->renamed[index];
+  if (const auto known = names.find(name); known != names.end()) return known->second;
+  if (names.size() == kMostNames) return kernel;
+  Kernel& copy = names.emplace(name, describeKernel(state_->loaded, index)).first->second;
+  copy.name = name + "()";  // The last parentheses of a name are taken for its parameters.
+  return copy;
 }
 
 Memory::Handle Module::findVariable(std::string_view symbol, size_t unit) const {

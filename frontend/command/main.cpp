@@ -8,6 +8,7 @@
 #include "frontend/command/run/runner.hpp"
 #include "frontend/command/tools/tools.hpp"
 #include "frontend/command/validate/commands.hpp"
+#include "frontend/cuda/clients/hip/hipcc.hpp"
 #include "frontend/system/files.hpp"
 #include "frontend/system/host_limits.hpp"
 #include "frontend/system/output_file.hpp"
@@ -37,6 +38,7 @@ std::string notACommand(const std::string& word) {
 int runCommandLine(int argc, char** argv) {
   const Words words(argv, argv + argc);
   if (!words.empty() && fileStem(words[0]) == "nvcc") return runAsNvcc({words.begin() + 1, words.end()});
+  if (!words.empty() && fileStem(words[0]) == "hipcc") return runAsHipcc({words.begin() + 1, words.end()});
   for (const tools::Tool& tool : tools::kTools) {
     if (!words.empty() && fileStem(words[0]) == tool.name) return tool.run({words.begin() + 1, words.end()});
   }

@@ -1,6 +1,6 @@
 # libwarpscope.so: the simulator and every GPU API in one library, so that they share one session.
-set(apis warpscope_opencl warpscope_stand_ins warpscope_clients warpscope_cuda_driver warpscope_replay warpscope_cuda_runtime
-         warpscope_testing)
+set(apis opencl stand_ins clients kokkos mpi raja replay cuda_driver cuda_runtime testing)
+list(TRANSFORM apis PREPEND warpscope_)
 set(other_names libcudart.so libcudart.so.11.0 libcudart.so.12 libcudart.so.13
                 libcuda.so libcuda.so.1 libcurand.so libcurand.so.10 libcublas.so.11
                 libcublas.so libcublas.so.12 libcublas.so.13 libcublasLt.so libcublasLt.so.12 libcublasLt.so.13

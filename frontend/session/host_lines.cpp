@@ -33,31 +33,30 @@ llvm::symbolize::LLVMSymbolizer::Options symbolizerOptions() {
   return options;
 }
 
-/// Nothing if the call is in a library's header.
-std::optional<SourceLocation> readLineTables(HostSite site) {
+/// The line of a call, and then those that it is inlined at. None in warpscope, in the C library or without line
+/// tables.
+std::vector<SourceLocation> readLineTables(HostSite site) {
   static llvm::symbolize::LLVMSymbolizer symbolizer(symbolizerOptions());
   const link_map* object = objectHolding(site);
-  if (object == nullptr || object == objectHolding(&symbolizer)) return SourceLocation();
+  if (object == nullptr || object == objectHolding(&symbolizer)) return {};
   const std::string path = object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
-  if (llvm::sys::path::filename(path).starts_with("libc.so")) return SourceLocation();
+  if (llvm::sys::path::filename(path).starts_with("libc.so")) return {};
 
   // A return address already belongs to the instruction after the call.
   const uint64_t call = reinterpret_cast<uint64_t>(site) - object->l_addr - 1;
   auto frames = symbolizer.symbolizeInlinedCode(path, {call, llvm::object::SectionedAddress::UndefSection});
   if (!frames) {
     llvm::consumeError(frames.takeError());
-    return SourceLocation();
+    return {};
   }
-  bool hasLines = false;
+  std::vector<SourceLocation> lines;
   for (uint32_t i = 0; i < frames->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = frames->getFrame(i);
     llvm::SmallString<256> file(frame.FileName);
     llvm::sys::path::remove_dots(file);
-    if (frame.Line != 0 && !isLibraryHeader(file.str().str()))
-      return SourceLocation{file.str().str(), frame.Line, frame.Column};
-    hasLines |= frame.Line != 0;
+    if (frame.Line != 0) lines.push_back({file.str().str(), frame.Line, frame.Column});
   }
-  return hasLines ? std::nullopt : std::optional(SourceLocation());
+  return lines;
 }
 
 struct KnownSites {
@@ -65,6 +64,10 @@ struct KnownSites {
   std::map<HostSite, SourceLocation> lines;
   std::set<std::vector<HostSite>> stacks;  ///< Each stands for itself, by its address.
   std::set<HostSite> stackSites;
+
+  std::vector<HostSite> callsOf(HostSite site) const {
+    return stackSites.contains(site) ? *static_cast<const std::vector<HostSite>*>(site) : std::vector{site};
+  }
 };
 
 KnownSites& knownSites() {
@@ -105,11 +108,22 @@ SourceLocation locateHostSite(HostSite site) {
   const std::lock_guard lock(known.mutex);
   const auto [entry, isNew] = known.lines.try_emplace(site);
   if (!isNew) return entry->second;
-  const bool isStack = known.stackSites.contains(site);
-  for (const HostSite call : isStack ? *static_cast<const std::vector<HostSite>*>(site) : std::vector{site}) {
-    if (const std::optional<SourceLocation> line = readLineTables(call)) return entry->second = *line;
+  for (const HostSite call : known.callsOf(site)) {
+    const std::vector<SourceLocation> lines = readLineTables(call);
+    if (lines.empty()) break;
+    const auto own = std::ranges::find_if_not(lines, isLibraryHeader, &SourceLocation::file);
+    if (own != lines.end()) return entry->second = *own;
   }
   return {};
+}
+
+bool passesThrough(HostSite site, std::string_view fileEnding) {
+  KnownSites& known = knownSites();
+  const std::lock_guard lock(known.mutex);
+  return std::ranges::any_of(known.callsOf(site), [&](HostSite call) {
+    return std::ranges::any_of(readLineTables(call),
+                               [&](const SourceLocation& at) { return at.file.ends_with(fileEnding); });
+  });
 }
 
 }  // namespace warpscope

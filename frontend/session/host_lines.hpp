@@ -14,6 +14,9 @@ SourceLocation locateHostSite(HostSite site);
 /// its line is that of the user's code further out. This walks the stack, and takes some microseconds.
 HostSite withCallers(HostSite site);
 
+/// Whether the call, or one of the callers that are known with it, is in a file whose path ends so.
+bool passesThrough(HostSite site, std::string_view fileEnding);
+
 /// A site that stands for a line of a script.
 HostSite siteAt(const SourceLocation& where);
 

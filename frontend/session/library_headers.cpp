@@ -10,10 +10,12 @@ namespace {
 
 /// A library's folder is known by files that only it has, since a user's folder may have any name.
 bool holdsLibrary(const std::filesystem::path& folder) {
-  const auto has = [&](const char* name) { return fileExists(folder / name); };
-  return folder == "/usr/include" || has("crt/host_defines.h") || has("warpscope_device.h") ||
-         has("bits/stl_algobase.h") || has("__config") || has("__stddef_max_align_t.h") || has("ATen/ATen.h") ||
-         has("nv/target");
+  constexpr const char* kMarks[] = {"crt/host_defines.h", "warpscope_device.h",     "bits/stl_algobase.h",
+                                    "__config",           "__stddef_max_align_t.h", "ATen/ATen.h",
+                                    "nv/target",          "Kokkos_Core.hpp",        "RAJA/RAJA.hpp",
+                                    "camp/camp.hpp",      "hip/hip_runtime.h",      "sycl/sycl.hpp"};
+  return folder == "/usr/include" ||
+         std::ranges::any_of(kMarks, [&](const char* mark) { return fileExists(folder / mark); });
 }
 
 /// For a program that was built on another machine, and for the files that nvcc generates and removes again.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <tuple>
+#include "sim/memory/shadow.hpp"
 
 namespace warpscope {
 namespace {
@@ -98,6 +99,12 @@ std::optional<ArrayView> findGlobalArray(const Launch& launch, const ptx::Site& 
   view.name = nameOfArgument(*pointer.parameter, pointer.position);
   if (pointer.parameter->elementBytes != 0) view.elementBytes = pointer.parameter->elementBytes;
   view.pointerOffset = static_cast<int64_t>(pointer.value - allocation->base);
+  // A struct's name says nothing of which of its pointers this is.
+  if (pointer.parameter->size > sizeof(DeviceAddress) && allocation->shadow) {
+    const std::optional<Parts::Piece> piece = allocation->shadow->parts.pieceNear(view.pointerOffset);
+    if (piece && !piece->name.empty() && static_cast<int64_t>(piece->offset) == view.pointerOffset)
+      view.name = piece->name;
+  }
   return view;
 }
 

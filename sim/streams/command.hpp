@@ -22,6 +22,7 @@ struct Advice {
   std::string_view forHost;
   std::string_view withinStream;  ///< For a stream that branches.
   Terms terms;
+  bool takesNoEvents = false;  ///< Only the host can wait for its work.
 };
 
 /// What findings say about the place of a command: a stream, a queue or a graph. It gives no order by itself.

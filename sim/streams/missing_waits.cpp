@@ -130,7 +130,9 @@ void MissingWaits::between(const CommandPtr& command, const Conflict& conflict) 
   const std::string_view advice = &awaited == &waiting && !waiting.advice->withinStream.empty()
                                       ? waiting.advice->withinStream
                                       : waiting.advice->betweenStreams;
-  finding.fix = fmt::format(fmt::runtime(advice), fmt::arg("earlier", awaited.name), fmt::arg("later", waiting.name));
+  finding.fix = awaited.advice->takesNoEvents ? fixForHost(awaited)
+                                              : fmt::format(fmt::runtime(advice), fmt::arg("earlier", awaited.name),
+                                                            fmt::arg("later", waiting.name));
   if (first.span && second.span) report_.addWait(*first.span, *second.span, true);
   report_.addFinding(std::move(finding));
 }

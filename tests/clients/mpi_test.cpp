@@ -48,5 +48,23 @@ TEST_CASE("under Open MPI, ranks exchange halos and their reports merge") {
   CHECK(faulty.errors().at(0).notes.back() == "on rank 1");
 }
 
+TEST_CASE("MPI takes device pointers, and knows no streams") {
+  const auto mpirun = optionalClient("WARPSCOPE_TEST_MPIRUN");
+  if (!mpirun) return;
+  const Project project;
+  const std::string file = clientFile("optional/device_buffers.cu"), source = readFile(file);
+  // Ahead of warpscope's library, as a build system may put it.
+  succeed(project.warpscope({"cc", "-ccbin", "mpicxx", file, "-lmpi", "-o", "halo"}));
+  const Outcome right = runUnderMpi(project, *mpirun, "none");
+  CHECK(checkClean(right) == "right\n");
+  CHECK_MESSAGE(right.report.findings.empty(), right.err);
+
+  const Outcome earlySend = runUnderMpi(project, *mpirun, "early-send");
+  CHECK(earlySend.find(FindingKind::MissingWait, lineOf(source, "// sends")) != nullptr);
+  CHECK(contains(earlySend.errors().at(0).fix, "cudaDeviceSynchronize"));
+  CHECK(contains(runUnderMpi(project, *mpirun, "early-kernel").errors().at(0).fix, "MPI_Wait"));
+  checkOverrun(runUnderMpi(project, *mpirun, "overrun"), file, "// too many");
+}
+
 }  // namespace
 }  // namespace warpscope::test

@@ -85,6 +85,22 @@ TEST_CASE("an offloaded loop that runs into the next array of its mapping gets a
   }
 }
 
+TEST_CASE("Fortran's loops and reductions are offloaded, and an overrun is reported at its line") {
+  const std::string file = projectFile("tests/clients/programs/offloaded.f90");
+  for (const Model& model : kModels) {
+    const TemporaryFolder folder;
+    const std::string program = folder.file("main");
+    succeed(runTool(
+        {.arguments = {"gfortran-12", "-O2", "-g", model.flag, "-foffload=nvptx-none", "-no-pie", file, "-o", program},
+         .environment = {{"PATH", "/usr/bin:/bin"}}}));
+    const Outcome right = runFile(program), faulty = runFile(program, {}, {"longer"});
+    CHECK(succeed(right) == "1001000\n");
+    CHECK(right.report.launches.size() == 2);
+    CHECK_MESSAGE(right.report.findings.empty(), right.err);
+    CHECK_MESSAGE(faulty.find(FindingKind::OutOfBounds, lineOf(readFile(file), "values(i) = ")) != nullptr, faulty.err);
+  }
+}
+
 TEST_CASE("a sum with no reduction clause is a race between OpenMP's threads") {
   const std::string source = R"(int main(void) {
     int sum = 0;

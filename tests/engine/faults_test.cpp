@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "frontend/system/files.hpp"
+#include "frontend/system/process.hpp"
 #include "tests/support/end_to_end.hpp"
 
 namespace warpscope::test {

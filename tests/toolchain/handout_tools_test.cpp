@@ -100,3 +100,12 @@ TEST_CASE("cuda-gdb stops in a kernel and goes on to another thread") {
   CHECK(contains(session, "block (0,0,0), thread (5,0,0)"));
   CHECK(contains(session, "$1 = 5"));
 }
+
+TEST_CASE("hipcc says where it looked for HIP's headers") {
+  const Project project;
+  project.write("a.hip", "int main() {}");
+  checkRefused(runTool({.arguments = {installation::standInToolkit() + "/bin/hipcc", "a.hip"},
+                        .environment = {{"HIP_PATH", "nowhere"}},
+                        .folder = project.folder()}),
+               "HIP's headers for NVIDIA cards are not in HIP_PATH, which is 'nowhere'");
+}

@@ -235,8 +235,9 @@ void printNotes(const NvccCommandLine& line) {
   }
 }
 
-int runAsNvcc(const Words& arguments) {
-  NvccCommandLine line = parseNvccCommandLine(arguments);
+int runAsNvcc(const Words& arguments) { return runNvccCommand(parseNvccCommandLine(arguments)); }
+
+int runNvccCommand(NvccCommandLine line) {
   if (line.verbose) describeToolkit(line);
   if (line.goal == Goal::Version) {
     printVersion();
@@ -268,6 +269,8 @@ std::string standInEnvironment() {
   set("OCL_ICD_VENDORS", installation::libraryFolder() + "/vendors/");
   prepend("CMAKE_PREFIX_PATH", installation::root());
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"}) set(variable, toolkit);
+  set("HIP_PLATFORM", "nvidia");
+  set("KOKKOS_TOOLS_LIBS", installation::libraryFolder() + "/libwarpscope.so");
   set("CUDA_BIN_PATH", toolkit + "/bin");
   set("CUDACXX", toolkit + "/bin/nvcc");
   return commands;

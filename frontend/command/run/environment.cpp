@@ -40,9 +40,12 @@ std::map<std::string, std::string> simulatorEnvironment(const std::string& progr
   variables["OCL_ICD_VENDORS"] = installation::libraryFolder() + "/vendors/";
   // NVIDIA's NVTX header passes its ranges on to this library.
   setDefault("NVTX_INJECTION64_PATH", installation::libraryFolder() + "/libwarpscope.so");
-  if (traits.hasStaticRuntime) prepend("LD_PRELOAD", "libwarpscope.so");
+  setDefault("KOKKOS_TOOLS_LIBS", installation::libraryFolder() + "/libwarpscope.so");
+  // Its calls of MPI must come before the MPI library's, in whatever order the program was linked.
+  const bool comesFirst = traits.hasStaticRuntime || (traits.usesMpi && !traits.hasSanitizer);
+  if (comesFirst) prepend("LD_PRELOAD", "libwarpscope.so");
   // The others open the simulator too late for its hooks to come before the C library.
-  if (!traits.isOurs && !traits.hasStaticRuntime && !traits.hasSanitizer) prepend("LD_PRELOAD", hooksLibrary());
+  if (!traits.isOurs && !comesFirst && !traits.hasSanitizer) prepend("LD_PRELOAD", hooksLibrary());
   // An auditing library leaves a sanitizer too little thread-local storage.
   if (!traits.isOurs && !traits.hasSanitizer) prepend("LD_AUDIT", installation::libraryFolder() + "/redirect.so");
 

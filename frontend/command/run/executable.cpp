@@ -16,6 +16,7 @@ ExecutableTraits inspectExecutable(const std::string& path) {
   traits.isStripped = elf.find(".symtab") == nullptr;
   traits.isOurs = mentions("libwarpscope.so");
   traits.hasSanitizer = mentions("san.so");
+  traits.usesMpi = mentions("MPI_Init");
   return traits;
 }
 

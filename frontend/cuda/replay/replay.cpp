@@ -53,7 +53,11 @@ class Replayer {
 
  private:
   /// Without the leniency that a module gets for looking like some client's.
-  static ModuleTraits traitsOfAnswer() { return traitsOf({}); }
+  static ModuleTraits traitsOfAnswer() {
+    ModuleTraits traits = traitsOf({});
+    traits.fitFinding = nullptr;
+    return traits;
+  }
 
   static void expectInMemory(bool isValid) { expect(isValid, "it uses memory that cudaMalloc did not give it"); }
 

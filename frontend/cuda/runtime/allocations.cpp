@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "frontend/cuda/runtime/arrays.hpp"
+#include "frontend/cuda/runtime/portability_layers.hpp"
 #include "frontend/session/host_lines.hpp"
 #include "sim/base/text.hpp"
 
@@ -207,6 +208,7 @@ void reportLeakedAllocations() {
             block.fromDriver};
   }
   for (const auto& [key, leak] : leaks) {
+    if (isKeptByLayer(leak.site)) continue;
     const bool pinned = key.second == MemoryKind::Pinned;
     const char* what = pinned                              ? "pinned memory"
                        : key.second == MemoryKind::Managed ? "managed memory"

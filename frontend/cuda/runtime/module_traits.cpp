@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "frontend/cuda/runtime/portability_layers.hpp"
 #include "frontend/cuda/runtime/source_names.hpp"
 #include "frontend/cuda/runtime/triton_findings.hpp"
 #include "frontend/session/library_headers.hpp"
@@ -21,6 +22,11 @@ void describeGccOffloading(const std::vector<std::string>& units, ModuleTraits& 
   traits.countsOnLockstep = has(0, "__nvptx_uni");
   // and a function with such a loop has this one, as a stack for each lane.
   traits.laneVariable = "%simtstack_ar";
+  if (!traits.countsOnLockstep) return;
+  // It copies a loop's private variables before they are set, and never uses the copies.
+  traits.fitFinding = [](const Finding& finding) {
+    return finding.kind != FindingKind::UninitializedRead || finding.severity == Severity::Error;
+  };
 }
 
 /// Numba wraps each kernel in one of its own, whose name begins with Numba's and the script's.
@@ -49,6 +55,7 @@ void describeTriton(const std::vector<std::string>& units, ModuleTraits& traits)
 
 ModuleTraits traitsOf(const std::vector<std::string>& units) {
   ModuleTraits traits{.isLibraryHeader = isLibraryHeader, .findNames = findNamesInCpp};
+  traits.fitFinding = [](const Finding& finding) { return !isHarmlessInLayer(finding); };
   describeGccOffloading(units, traits);
   describeNumba(units, traits);
   describeTriton(units, traits);

@@ -5,6 +5,7 @@
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/cuda/runtime/graph.hpp"
 #include "frontend/cuda/runtime/graph_memory.hpp"
+#include "frontend/cuda/runtime/portability_layers.hpp"
 #include "frontend/cuda/runtime/ranges.hpp"
 #include "sim/streams/dependent_launch.hpp"
 #include "sim/streams/recorder.hpp"
@@ -38,7 +39,7 @@ struct Describer {
   void operator()(const WaitForEvent& wait) const { command.after.push_back(wait.event->recorded); }
 
   void operator()(Launch& launch) const {
-    const Kernel& kernel = *launch.function.kernel;
+    const Kernel& kernel = *(launch.function.kernel = &labelled(*launch.function.kernel, *launch.function.module));
     launch.ranges = openRanges();
     command.kernel = kernel.name;
     command.mayStall = streams::mayWaitForOthers(kernel);

@@ -22,9 +22,10 @@ constexpr streams::Advice kAdviceForHostsFree{.betweenStreams = kAdvice.forHost,
 
 /// Every other stream waits for the legacy default stream's work, unless it is non-blocking or on another device. The
 /// program may make such a stream after a launch, when it is too late for that launch's footprint, so we look ahead.
+/// MPI waits for no stream at all.
 bool mayOverlapDefaultStream() {
-  static const bool isExpected =
-      session().deviceCount() > 1 || isPythonProcess() || programImports({"StreamCreateWith", "cuStreamCreate"});
+  static const bool isExpected = session().deviceCount() > 1 || isPythonProcess() ||
+                                 programImports({"StreamCreateWith", "cuStreamCreate", "MPI_Init"});
   return isExpected || runtime().hasNonBlockingStream;
 }
 

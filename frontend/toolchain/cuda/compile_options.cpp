@@ -6,6 +6,10 @@
 
 namespace warpscope {
 
+bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
 std::optional<Language> languageOf(std::string_view path) {
   constexpr std::pair<std::string_view, Language> kExtensions[] = {
       {".cu", Language::Cuda}, {".cpp", Language::Cpp},    {".cc", Language::Cpp},

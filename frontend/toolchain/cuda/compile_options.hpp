@@ -17,6 +17,8 @@ enum class CudaCompiler { Clang, Nvcc };
 /// Goes by the extension. Empty for objects, libraries and anything else that is not compiled.
 std::optional<Language> languageOf(std::string_view path);
 
+bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes);
+
 /// An object, an archive or a shared library.
 bool isLinkInput(std::string_view path);
 

@@ -15,10 +15,6 @@
 namespace warpscope {
 namespace {
 
-bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
-
 std::string nvcc() {
   if (auto found = installation::toolkitProgram("nvcc")) return *found;
   throw InputError("--compiler nvcc needs NVIDIA's CUDA toolkit, and nvcc was not found on PATH or under CUDA_HOME");
@@ -126,6 +122,8 @@ Words clangCudaCommand(const CompileOptions& options) {
   append(command, nvccMacros());
   append(command, leniencyFlags());
   command.emplace_back(kSignedChar);
+  // Later versions spell the names of some templates in a way that GCC 12 neither makes nor can read.
+  command.emplace_back("-fclang-abi-compat=17");
   // For CCCL, whose type traits declare variadic functions, and which wants more 8-bit types than cuda_fp8.h has here.
   // Its own ranges would stand in the report of a program that has named none.
   append(command,

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "frontend/system/files.hpp"
-#include "sim/base/text.hpp"
+#include "frontend/toolchain/cuda/compile_options.hpp"
 
 namespace warpscope {
 namespace {

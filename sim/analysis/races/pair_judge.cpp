@@ -43,8 +43,12 @@ ptx::Scope PairJudge::scopeBetween(Cell past, Cell now) const {
 
 std::optional<Cause> PairJudge::conflictBetween(Cell past, const LaneAccess& now) {
   const Kind kind = kindOf(now.cell), pastKind = kindOf(past);
-  if (kind == Kind::Write && pastKind == Kind::Write && now.storesSameValue && (past & kOverwritten) == 0)
-    return Cause::SameValue;
+  if (kind == Kind::Write && pastKind == Kind::Write && now.storesSameValue && (past & kOverwritten) == 0) {
+    // Such lanes all do one thread's work.
+    const bool isOneStore = common_.launch.plan.program->conventions.countsOnLockstep &&
+                            layout_.distance(past, now.cell) == CellLayout::Distance::SameWarp;
+    return isOneStore ? std::nullopt : std::optional(Cause::SameValue);
+  }
   if ((conflictsOf(kind) & bitOf(pastKind)) != 0) return Cause::PlainAccess;
   const CellLayout::Distance distance = layout_.distance(past, now.cell);
   if ((!writes(kind) && !writes(pastKind)) || distance == CellLayout::Distance::SameThread) return std::nullopt;

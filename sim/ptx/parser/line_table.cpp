@@ -53,7 +53,9 @@ void LineTable::finish() {
   for (const Entry& entry : entries_) {
     SourceLocation where{files_[entry.position.file], entry.position.line, entry.position.column};
     uint32_t caller = entry.inlinedAt == kNone ? 0 : first_ + entry.inlinedAt;
-    if (caller != 0 && libraryHeaders.contains(where.file)) {
+    // In a library's own kernel there may be no line of the user's, and then the innermost tells the most.
+    if (caller != 0 && libraryHeaders.contains(where.file) &&
+        !libraryHeaders.contains(program_.locations[caller].file)) {
       where = program_.locations[caller];
       caller = program_.inlinedAt[caller];
     }

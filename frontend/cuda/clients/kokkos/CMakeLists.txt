@@ -1,0 +1,1 @@
+warpscope_component(kokkos USES cuda_runtime)

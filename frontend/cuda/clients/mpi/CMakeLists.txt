@@ -1,0 +1,1 @@
+warpscope_component(mpi USES cuda_runtime)

@@ -1,0 +1,1 @@
+warpscope_component(raja USES cuda_runtime)
