@@ -57,6 +57,11 @@ std::map<std::string, std::string> simulatorEnvironment(const std::string& progr
   setDefault("NUMBA_CACHE_DIR", installation::cacheFolder() + "/numba");
   setDefault("OCCA_CACHE_DIR", installation::cacheFolder() + "/occa");
   setDefault("OCCA_OPENCL_C_VERSION", "1.2");  // It asks any device for 2.0.
+  if (traits.usesAdaptiveCpp) {
+    prepend("LD_PRELOAD", "libwarpscope-keep-lines.so");
+    setDefault("ACPP_APPDB_DIR", installation::cacheFolder() + "/adaptivecpp");
+    setDefault("ACPP_VISIBILITY_MASK", "cuda");  // Its default queue may take the CPU or the OpenCL platform.
+  }
   // CuPy would find the toolkit by the first nvcc on PATH, which is now warpscope's.
   if (!traits.isOurs && !environmentVariable("CUDA_PATH")) {
     if (const auto home = installation::toolkitHome()) variables["CUDA_PATH"] = *home;

@@ -17,6 +17,7 @@ ExecutableTraits inspectExecutable(const std::string& path) {
   traits.isOurs = mentions("libwarpscope.so");
   traits.hasSanitizer = mentions("san.so");
   traits.usesMpi = mentions("MPI_Init");
+  traits.usesAdaptiveCpp = mentions("libacpp-rt.so");
   return traits;
 }
 

@@ -8,7 +8,8 @@ namespace warpscope {
 struct ExecutableTraits {
   bool isOurs = false;            ///< It was linked with warpscope's library.
   bool hasStaticRuntime = false;  ///< NVIDIA's runtime is inside it.
-  bool isStripped = false, hasSanitizer = false, usesMpi = false;
+  bool isStripped = false, hasSanitizer = false;
+  bool usesMpi = false, usesAdaptiveCpp = false;
   bool hasOffloadedLoops = false;  ///< It has OpenACC or `omp target` regions, for GCC's runtime.
 };
 

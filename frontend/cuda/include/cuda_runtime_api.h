@@ -383,6 +383,7 @@ cudaError_t cudaBindSurfaceToArray(const struct surfaceReference* reference, cud
 
 WARPSCOPE_END_C
 
+#include "warpscope_host/legacy_hints.h"
 #include "warpscope_host/unsupported.h"
 
 #endif

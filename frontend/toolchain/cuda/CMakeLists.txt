@@ -7,7 +7,6 @@ file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64 ${toolkit}/nvvm/libdevice)
 file(CREATE_LINK ../../../../bin/warpscope ${toolkit}/bin/nvcc SYMBOLIC)
 file(CREATE_LINK ../../../include/warpscope/cuda ${toolkit}/include SYMBOLIC)
 file(CREATE_LINK lib64 ${toolkit}/lib SYMBOLIC)
-file(CONFIGURE OUTPUT ${toolkit}/nvvm/libdevice/README CONTENT "CMake knows a CUDA toolkit by this folder.\n")
 foreach(library libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so libnvToolsExt.so libcublas.so
                 libcublasLt.so libcufft.so libcurand.so libcusparse.so libnvrtc.so)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/${library} CONTENT "/* A linker script. */\nINPUT(../../libwarpscope.so)\n")

@@ -3,25 +3,6 @@
 
 #include "../channel_descriptor.h"
 
-namespace __warpscope {
-inline cudaMemLocation locationOf(int device) {
-  const cudaMemLocation location = {device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-                                    device};
-  return location;
-}
-}  // namespace __warpscope
-
-WARPSCOPE_WRAPPER cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
-                                                   cudaStream_t stream = 0) {
-  __warpscopeNoteLegacy("cudaMemPrefetchAsync with a device number", "a cudaMemLocation and flags");
-  return ::cudaMemPrefetchAsync(pointer, size, __warpscope::locationOf(device), 0, stream);
-}
-
-WARPSCOPE_WRAPPER cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, int device) {
-  __warpscopeNoteLegacy("cudaMemAdvise with a device number", "a cudaMemLocation");
-  return ::cudaMemAdvise(pointer, size, advice, __warpscope::locationOf(device));
-}
-
 #define WARPSCOPE_WITHOUT_EDGE_DATA(call, parameters, arguments)                                          \
   WARPSCOPE_WRAPPER cudaError_t call parameters {                                                         \
     __warpscopeNoteLegacy(#call " without edge data", "the form that takes a cudaGraphEdgeData pointer"); \
