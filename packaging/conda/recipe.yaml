@@ -9,7 +9,7 @@ source:
 build:
   script:
     - cp -a bin include lib share "$PREFIX"
-    - cp "$RECIPE_DIR/clang.cfg" "$PREFIX/lib/warpscope/bundled/bin"
+    - sed "s/x86_64/$(uname -m)/" "$RECIPE_DIR/clang.cfg" >"$PREFIX/lib/warpscope/bundled/bin/clang.cfg"
   # The archive finds its files from wherever it is.
   dynamic_linking:
     binary_relocation: false

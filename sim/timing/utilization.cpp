@@ -1,4 +1,4 @@
-// The constants were fitted to Nsight Compute's figures for the outside programs that docs/accuracy.md describes.
+// The constants were fitted to Nsight Compute's figures for outside programs, which docs/accuracy.md describes.
 
 #include "sim/timing/utilization.hpp"
 
