@@ -28,6 +28,8 @@ __global__ void castBytes(double* out) {
   __syncthreads();
   out[threadIdx.x] = reinterpret_cast<double*>(bytes)[31 - threadIdx.x];
 }
+__device__ const float kWeights[4] = {1, 2, 3, 4};
+__global__ void deviceTable(float* out) { out[threadIdx.x] = kWeights[int(out[threadIdx.x]) % 4]; }
 __global__ void besideShared(float* out) {
   __shared__ float kept[32];
   kept[threadIdx.x] = out[threadIdx.x];
@@ -93,6 +95,7 @@ int main(int argc, char** argv) {
     libraryCall<<<1, 32>>>(a, b);
     guardedLoad<<<1, 32>>>(a, 5);
     castBytes<<<1, 32>>>((double*)a);
+    deviceTable<<<1, 32>>>(b + 1024);
     besideShared<<<1, 32>>>(a);
   }
   if (asked("neverWritten")) neverWritten<<<1, 32>>>(a);

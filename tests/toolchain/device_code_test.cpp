@@ -15,8 +15,8 @@ TEST_CASE("kernels make the requests that nvcc's code makes") {
   const struct {
     std::string kernel;
     uint64_t loads, stores;
-  } expectations[] = {{"wholeVector", 1, 1},   {"ownStruct", 1, 1}, {"threeFields", 1, 1}, {"pixel", 1, 1},
-                      {"largeStruct", 40, 40}, {"twoSides", 0, 2},  {"besideShared", 1, 1}};
+  } expectations[] = {{"wholeVector", 1, 1},   {"ownStruct", 1, 1}, {"threeFields", 1, 1},  {"pixel", 1, 1},
+                      {"largeStruct", 40, 40}, {"twoSides", 0, 2},  {"besideShared", 1, 1}, {"deviceTable", 2, 1}};
   for (const auto& expected : expectations) {
     INFO(expected.kernel);
     CHECK(outcome.launchOf(expected.kernel).counters.globalLoadRequests == expected.loads);

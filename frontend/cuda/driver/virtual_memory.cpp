@@ -13,6 +13,7 @@
 #include "frontend/cuda/driver/context.hpp"
 #include "frontend/cuda/runtime/allocations.hpp"
 #include "frontend/system/descriptor.hpp"
+#include "sim/memory/shadow.hpp"
 
 namespace warpscope::cuda {
 
@@ -155,7 +156,8 @@ void map(CUdeviceptr address, size_t size, const std::shared_ptr<PhysicalMemory>
   require(session().memory().write(address, memory->saved), "the reservation was freed");
   if (memory->file) {
     // It counts as written, since other processes write to it unseen.
-    require(session().memory().write(address, std::vector<std::byte>(size)), "the reservation was freed");
+    const Allocation& reserved = *reservation.allocation;
+    if (reserved.shadow) reserved.shadow->markWritten(address - reserved.base, size);
     backWith(memory->file, reservation, address, size);
   }
   memory->mapped = true;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/analysis/block_barrier.hpp"
+#include "sim/exec/site_targets.hpp"
 #include "sim/ptx/barrier_flags.hpp"
 #include "sim/ptx/engine_parts.hpp"
 #include "sim/ptx/plan_facts.hpp"
@@ -68,14 +69,6 @@ ArrayKey keyOf(const Allocation* allocation) {
   return allocation->kind == MemoryKind::Device || allocation->name.empty() ? allocation->base : kModuleVariables;
 }
 
-ArrayKey allocationOfArgument(const Launch& launch, const ptx::Origin& origin) {
-  const size_t offset = size_t{launch.plan.parameterOffsets.at(origin.variable)} + *origin.pointerOffset;
-  DeviceAddress pointer = 0;
-  if (offset + sizeof pointer > launch.parameters.size()) return kAnyArray;
-  std::memcpy(&pointer, launch.parameters.data() + offset, sizeof pointer);
-  return keyOf(launch.memory.locate(pointer));
-}
-
 Reach reachOf(const Launch& launch, const ptx::Site& site) {
   if (site.instruction->hoisted) return {};
   // Tiles have a check of their own.
@@ -83,7 +76,7 @@ Reach reachOf(const Launch& launch, const ptx::Site& site) {
   const ptx::Origin& origin = site.origin;
   Reach reach{kAnyArray, kAnyArray};
   if (origin.pointerOffset) {
-    reach.global = allocationOfArgument(launch, origin);
+    reach.global = keyOf(allocationOf(origin, launch).value_or(nullptr));
     if (reach.global != kAnyArray && site.space == Space::Generic) reach.shared.reset();
   } else if (origin.variable != ptx::kNone) {
     const auto shared = launch.plan.sharedArrayOf.find(origin.variable);
