@@ -116,7 +116,7 @@ LaunchYield GridRunner::run(GridRun& run, std::span<Analysis* const> analyses) {
   LaunchYield yield{.findings = {.ofExecutor = grid.findings.findings(),
                                  .afterFault = grid.findings.findings(true),
                                  .cutShort = run.fault != LaunchFault::None || run.cancelled}};
-  if (run.cancelled) {
+  if (run.cancelled && run.cancellation != GridRun::Cancellation::ManyFaults) {
     // The threads may only be waiting for one that a fault has ended.
     const bool afterFault = run.cancellation == GridRun::Cancellation::Deadlock && run.fault != LaunchFault::None;
     (afterFault ? yield.findings.afterFault : yield.findings.ofExecutor)

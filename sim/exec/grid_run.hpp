@@ -16,7 +16,7 @@ namespace warpscope {
 
 /// What the host threads of one launch share.
 struct GridRun {
-  enum class Cancellation { None, Deadlock, Timeout, Interrupt };
+  enum class Cancellation { None, Deadlock, Timeout, Interrupt, ManyFaults };
 
   const Launch& launch;
   const Executable& code;
@@ -42,11 +42,15 @@ struct GridRun {
   alignas(64) std::atomic<bool> cancelled = false;
   alignas(64) std::atomic<uint64_t> claimedBlocks = 0;
   std::atomic<uint64_t> finishedBlocks = 0;
+  std::atomic<uint64_t> faults = 0;
 
-  /// The first fault stays.
+  /// The first fault stays. The other threads go on, so that their bugs are found too, but a null pointer in a large
+  /// launch has shown all that it can long before the end.
   void noteFault(LaunchFault kind) {
+    constexpr uint64_t kMostFaults = 250'000;
     LaunchFault none = LaunchFault::None;
     fault.compare_exchange_strong(none, kind);
+    if (++faults == kMostFaults) cancel(Cancellation::ManyFaults);
   }
 
   /// Safe in a signal handler.

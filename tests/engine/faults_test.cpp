@@ -118,6 +118,20 @@ TEST_CASE("a timeout says where each part of a warp was") {
   }
 }
 
+TEST_CASE("a large launch through a null pointer stops early, with that one error") {
+  const Outcome outcome = runSource(R"(
+    #include <cstdio>
+    __global__ void clear(float* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+    int main() {
+      clear<<<1 << 20, 512>>>(nullptr);
+      std::puts(cudaGetErrorName(cudaDeviceSynchronize()));
+    })");
+  CHECK(outcome.out == "cudaErrorIllegalAddress\n");
+  REQUIRE_MESSAGE(outcome.errors().size() == 1, outcome.err);
+  CHECK(outcome.errors()[0].count < 1'000'000);
+  CHECK(outcome.report.launches.at(0).cutShort);
+}
+
 TEST_CASE("gdb stops at a kernel's line in a chosen thread") {
   if (environmentVariable("WARPSCOPE_TEST_WITHOUT_GDB")) return fmt::print("SKIPPED: no debugger can run here\n");
   const TemporaryFolder folder;

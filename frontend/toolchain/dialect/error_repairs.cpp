@@ -36,6 +36,7 @@ class Repairer {
       : tokens_(tokens), complaint_(complaint), context_(context), at_(complaint.token) {}
 
   Edits run() const {
+    if (Edits edits = skipOnHost(); !edits.empty()) return edits;
     switch (complaint_.id) {
       case diag::err_cuda_ovl_target: return joinSides(diag::note_previous_declaration);
       case diag::err_member_decl_does_not_match: return joinSides(diag::note_member_def_close_match);
@@ -66,6 +67,21 @@ class Repairer {
   const Complaint* note(unsigned id) const {
     const auto found = llvm::find_if(complaint_.notes, [&](const Complaint& note) { return note.id == id; });
     return found == complaint_.notes.end() ? nullptr : &*found;
+  }
+
+  /// nvcc's pass for the host never looks into device code. So a function may be `__device__` only where
+  /// `__CUDA_ARCH__` is defined, and if it never is, the other pass says so.
+  Edits skipOnHost() const {
+    const bool callsHost =
+        complaint_.id == diag::err_ref_bad_target || note(diag::note_ovl_candidate_bad_target) != nullptr;
+    if (context_.getLangOpts().CUDAIsDevice || !callsHost || !isInDeviceCode() ||
+        complaint_.function->getDeclaredReturnType()->getContainedAutoType() != nullptr ||
+        isa<CXXConstructorDecl>(complaint_.function))
+      return {};
+    const size_t open = tokens_.next(tokens_.indexAt(complaint_.function->getLocation()), {tok::l_brace});
+    const size_t close = tokens_.next(open + 1, {tok::r_brace});
+    if (open > at_ || at_ > close) return {};
+    return {{open + 1, close, "__builtin_trap ( ) ;", "a function that is `__device__` only under `__CUDA_ARCH__`"}};
   }
 
   /// The first token of the declaration around the complaint that is spelled `word`.
