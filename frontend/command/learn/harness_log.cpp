@@ -40,6 +40,12 @@ bool ShownValues::isMetBy(const std::vector<double>& got) const {
   });
 }
 
+bool expectsOtherValues(const HarnessLog& one, const HarnessLog& other) {
+  const auto [ours, theirs] =
+      std::ranges::mismatch(one.shown, other.shown, &ShownValues::isMetBy, {}, &ShownValues::values);
+  return ours != one.shown.end() && theirs != other.shown.end();
+}
+
 HarnessLog parseHarnessLog(std::string_view text, std::string_view values) {
   HarnessLog log{.shown = parseShownValues(values)};
   for (const std::string& line : splitLines(text)) {

@@ -25,6 +25,9 @@ struct HarnessLog {
   std::vector<ShownValues> shown;  ///< Only in grading.
 };
 
+/// For two reference runs, of which one may have ended early.
+bool expectsOtherValues(const HarnessLog& one, const HarnessLog& other);
+
 HarnessLog parseHarnessLog(std::string_view text, std::string_view values);
 
 }  // namespace warpscope::learn

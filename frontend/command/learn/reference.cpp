@@ -9,8 +9,6 @@
 namespace warpscope::learn {
 namespace {
 
-bool meets(const ShownValues& got, const ShownValues& expected) { return expected.isMetBy(got.values); }
-
 bool didSameWork(const HarnessLog& a, const HarnessLog& b) {
   return a.cases == b.cases && a.shown.size() == b.shown.size() && a.amounts == b.amounts &&
          a.bytesToDevice == b.bytesToDevice && a.bytesToHost == b.bytesToHost;
@@ -35,7 +33,8 @@ Reference::Reference(const Lesson& lesson, uint32_t seed, const Sandbox& sandbox
 std::string Reference::disagreementWith(const HarnessLog& log) const {
   for (size_t i = 0; i < expected_.shown.size(); ++i) {
     if (i >= log.shown.size()) return fmt::format("comparison {}: it gave no results", i + 1);
-    if (!meets(log.shown[i], expected_.shown[i])) return fmt::format("comparison {}: its results differ", i + 1);
+    if (!expected_.shown[i].isMetBy(log.shown[i].values))
+      return fmt::format("comparison {}: its results differ", i + 1);
   }
   return isWhole() && !didSameWork(log, expected_) ? "all cases: it reports other work" : "";
 }
@@ -44,9 +43,8 @@ bool Reference::dependsOnAnswer() const {
   std::call_once(starterRun_, [&] {
     if (!hasSolution_) return;
     const HarnessLog other = examiner_.examineOwn("starter.cu").log;
-    const auto [ours, theirs] = std::ranges::mismatch(expected_.shown, other.shown, meets);
     // A harness may give up on a wrong answer, so only a right starter shows that the work depends on it.
-    dependsOnAnswer_ = (ours != expected_.shown.end() && theirs != other.shown.end()) ||
+    dependsOnAnswer_ = expectsOtherValues(expected_, other) ||
                        (other.finished && other.wrongCases.empty() && !didSameWork(other, expected_));
   });
   return dependsOnAnswer_;

@@ -40,8 +40,10 @@ std::string SecondRun::findObstacle(uint32_t seed, const Sandbox& sandbox) {
   const Examiner usual(lesson_, seed, Examiner::Purpose::Reference, &sandbox);
   const Examiner secret(lesson_, seed, Examiner::Purpose::Reference, &sandbox, std::random_device()() | 1U);
   const Attempt solution = usual.examineOwn("solution.cu"), withSecrets = secret.examineOwn("solution.cu");
+  const Attempt starter = usual.examineOwn("starter.cu");
+  if (expectsOtherValues(solution.log, starter.log)) return "what it expects depends on the answer";
   const std::vector<std::string> inputs = bytesIn(solution, JournalEntry::Kind::Upload);
-  const std::vector<std::string> startersInputs = bytesIn(usual.examineOwn("starter.cu"), JournalEntry::Kind::Upload);
+  const std::vector<std::string> startersInputs = bytesIn(starter, JournalEntry::Kind::Upload);
   if (!inputs.empty() && !startersInputs.empty() && inputs.front() != startersInputs.front())
     return "its inputs depend on the answer";
 
@@ -69,7 +71,7 @@ Attempt SecondRun::replay(const Attempt& attempt) const {
 std::string SecondRun::problemWith(const Attempt& replayed) const {
   const ContainedResult& run = replayed.lastStep;
   if (!replayed.report || (!run.succeeded() && !replayed.report->hasErrors()))
-    return run.timedOut ? "it does not finish" : run.err.substr(0, run.err.find('\n'));
+    return run.timedOut ? "it does not finish" : "it stops early: " + run.err.substr(0, run.err.find('\n'));
   const std::vector<std::string> downloads = bytesIn(replayed, JournalEntry::Kind::Download);
   if (downloads.size() != downloads_) return "it copies other data to the host than the harness does";
   const auto isWrong = [&](const Comparison& one) {

@@ -45,6 +45,10 @@ int main(int count, char** arguments) {
   MPI_Bcast(gathered, 2 * kSide, MPI_INT, 0, all);
   isRight &= cellOf(gathered, kSide + 1) == 11;
 
+  // Nothing is exchanged with the neighbour beyond an edge, so its buffer need not be there.
+  MPI_Sendrecv(grid - kSide, kSide, MPI_INT, MPI_PROC_NULL, 0, grid - kSide, kSide, MPI_INT, MPI_PROC_NULL, 0, all,
+               MPI_STATUS_IGNORE);
+
   // An upload that has returned needs no further wait.
   cudaMemcpy(grid, &rank, sizeof rank, cudaMemcpyHostToDevice);
   MPI_Sendrecv_replace(grid, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, all, MPI_STATUS_IGNORE);

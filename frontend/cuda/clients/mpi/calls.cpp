@@ -12,6 +12,8 @@ bool isInPlace(const void* buffer) {
   return value == 1 || value == -1;  // Open MPI's and MPICH's.
 }
 
+Runs message(int count, int peer) { return isNobody(peer) ? Runs() : Runs{{count}}; }
+
 Runs ofEachPeer(int count, Handle group) { return {{int64_t{count} * peersIn(group)}}; }
 
 Runs ofEachPeer(const int* counts, const int* starts, Handle group) {
@@ -43,7 +45,7 @@ int MPIX_Query_cuda_support() { return 1; }
 
 #define SEND(blocking, twin)                                                                             \
   WITH_TWIN(blocking, twin, (const void* from, int count, Handle type, int peer, int tag, Handle group), \
-            exchange.reads(from, {{count}}, type), count, type, peer, tag, group)
+            exchange.reads(from, message(count, peer), type), count, type, peer, tag, group)
 SEND(MPI_Send, MPI_Isend)
 SEND(MPI_Ssend, MPI_Issend)
 SEND(MPI_Bsend, MPI_Ibsend)
@@ -51,27 +53,28 @@ SEND(MPI_Rsend, MPI_Irsend)
 
 int MPI_Recv(void* to, int count, Handle type, int peer, int tag, Handle group, void* status) {
   Exchange exchange(group);
-  return exchange.perform(exchange.writes(to, {{count}}, type), count, type, peer, tag, group, status);
+  return exchange.perform(exchange.writes(to, message(count, peer), type), count, type, peer, tag, group, status);
 }
 
 int MPI_Irecv(void* to, int count, Handle type, int peer, int tag, Handle group, void* request) {
   Exchange exchange(group);
-  return exchange.start(request, exchange.writes(to, {{count}}, type), count, type, peer, tag, group);
+  return exchange.start(request, exchange.writes(to, message(count, peer), type), count, type, peer, tag, group);
 }
 
 int MPI_Sendrecv(const void* from, int count, Handle type, int target, int tag, void* to, int toCount, Handle toType,
                  int source, int toTag, Handle group, void* status) {
   Exchange exchange(group);
-  return exchange.perform(exchange.reads(from, {{count}}, type), count, type, target, tag,
-                          exchange.writes(to, {{toCount}}, toType), toCount, toType, source, toTag, group, status);
+  return exchange.perform(exchange.reads(from, message(count, target), type), count, type, target, tag,
+                          exchange.writes(to, message(toCount, source), toType), toCount, toType, source, toTag, group,
+                          status);
 }
 
 int MPI_Sendrecv_replace(void* both, int count, Handle type, int target, int tag, int source, int toTag, Handle group,
                          void* status) {
   Exchange exchange(group);
-  exchange.reads(both, {{count}}, type);
-  return exchange.perform(exchange.writes(both, {{count}}, type), count, type, target, tag, source, toTag, group,
-                          status);
+  void* const sent = exchange.reads(both, message(count, target), type);
+  return exchange.perform(isNobody(source) ? sent : exchange.writes(both, {{count}}, type), count, type, target, tag,
+                          source, toTag, group, status);
 }
 
 WITH_TWIN(MPI_Bcast, MPI_Ibcast, (void* both, int count, Handle type, int root, Handle group),

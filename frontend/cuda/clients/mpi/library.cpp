@@ -9,6 +9,11 @@
 namespace warpscope::cuda::mpi {
 namespace {
 
+bool isOpenMpi() {
+  static const bool kIs = dlsym(RTLD_DEFAULT, "ompi_request_null") != nullptr;
+  return kIs;
+}
+
 int answerOf(const char* question, Handle subject) {
   int answer = 0;
   callLibrary(question, subject, &answer);
@@ -44,6 +49,8 @@ void* libraryFunction(const char* name) {
   std::abort();
 }
 
+bool isNobody(int rank) { return rank == (isOpenMpi() ? -2 : -1); }
+
 int rankIn(Handle communicator) { return answerOf("PMPI_Comm_rank", communicator); }
 
 int peersIn(Handle communicator) {
@@ -52,10 +59,10 @@ int peersIn(Handle communicator) {
 }
 
 std::vector<Handle> requestsAt(const void* requests, int count) {
-  static const size_t kHandleBytes = dlsym(RTLD_DEFAULT, "ompi_request_null") != nullptr ? sizeof(void*) : sizeof(int);
+  const size_t bytes = isOpenMpi() ? sizeof(void*) : sizeof(int);
   std::vector<Handle> handles(requests != nullptr ? std::max(count, 0) : 0);
   for (size_t i = 0; i < handles.size(); ++i)
-    std::memcpy(&handles[i], static_cast<const char*>(requests) + i * kHandleBytes, kHandleBytes);
+    std::memcpy(&handles[i], static_cast<const char*>(requests) + i * bytes, bytes);
   return handles;
 }
 

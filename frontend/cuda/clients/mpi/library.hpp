@@ -20,6 +20,8 @@ int callLibrary(const char* name, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(libraryFunction(name))(arguments...);
 }
 
+/// Whether a rank is MPI_PROC_NULL, as the neighbour at a domain's edge is.
+bool isNobody(int rank);
 int rankIn(Handle communicator);
 /// The number of ranks that a collective call exchanges data with.
 int peersIn(Handle communicator);
