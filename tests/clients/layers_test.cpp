@@ -67,7 +67,7 @@ TEST_CASE("SYCL runs through AdaptiveCpp's back end for CUDA") {
   const std::string file = clientFile("optional/with_sycl.cpp");
   succeed(project.run({*acpp + "/bin/acpp", "-O2", "-gline-tables-only", file, "-o", "reverse"}));
   const Outcome right = runFile(project.path("reverse"));
-  CHECK(checkClean(right) == "right\n");
+  CHECK(contains(checkClean(right), "right\n"));  // AdaptiveCpp may print a remark too.
   CHECK(right.report.launches.back().counters.sharedLoadRequests == 128);
   checkOverrun(runFile(project.path("reverse"), {}, {"shifted"}), file, "// shifted");
 }
