@@ -65,7 +65,7 @@ TEST_CASE("SYCL runs through AdaptiveCpp's back end for CUDA") {
   if (!acpp) return;
   const Project project;
   const std::string file = clientFile("optional/with_sycl.cpp");
-  succeed(project.run({*acpp + "/bin/acpp", "-O2", "-gline-tables-only", file, "-o", "reverse"}));
+  succeed(project.run({*acpp + "/bin/acpp", "-O2", "-g", file, "-o", "reverse"}));
   const Outcome right = runFile(project.path("reverse"));
   CHECK(contains(checkClean(right), "right\n"));  // AdaptiveCpp may print a remark too.
   CHECK(right.report.launches.back().counters.sharedLoadRequests == 128);

@@ -32,8 +32,8 @@ class TreeEditor final : public clang::ASTConsumer, public clang::RecursiveASTVi
     return true;
   }
 
-  /// `(float4*)tile` is aligned as a float4 is. Clang remembers that `tile` was declared with less, and splits the access,
-  /// which also hides an address that is misaligned. Of `+pointer` it knows only the type.
+  /// `(float4*)tile` is aligned as a float4 is. Clang remembers that `tile` was declared with less, and splits the
+  /// access, which also hides an address that is misaligned. Of `+pointer` it knows only the type.
   bool VisitExplicitCastExpr(clang::ExplicitCastExpr* cast) {
     clang::Expr* const pointer = cast->getSubExpr();
     if (cast->getCastKind() != clang::CK_BitCast || cast->isInstantiationDependent() ||
@@ -66,8 +66,7 @@ struct EditTree final : clang::PluginASTAction {
   }
 };
 
-const clang::FrontendPluginRegistry::Add<EditTree> kEditTree("nvcc-meanings",
-                                                                 "Reads the source as nvcc does");
+const clang::FrontendPluginRegistry::Add<EditTree> kEditTree("nvcc-meanings", "Reads the source as nvcc does");
 
 }  // namespace
 }  // namespace warpscope::passes

@@ -13,7 +13,7 @@ int main(int count, char**) {
   queue
       .parallel_for(sycl::range<1>(kCount),
                     [=](sycl::id<1> i) {
-                      values[i + shift] = i;  // shifted
+                      values[i + shift] = sycl::sqrt(float(i[0] * i[0]));  // shifted
                     })
       .wait();
 

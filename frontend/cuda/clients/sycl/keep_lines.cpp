@@ -5,6 +5,12 @@
 #include <dlfcn.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/IRReader.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
 
 // AdaptiveCpp opens LLVM for itself alone, so its functions are found only through the library that calls us.
 #define OF_LLVM(name) reinterpret_cast<decltype(&(name))>(dlsym(caller, #name))
@@ -36,6 +42,26 @@ LLVMMetadataRef sourceOf(LLVMValueRef function, void* caller) {
   return nullptr;
 }
 
+/// A copy that `context` owns. Functions that were compiled for the host ask for a description
+/// of each call that they make, at which LLVM's PTX writer crashes. The C interface can change that only in the text.
+LLVMModuleRef withoutCallDescriptions(LLVMModuleRef module, LLVMContextRef context, void* caller) {
+  char* const printed = OF_LLVM(LLVMPrintModuleToString)(module);
+  std::string text = printed;
+  OF_LLVM(LLVMDisposeMessage)(printed);
+  constexpr std::string_view kFlag = "DIFlagAllCallsDescribed";
+  for (auto at = text.find(kFlag); at != std::string::npos; at = text.find(kFlag, at))
+    text.replace(at, kFlag.size(), kFlag.size(), '0');
+  LLVMModuleRef copy = nullptr;
+  char* complaint = nullptr;
+  OF_LLVM(LLVMParseIRInContext)(
+      context, OF_LLVM(LLVMCreateMemoryBufferWithMemoryRangeCopy)(text.data(), text.size(), ""), &copy, &complaint);
+  if (copy == nullptr) {
+    std::fprintf(stderr, "warpscope: LLVM cannot read back the SYCL kernel that it wrote: %s\n", complaint);
+    std::abort();
+  }
+  return copy;
+}
+
 }  // namespace
 
 #define WRITE_BITCODE \
@@ -57,6 +83,8 @@ void writeBitcode(LLVMModuleRef module, void* stream, bool keepsOrder, const voi
     auto* const source = OF_LLVM(LLVMGetSubprogram)(function) == nullptr ? sourceOf(function, caller) : nullptr;
     if (source != nullptr) OF_LLVM(LLVMSetSubprogram)(function, source);
   }
-  reinterpret_cast<decltype(&writeBitcode)>(dlsym(caller, WRITE_BITCODE))(module, stream, keepsOrder, index, makesHash,
-                                                                          hash);
+  auto* const context = OF_LLVM(LLVMContextCreate)();
+  reinterpret_cast<decltype(&writeBitcode)>(dlsym(caller, WRITE_BITCODE))(
+      withoutCallDescriptions(module, context, caller), stream, keepsOrder, index, makesHash, hash);
+  OF_LLVM(LLVMContextDispose)(context);
 }
