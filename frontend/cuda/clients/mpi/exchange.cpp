@@ -99,7 +99,7 @@ streams::CommandPtr Exchange::issue() {
   return command;
 }
 
-void Exchange::keep(const void* request, streams::CommandPtr command) {
+void Exchange::keep(const void* request, const streams::CommandPtr& command) {
   const std::lock_guard lock(pending().mutex);
   for (const Handle handle : requestsAt(request, 1)) pending().byRequest.emplace(handle, command);
 }

@@ -34,7 +34,7 @@ class Exchange {
   int start(void* request, Arguments... arguments) {
     streams::CommandPtr command = issue();
     const int result = callLibrary(call_.name, arguments..., request);
-    if (command) keep(request, std::move(command));
+    if (command) keep(request, command);
     return result;
   }
 
@@ -52,7 +52,7 @@ class Exchange {
   void reportOverrun(const Allocation& allocation, uint64_t begin, uint64_t end, streams::Manner manner) const;
   void* use(const void* buffer, const Runs& runs, Handle type, streams::Manner manner);
   streams::CommandPtr issue();
-  static void keep(const void* request, streams::CommandPtr command);
+  static void keep(const void* request, const streams::CommandPtr& command);
   static void await(const streams::CommandPtr& command, Call call);
 
   Handle communicator_;
