@@ -226,16 +226,16 @@ const Kernel* Module::kernelAt(DeviceAddress address) {
   return address % kFunctionSpacing != 0 ? nullptr : state_->kernel((address - functionAddress(0)) / kFunctionSpacing);
 }
 
-const Kernel& Module::renamed(const Kernel& kernel, const std::string& name) {
+const Kernel* Module::renamed(const Kernel& kernel, const std::string& name) {
   constexpr size_t kMostNames = 64;
   const auto index = static_cast<uint32_t>((kernel.address - functionAddress(0)) / kFunctionSpacing);
   const std::lock_guard lock(state_->mutex);
   std::map<std::string, Kernel>& names = state_->renamed[index];
-  if (const auto known = names.find(name); known != names.end()) return known->second;
-  if (names.size() == kMostNames) return kernel;
+  if (const auto known = names.find(name); known != names.end()) return &known->second;
+  if (names.size() == kMostNames) return nullptr;
   Kernel& copy = names.emplace(name, describeKernel(state_->loaded, index)).first->second;
   copy.name = name + "()";  // The last parentheses of a name are taken for its parameters.
-  return copy;
+  return &copy;
 }
 
 Memory::Handle Module::findVariable(std::string_view symbol, size_t unit) const {

@@ -95,8 +95,8 @@ class Module {
   const Kernel* findKernel(std::string_view symbol, size_t unit = 0);
   const Kernel* kernelAt(DeviceAddress address);
   /// One of the module's kernels under another name, by which it is reported apart. Each name is compiled by itself, so
-  /// a kernel that has had many keeps its own from then on.
-  const Kernel& renamed(const Kernel& kernel, const std::string& name);
+  /// this is null for a new name once the kernel has had many.
+  const Kernel* renamed(const Kernel& kernel, const std::string& name);
   Memory::Handle findVariable(std::string_view symbol, size_t unit = 0) const;
 
  private:

@@ -39,7 +39,8 @@ struct Describer {
   void operator()(const WaitForEvent& wait) const { command.after.push_back(wait.event->recorded); }
 
   void operator()(Launch& launch) const {
-    const Kernel& kernel = *(launch.function.kernel = &labelled(*launch.function.kernel, *launch.function.module));
+    launch.function.kernel = labelled(launch.function.kernel, *launch.function.module);
+    const Kernel& kernel = *launch.function.kernel;
     launch.ranges = openRanges();
     command.kernel = kernel.name;
     command.mayStall = streams::mayWaitForOthers(kernel);

@@ -18,10 +18,10 @@ bool addPortabilityLayer(PortabilityLayer layer) {
   return true;
 }
 
-const Kernel& labelled(const Kernel& kernel, Module& module) {
+const Kernel* labelled(const Kernel* kernel, Module& module) {
   for (const PortabilityLayer& layer : layers()) {
-    const std::string label = layer.labelOf != nullptr ? layer.labelOf(kernel) : "";
-    if (!label.empty()) return module.renamed(kernel, label);
+    const std::string label = layer.labelOf != nullptr ? layer.labelOf(*kernel) : "";
+    if (const Kernel* named = label.empty() ? nullptr : module.renamed(*kernel, label)) return named;
   }
   return kernel;
 }

@@ -20,7 +20,7 @@ struct PortabilityLayer {
 bool addPortabilityLayer(PortabilityLayer layer);
 
 /// The kernel under its label, or else itself.
-const Kernel& labelled(const Kernel& kernel, Module& module);
+const Kernel* labelled(const Kernel* kernel, Module& module);
 
 bool isHarmlessInLayer(const Finding& finding);
 bool isKeptByLayer(HostSite allocatedAt);
