@@ -1,11 +1,9 @@
 // Kokkos's reductions and scans break CUDA's rules in three ways, and none can change a result:
 //
 // - The last step of a block's reduction uses a part of a warp. The other lanes read its total without waiting, and
-// never
-//   use what they get.
+//   never use what they get.
 // - The last block to finish reads the others' totals with no fence after the counter that makes it the last. Its SM
-// has
-//   not loaded them before, so it has no stale copy.
+//   has not loaded them before, so it has no stale copy.
 // - All threads of that block then set the counter back to zero.
 
 #include <algorithm>
